@@ -1,0 +1,1 @@
+"""Admin pages, JSON API and metrics."""

@@ -1,0 +1,1 @@
+"""Sessions and history in, candidates out."""

@@ -1,0 +1,1 @@
+"""A stand-in media server and generated episodes, for the demo and the tests."""

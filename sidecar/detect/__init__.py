@@ -1,0 +1,1 @@
+"""Evidence of credits and intros, and the rule that weighs it."""

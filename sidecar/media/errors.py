@@ -1,0 +1,21 @@
+"""Media failures, sorted by what the caller should do. Their messages hold no URL and no key."""
+
+
+class MediaUnavailable(Exception):
+    """The bytes could not be had just now. Store nothing and try again later."""
+
+
+class MediaChanged(MediaUnavailable):
+    """The file is not the one that was listed, or was swapped while being read."""
+
+
+class RangesIgnored(MediaUnavailable):
+    """The server answers a range request with the whole file. Stop rather than stream it."""
+
+
+class MediaUnreadable(Exception):
+    """The bytes arrived but are not a usable video. Record that."""
+
+
+class BudgetSpent(Exception):
+    """The scan has read all that it may. What is still open is "unsure"."""

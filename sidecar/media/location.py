@@ -1,0 +1,12 @@
+"""Where a file's bytes come from. The daemon imports this, so it must not import a decoder."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Location:
+    target: str  # a path, or an http(s) URL that answers range requests
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)  # may hold the API key
+    size: int | None = None  # the size that the server lists; any other means that the file changed
+    bytes_per_second: int | None = None  # None reads at full speed

@@ -1,0 +1,1 @@
+"""Jellyfin, Emby and Tracearr. Ticks, dialects and status codes stop here."""

@@ -1,0 +1,1 @@
+"""Keeps stored markers true as the library changes."""

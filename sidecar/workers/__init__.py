@@ -1,0 +1,1 @@
+"""Claim a candidate, scan it in a child process, record it, release it."""
