@@ -1,0 +1,144 @@
+"""Emby 4.8 and 4.9. Query parameters that its spec lacks, such as IsMissing and IndexNumber, are ignored."""
+
+from collections.abc import Collection, Iterable
+
+from sidecar.demo.standin import files
+from sidecar.demo.standin.api import Api, page
+from sidecar.demo.standin.audience import User
+from sidecar.demo.standin.emby_plugins import in_order
+from sidecar.demo.standin.records import TICKS_PER_SECOND, Dialect, Item
+from sidecar.demo.standin.wire import Call, Json, Refusal, Reply, Route, whole
+
+
+class Emby(Api):
+    def routes(self) -> list[Route]:
+        return [
+            *super().routes(),
+            Route("GET", "/System/Info/Public", self._info, public=True),
+            Route("GET", "/System/Info", self._info),
+            Route("GET", "/System/Ping", lambda call: Reply(body="Emby Server"), public=True),
+            Route("GET", "/Sessions", self._sessions),
+            Route("POST", "/Sessions/{}/Playing/Seek", self._seek),
+            Route("POST", "/Sessions/{}/Message", self._message),
+            Route("GET", "/Users/Query", lambda call: _wrapped(call, self.users(call))),
+            Route("GET", "/Users/{}/Items", self.items),
+            Route("GET", "/Users/{}/Items/Resume", self._resume),
+            Route("GET", "/Users/{}/Items/{}", self._one_item),
+            Route("GET", "/Shows/NextUp", self._next_up),
+            Route("GET", "/Shows/{}/Episodes", self._episodes),
+            Route("GET", "/Library/VirtualFolders", lambda call: self.folders()),
+            Route("GET", "/Library/VirtualFolders/Query", lambda call: _wrapped(call, self.folders())),
+            Route("GET", "/Plugins", self._plugins),
+            *(Route(method, "/Videos/{}/stream", self._stream, "media") for method in ("GET", "HEAD")),
+        ]
+
+    def key_of(self, call: Call) -> str | None:
+        return call.headers.get("x-emby-token") or call.text("api_key")
+
+    def parse_id(self, text: str) -> str:
+        if not text.isdecimal():
+            raise Refusal(500, "Unrecognized id format.")
+        return text
+
+    def by_id(self, item_id: str) -> Item | None:
+        return self.library.items.get(item_id)
+
+    def narrow(self, call: Call, items: Iterable[Item]) -> Iterable[Item]:
+        lowest = call.number("MinIndexNumber")
+        return items if lowest is None else [item for item in items if (item.number or 0) >= lowest]
+
+    def folders(self) -> list[Json]:
+        return [folder | {"Id": folder["ItemId"]} for folder in super().folders()]
+
+    def item_json(self, item: Item, fields: Collection[str], user: User | None = None) -> Json:
+        row = self.common_item_json(item, fields, user)
+        if user and "userdatalastplayeddate" not in fields:
+            row["UserData"].pop("LastPlayedDate", None)
+        if item.form == "missing":
+            return row | {"LocationType": "Virtual"}
+        if item.is_video and "mediasources" in fields:
+            versions = item.versions if "alternatemediasources" in fields else [item]
+            row["MediaSources"] = [self._source_json(version, item, fields) for version in versions]
+        if item.is_video and "chapters" in fields:
+            row["Chapters"] = _chapters(item)
+        return row
+
+    def _source_json(self, version: Item, listed_under: Item, fields: Collection[str]) -> Json:
+        source = self.common_source_json(version) | {"ItemId": version.id}
+        if version is not listed_under:
+            source["Type"] = "Grouping"
+        if self.dialect is Dialect.EMBY_4_9 and "chapters" in fields:
+            source["Chapters"] = _chapters(version)
+        return source
+
+    def _info(self, call: Call) -> Json:
+        address = f"http://{call.headers.get('host')}"
+        return {
+            "LocalAddress": address,
+            "LocalAddresses": [address],
+            "RemoteAddresses": [],
+            "ServerName": "Stand-in",
+            "Version": self.dialect.version,
+            "Id": self.library.server_id,
+        }
+
+    def _sessions(self, call: Call) -> list[Json]:
+        session_id, device, controller = call.text("Id"), call.text("DeviceId"), call.text("ControllableByUserId")
+        return [
+            self.common_session_json(viewer) | {"PlaylistIndex": 0, "PlaylistLength": len(viewer.queue)}
+            for viewer in self.audience.viewers.values()
+            if session_id in (None, viewer.id) and device in (None, viewer.device_id)
+            if viewer.remote_control or not controller
+        ]
+
+    def _seek(self, call: Call, session_id: str) -> Reply:
+        # The docs put the position in the query and the spec in the body, so only sending both is safe.
+        position = call.number("SeekPositionTicks")
+        if position is None or position != whole(call.json(), "SeekPositionTicks"):
+            raise Refusal(400, "Send SeekPositionTicks in both the query and the body.")
+        self.viewer(session_id).receive_seek(position / TICKS_PER_SECOND)
+        return Reply(204)
+
+    def _message(self, call: Call, session_id: str) -> Reply:
+        call.required("Header")
+        self.viewer(session_id).messages.append(call.required("Text"))
+        return Reply(204)
+
+    def _resume(self, call: Call, user_id: str) -> Json:
+        user = self.user(user_id)
+        items = dict.fromkeys([*self.resumable(user), *self.next_episodes(user, self.audience.started_series(user))])
+        return self.listing(call, self.filtered(call, items), user)
+
+    def _one_item(self, call: Call, user_id: str, item_id: str) -> Json:
+        fields = ("path", "datecreated", "parentid", "etag", "mediasources", "alternatemediasources", "chapters")
+        return self.item_json(self.item(item_id), (*fields, "userdatalastplayeddate"), self.user(user_id))
+
+    def _next_up(self, call: Call) -> Json:
+        user, episodes = self.user(call.required("UserId")), []
+        if series_id := call.text("SeriesId"):
+            episodes = self.audience.remaining(user, self.item(series_id))
+        elif call.flag("LegacyNextUp"):
+            episodes = self.next_episodes(user, self.audience.started_series(user))
+        return self.listing(call, episodes, user)
+
+    def _episodes(self, call: Call, series_id: str) -> Json:
+        episodes = self.filtered(call, self.episodes(call, series_id, self.start_item(call)))
+        return self.listing(call, episodes, self.optional_user(call))
+
+    def _plugins(self, call: Call) -> list[Json]:
+        return [{"Name": one.name, "Version": one.version, "Id": one.id} for one in self.library.plugins]
+
+    def _stream(self, call: Call, item_id: str) -> Reply:
+        call.required("PlaySessionId")
+        return files.stream(call, self.version(item_id, call.required("MediaSourceId")))
+
+
+def _wrapped(call: Call, rows: list[Json]) -> Json:
+    return {"Items": page(call, rows), "TotalRecordCount": len(rows)}
+
+
+def _chapters(item: Item) -> list[Json]:
+    return [
+        {"StartPositionTicks": row.start, "Name": row.name, "MarkerType": row.type, "ChapterIndex": index}
+        for index, row in enumerate(in_order(item))
+    ]

@@ -1,0 +1,226 @@
+"""Real HTTP on loopback from a background thread, with a log of requests and injected faults."""
+
+import asyncio
+import json
+import logging
+import socket
+import threading
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import uvicorn
+from starlette import types as asgi
+from starlette.requests import ClientDisconnect, Request
+
+from sidecar.demo.standin.faults import Fault, Faults, Rule
+from sidecar.demo.standin.records import Shared
+from sidecar.demo.standin.wire import Call, FileRange, Refusal, Reply, Route
+
+HOST = "127.0.0.1"
+LOG_LIMIT = 10_000
+CHUNK_BYTES = 64 * 1024
+KEEP_ALIVE_SECONDS = 130
+STALL_CHECK_SECONDS = 0.02
+THREAD_NAME = "stand-in"
+
+# Uvicorn would announce each start and complain of each body cut short on purpose. Its logger is shared with any
+# other server in the process, so filter by thread and leave the level alone.
+logging.getLogger("uvicorn.error").addFilter(lambda record: record.threadName != THREAD_NAME or bool(record.exc_info))
+
+
+@dataclass(frozen=True)
+class LoggedRequest:
+    method: str
+    path: str  # without the base URL and the /emby prefix
+    query: tuple[tuple[str, str], ...]  # with the key masked
+    body: bytes
+    range: str | None
+    carried_key: bool  # in any header or query value, accepted or not
+    status: int
+
+
+class LoopbackServer(Shared, ABC):
+    """Handlers run one at a time under `lock`; hold it to make several changes appear as one."""
+
+    def __init__(self, api_key: str, port: int, base_url: str) -> None:
+        self.api_key, self.port, self.base_url = api_key, port, base_url
+        self.lock = threading.RLock()
+        self.faults = Faults(self.lock)
+        # Called on the serving thread before each request is answered, to change things at an exact moment.
+        self.before_request: Callable[[Call], None] | None = None
+        self.request_count = 0
+        self._log: deque[LoggedRequest] = deque(maxlen=LOG_LIMIT)
+        self._running: tuple[_Uvicorn, threading.Thread] | None = None
+
+    @abstractmethod
+    def routes(self) -> list[Route]: ...
+
+    @abstractmethod
+    def admit(self, call: Call) -> Reply | None:
+        """Take the prefixes off the call's path, and answer it if it is not to be routed."""
+
+    @abstractmethod
+    def handle(self, call: Call, route: Route, arguments: tuple[str, ...], fault: Fault | None) -> Reply:
+        """Check the caller and run the route's handler."""
+
+    @property
+    def url(self) -> str:
+        return f"http://{HOST}:{self.port}{self.base_url}"
+
+    @property
+    def requests(self) -> list[LoggedRequest]:
+        with self.lock:
+            return list(self._log)
+
+    def clear_requests(self) -> None:
+        with self.lock:
+            self._log.clear()
+            self.request_count = 0
+
+    def start(self) -> None:
+        """Listen, on the same port as before if this is a restart."""
+        listener = socket.create_server((HOST, self.port), backlog=1024)
+        # Accepted sockets inherit this; without it each reply waits 40 ms for a delayed acknowledgement.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.port = listener.getsockname()[1]
+        server = _Uvicorn(self._serve)
+        thread = threading.Thread(target=lambda: asyncio.run(server.serve([listener])), name=THREAD_NAME, daemon=True)
+        thread.start()
+        self._running = server, thread
+
+    def stop(self) -> None:
+        """Drop every connection at once, as a crash would. The state is kept."""
+        if self._running:
+            server, thread = self._running
+            server.stopping.set()
+            thread.join()
+            self._running = None
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
+    async def _serve(self, scope: asgi.Scope, receive: asgi.Receive, send: asgi.Send) -> None:
+        request = Request(scope, receive)
+        try:
+            body = await request.body()
+        except ClientDisconnect:
+            return
+        call = Call(request.method, scope["path"], request.query_params.multi_items(), request.headers, body)
+        with self.lock:
+            reply, rule = self._answer(call)
+            self._record(call, request.headers.get("range"), reply.status)
+        gone = asyncio.ensure_future(receive())
+        try:
+            await _send(reply, rule, call.method == "HEAD", send, gone)
+        finally:
+            gone.cancel()
+
+    def _answer(self, call: Call) -> tuple[Reply, Rule | None]:
+        if early := self.admit(call):
+            return early, None
+        if self.before_request:
+            self.before_request(call)
+        matches = [(route, found) for route in self.routes() if (found := route.match(call.path)) is not None]
+        route, arguments = next((match for match in matches if match[0].method == call.method), (None, ()))
+        rule = self.faults.take(route.scope if route else "api", call.path)
+        if rule and (instead := rule.instead()):
+            return instead, None
+        if route is None:
+            return Reply(405 if matches else 404), None
+        if rule:
+            rule.spoil_call(call)
+        try:
+            reply = self.handle(call, route, arguments, rule.fault if rule else None)
+        except Refusal as refusal:
+            return refusal.reply, None
+        if rule:
+            rule.spoil_reply(reply)
+        return reply, rule
+
+    def _record(self, call: Call, byte_range: str | None, status: int) -> None:
+        query = tuple((name, "***" if value == self.api_key else value) for name, value in call.query)
+        carried_key = any(self.api_key in value for _, value in (*call.query, *call.headers.items()))
+        self._log.append(LoggedRequest(call.method, call.path, query, call.body, byte_range, carried_key, status))
+        self.request_count += 1
+
+
+async def _send(
+    reply: Reply, rule: Rule | None, head: bool, send: asgi.Send, gone: asyncio.Future[asgi.Message]
+) -> None:
+    body = reply.body
+    if isinstance(body, FileRange):
+        content_type, length = "application/octet-stream", body.length
+        parts = _read(body, 0, length // 2), _read(body, length // 2, length)
+    else:
+        content_type = f"{'text/plain' if isinstance(body, str) else 'application/json'}; charset=utf-8"
+        content = (body if isinstance(body, str) else json.dumps(body, separators=(",", ":"))).encode()
+        length = len(content)
+        parts = iter([content[: length // 2]]), iter([content[length // 2 :]])
+    headers = {"content-type": content_type, "content-length": str(length), **reply.headers}
+    raw_headers = [(name.encode(), value.encode()) for name, value in headers.items()]
+    await send({"type": "http.response.start", "status": reply.status, "headers": raw_headers})
+    for part in () if head else parts:
+        for chunk in part:
+            await send({"type": "http.response.body", "body": chunk, "more_body": True})
+            await asyncio.sleep(0)  # lets a closed connection be noticed before more is read and counted
+            if gone.done():
+                return
+        if rule and rule.fault is Fault.DISCONNECT:
+            return
+        while rule and rule.fault is Fault.STALL and not rule.cleared:
+            if (await asyncio.wait([gone], timeout=STALL_CHECK_SECONDS))[0]:
+                return
+    await send({"type": "http.response.body"})
+
+
+def _read(wanted: FileRange, start: int, end: int) -> Iterator[bytes]:
+    assert wanted.item.file
+    with wanted.item.file.open("rb") as file:
+        file.seek(wanted.start + start)
+        while chunk := file.read(min(CHUNK_BYTES, end - start)):
+            start += len(chunk)
+            wanted.item.reads.bytes += len(chunk)
+            yield chunk
+
+
+class _Uvicorn(uvicorn.Server):
+    """Stops at once, where uvicorn's own loop polls and then waits for requests to finish."""
+
+    def __init__(self, app: asgi.ASGIApp) -> None:
+        config = uvicorn.Config(
+            app,
+            interface="asgi3",
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        )
+        super().__init__(config)
+        self.stopping = threading.Event()
+
+    async def main_loop(self) -> None:
+        loop, stopped = asyncio.get_running_loop(), asyncio.Event()
+
+        def relay() -> None:
+            self.stopping.wait()
+            loop.call_soon_threadsafe(stopped.set)
+
+        # A daemon thread, unlike the loop's executor, cannot keep a process alive that forgot to stop.
+        threading.Thread(target=relay, daemon=True).start()
+        await stopped.wait()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for server in self.servers:
+            server.close()
+        await asyncio.sleep(0)  # a connection accepted just now registers itself
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
+        await asyncio.gather(*self.server_state.tasks)
