@@ -1,8 +1,12 @@
 """Media failures, sorted by what the caller should do. Their messages hold no URL and no key."""
 
+from sidecar.detect.request import Cost
+
 
 class MediaUnavailable(Exception):
     """The bytes could not be had just now. Store nothing and try again later."""
+
+    cost = Cost()  # what an interrupted scan had read by then
 
 
 class MediaChanged(MediaUnavailable):

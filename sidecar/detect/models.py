@@ -1,0 +1,30 @@
+"""The two OCR models in RapidOCR's wheel, run directly: its own pipeline would load OpenCV and much else."""
+
+from functools import cache
+from importlib.metadata import distribution
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+DETECTOR = "PP-OCRv6_det_small.onnx"
+
+
+@cache
+def _session(name: str) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    path = distribution("rapidocr").locate_file(f"rapidocr/models/{name}")
+    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+
+
+def _run(name: str, grey: NDArray[np.uint8]) -> NDArray[np.float32]:
+    pixels = np.repeat((grey.astype(np.float32) / 127.5 - 1)[None, None], 3, axis=1)
+    result: NDArray[np.float32] = _session(name).run(None, {"x": pixels})[0][0]
+    return result
+
+
+def text_map(grey: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """For each pixel, how likely it is to lie in the core of a line of text. Sides must be multiples of 32."""
+    return np.asarray(_run(DETECTOR, grey)[0])

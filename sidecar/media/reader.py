@@ -1,0 +1,64 @@
+"""The file object that FFmpeg reads a `Source` through."""
+
+import os
+
+from sidecar.media.errors import BudgetSpent, MediaUnavailable
+from sidecar.media.source import Source
+
+FIRST_WINDOW = 32_768
+LARGEST_WINDOW = 4_000_000
+WINDOW_GROWTH = 0.5  # of the bytes read since the last seek: more means fewer requests and more waste
+
+
+class Reader:
+    """Reads ahead further the longer reading stays sequential.
+
+    Demuxers swallow I/O errors or take them for the end of the file. So a failure is kept here, the
+    file seems to end, and whoever drives the demuxer must call `raise_failure` before trusting it.
+    """
+
+    def __init__(self, source: Source, skip: range = range(0)) -> None:
+        """The bytes in `skip` are left out, as if the file had never held them."""
+        self._source = source
+        self._skip = skip
+        self._position = 0
+        self._run = 0
+        self._failure: MediaUnavailable | BudgetSpent | None = None
+
+    def read(self, length: int) -> bytes:
+        offset = self._position
+        if offset >= self._skip.start:
+            offset += len(self._skip)
+        else:
+            length = min(length, self._skip.start - offset)
+        if self._failure:
+            return b""
+        length = min(length, LARGEST_WINDOW)
+        try:
+            if not (ready := self._source.cached(offset, length)):
+                window = min(max(FIRST_WINDOW, int(self._run * WINDOW_GROWTH)), LARGEST_WINDOW)
+                self._source.prefetch(offset, max(length + FIRST_WINDOW // 4, window))
+            data = self._source.read(offset, ready or length)
+        except (MediaUnavailable, BudgetSpent) as failure:
+            self._failure = failure
+            return b""
+        self._position += len(data)
+        self._run += len(data)
+        return data
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        size = self._source.size - len(self._skip)
+        target = offset + {os.SEEK_SET: 0, os.SEEK_CUR: self._position, os.SEEK_END: size}[whence]
+        if target < 0:
+            return -1
+        if not 0 <= target - self._position <= FIRST_WINDOW:
+            self._run = 0
+        self._position = target
+        return target
+
+    def tell(self) -> int:
+        return self._position
+
+    def raise_failure(self) -> None:
+        if self._failure:
+            raise self._failure

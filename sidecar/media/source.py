@@ -1,0 +1,101 @@
+"""A file's bytes: counted, budgeted, cached and paced. This imports no decoder."""
+
+import time
+from collections import OrderedDict
+from dataclasses import dataclass
+from typing import Self
+
+from sidecar.media.errors import BudgetSpent, MediaChanged, MediaUnavailable
+from sidecar.media.location import Location
+from sidecar.media.transport import Version, transport_for
+
+PAGE = 4096
+HEAD = 65_536  # the first request, which also learns the file's size
+CACHE_PAGES = 48_000_000 // PAGE
+
+
+@dataclass
+class Budget:
+    """The bytes that may still be fetched. Sources that share one draw on it together."""
+
+    remaining: int
+
+
+class Source:
+    """Random access to one file. Nothing is fetched until it is needed."""
+
+    def __init__(self, location: Location, budget: Budget) -> None:
+        self.bytes_read = 0
+        self.requests = 0
+        self._location = location
+        self._budget = budget
+        self._transport = transport_for(location)
+        self._version: Version | None = None
+        self._pages: OrderedDict[int, bytes] = OrderedDict()
+        self._resume_at = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._transport.close()
+        self._pages.clear()
+
+    @property
+    def size(self) -> int:
+        return (self._version or self._fetch(0, HEAD)).size
+
+    def read(self, offset: int, length: int) -> bytes:
+        """Fewer than `length` bytes only at the end of the file. One request at most."""
+        end = min(offset + length, self.size)
+        if end <= offset:
+            return b""
+        self.prefetch(offset, length)
+        data = b"".join(self._pages[page] for page in _pages_of(offset, end))
+        self._trim()
+        return data[offset % PAGE : offset % PAGE + end - offset]
+
+    def prefetch(self, offset: int, length: int) -> None:
+        """Bring a stretch into the cache with one request, or with none if it is there."""
+        self._trim()
+        missing = [page for page in _pages_of(offset, min(offset + length, self.size)) if page not in self._pages]
+        if missing:
+            self._fetch(missing[0] * PAGE, min((missing[-1] + 1) * PAGE, self.size) - missing[0] * PAGE)
+
+    def cached(self, offset: int, limit: int) -> int:
+        """How many bytes from `offset` on, up to `limit`, can be read for free."""
+        for page in _pages_of(offset, offset + limit):
+            if page not in self._pages:
+                return max(0, page * PAGE - offset)
+        return limit
+
+    def _fetch(self, offset: int, length: int) -> Version:
+        if length > self._budget.remaining:
+            raise BudgetSpent("the scan's byte budget ran out")
+        time.sleep(max(0.0, self._resume_at - time.monotonic()))
+        began = time.monotonic()
+        self.requests += 1
+        data, version = self._transport.fetch(offset, length)
+        self.bytes_read += len(data)
+        self._budget.remaining -= len(data)
+        if self._location.bytes_per_second:
+            self._resume_at = began + len(data) / self._location.bytes_per_second
+
+        if self._location.size not in (None, version.size):
+            raise MediaChanged(f"the file holds {version.size} bytes, but {self._location.size} were listed")
+        if self._version not in (None, version):
+            raise MediaChanged("the file changed while it was being read")
+        if len(data) < min(length, version.size - offset):
+            raise MediaUnavailable("a read came back short")
+        self._version = version
+        for start in range(0, len(data), PAGE):
+            self._pages[(offset + start) // PAGE] = data[start : start + PAGE]
+        return version
+
+    def _trim(self) -> None:
+        while len(self._pages) > CACHE_PAGES:
+            self._pages.popitem(last=False)
+
+
+def _pages_of(start: int, end: int) -> range:
+    return range(start // PAGE, -(-end // PAGE)) if end > start else range(0)

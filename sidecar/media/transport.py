@@ -1,0 +1,122 @@
+"""Byte ranges of a mounted file or a URL. Whatever goes wrong here becomes a `MediaUnavailable`."""
+
+import os
+import re
+import ssl
+import stat
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import httpx
+
+from sidecar.media.errors import MediaChanged, MediaUnavailable, RangesIgnored
+from sidecar.media.location import Location
+
+TIMEOUT = httpx.Timeout(45, connect=10)  # long enough for a sleeping disk to spin up
+CONTENT_RANGE = re.compile(r"bytes (\d{1,19})-(\d{1,19})/(\d{1,19})")
+
+
+@dataclass(frozen=True)
+class Version:
+    """What tells one file from another under the same name."""
+
+    size: int
+    stamp: str = ""
+
+
+class FileTransport:
+    def __init__(self, location: Location) -> None:
+        self._path = Path(location.target)
+
+    def fetch(self, offset: int, length: int) -> tuple[bytes, Version]:
+        # Opened anew each time, so that a file swapped by renaming is noticed.
+        try:
+            if not stat.S_ISREG(self._path.stat().st_mode):
+                raise MediaUnavailable("the path is not a regular file")
+            with self._path.open("rb") as file:
+                file.seek(offset)
+                data = file.read(length)
+                status = os.fstat(file.fileno())
+        except OSError as error:
+            raise MediaUnavailable(f"the file cannot be read: {error.strerror}") from None
+        return data, Version(status.st_size, str(status.st_mtime_ns))
+
+    def close(self) -> None:
+        """Nothing stays open between fetches."""
+
+
+class HttpTransport:
+    def __init__(self, location: Location) -> None:
+        self._location = location
+        # Redirects are not followed: the headers may hold a key, which must reach no other host.
+        self._client = httpx.Client(timeout=TIMEOUT, verify=_trusted_certificates(), follow_redirects=False)
+
+    def fetch(self, offset: int, length: int) -> tuple[bytes, Version]:
+        last = offset + length - 1
+        headers = {**self._location.headers, "Range": f"bytes={offset}-{last}", "Accept-Encoding": "identity"}
+        try:
+            with self._client.stream("GET", self._location.target, headers=headers) as reply:
+                if offset == 0 and _is_empty_file(reply):
+                    return b"", Version(0)
+                version = _check_reply(reply, offset, last)
+                return _read_body(reply, min(length, version.size - offset)), version
+        # httpx's own messages may quote the URL or a header, so only the kind of failure is passed on.
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol):
+            raise MediaUnavailable("the URL is not valid") from None
+        except httpx.TimeoutException:
+            raise MediaUnavailable("the server stalled") from None
+        except httpx.ConnectError:
+            raise MediaUnavailable("the server cannot be reached, or its certificate is not trusted") from None
+        except httpx.HTTPError as error:
+            raise MediaUnavailable(f"the transfer broke off ({type(error).__name__})") from None
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def is_url(target: str) -> bool:
+    return target.lower().startswith(("http://", "https://"))
+
+
+def transport_for(location: Location) -> FileTransport | HttpTransport:
+    return HttpTransport(location) if is_url(location.target) else FileTransport(location)
+
+
+@cache
+def _trusted_certificates() -> ssl.SSLContext:
+    """Loading them takes as long as decoding a keyframe, so it is done once a process."""
+    return httpx.create_ssl_context()
+
+
+def _is_empty_file(reply: httpx.Response) -> bool:
+    return reply.status_code == 416 and bool(reply.headers.get("Content-Range") == "bytes */0")
+
+
+def _check_reply(reply: httpx.Response, offset: int, last: int) -> Version:
+    """Judge a reply by its headers alone, before any of its body is read."""
+    if reply.status_code == 416:
+        raise MediaChanged("the file is shorter than it was")
+    if reply.is_redirect:
+        raise MediaUnavailable(f"the server redirects (HTTP {reply.status_code}); use the final address")
+    if not reply.is_success:
+        raise MediaUnavailable(f"the server answered HTTP {reply.status_code}")
+    if reply.headers.get("Content-Type", "").startswith(("text/html", "application/json")):
+        raise MediaUnavailable("the server sent a page instead of the video")
+    if reply.status_code != 206:
+        raise RangesIgnored("the server ignores range requests")
+    sent = CONTENT_RANGE.fullmatch(reply.headers.get("Content-Range", ""))
+    if not sent or int(sent[1]) != offset or int(sent[2]) > last:
+        raise RangesIgnored("the server sent another range than the one asked for")
+    return Version(int(sent[3]), f"{reply.headers.get('ETag')} {reply.headers.get('Last-Modified')}")
+
+
+def _read_body(reply: httpx.Response, length: int) -> bytes:
+    body = bytearray()
+    for chunk in reply.iter_raw():
+        body += chunk
+        if len(body) > length:
+            raise RangesIgnored("the server sent more than the range asked for")
+    if len(body) < length:
+        raise MediaUnavailable("the server cut a range short")
+    return bytes(body)
