@@ -114,7 +114,13 @@ class IntroSkipper(SegmentPlugin):
             Route("GET", "/MediaSegmentsApi", self.probe),
             Route("POST", "/MediaSegmentsApi/{}", self._write, "writes"),
             Route("DELETE", "/MediaSegmentsApi/{}", self._delete, "writes"),
+            *([Route("GET", "/Episode/{}/Segments", self._list)] if self._adds else []),
         ]
+
+    def _list(self, call: Call, item_id: str) -> list[Json]:
+        """Only its being in seconds is known of this reply's shape."""
+        rows = self.stored.get(self.item(item_id).id, [])
+        return [{"Type": r.type, "Start": r.start / TICKS_PER_SECOND, "End": r.end / TICKS_PER_SECOND} for r in rows]
 
     def publish(self, item: Item) -> None:
         if self.update_media_segments:
@@ -173,7 +179,13 @@ class OldIntroSkipper(IntroSkipper):
     remaining_seconds_of_intro = 2.0
 
     def routes(self) -> list[Route]:
-        return [Route("POST", "/Episode/{}/Timestamps", self._write_timestamps, "writes")]
+        return [
+            Route("POST", "/Episode/{}/Timestamps", self._write_timestamps, "writes"),
+            Route("GET", f"/Plugins/{self.id}/Configuration", self._configuration),
+        ]
+
+    def _configuration(self, call: Call) -> Json:
+        return {"RemainingSecondsOfIntro": self.remaining_seconds_of_intro}
 
     def publish(self, item: Item) -> None:
         if not self.update_media_segments or item.id not in self.stored:

@@ -1,0 +1,121 @@
+"""The daemon, wired together."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, closing
+from functools import partial
+
+import httpx
+import structlog
+
+from sidecar.activity import Activity
+from sidecar.clock import Clock, JumpWatch
+from sidecar.freshness import Freshness
+from sidecar.jobs import Counters, Job
+from sidecar.pipeline import Common, Pipeline
+from sidecar.queue import CandidateQueue
+from sidecar.rules import Budgets, Rules
+from sidecar.servers.link import Link, connect
+from sidecar.servers.server import MediaServer
+from sidecar.servers.tracearr import Tracearr
+from sidecar.settings import ServerSettings, Settings
+from sidecar.store.database import sole_daemon
+from sidecar.store.store import Store
+from sidecar.workers.pool import Pool
+from sidecar.workers.process import ChildProcess, Scanner
+
+Connect = Callable[[httpx.AsyncClient, ServerSettings], Awaitable[MediaServer]]
+
+log = structlog.get_logger()
+
+
+class Daemon:
+    """Nothing runs until `start`. Tests and the replay leave it stopped, and tick its jobs by hand."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        clock: Clock,
+        store: Store,
+        client: httpx.AsyncClient,
+        make_scanner: Callable[[], Scanner],
+        connect: Connect,
+    ) -> None:
+        self.settings, self.clock, self.store, self.client = settings, clock, store, client
+        self.started_at = clock.now()
+        self.queue = CandidateQueue(settings.queue.limit)
+        self.activity = Activity(clock)
+        self.rules = Rules(settings)
+        self.freshness = Freshness(store, clock)
+        self.pool = Pool(self.queue, settings.scan.workers, make_scanner)
+        self.console_process = ChildProcess()  # so that a page never waits for a scan
+        budgets = Budgets(self.rules, clock)
+        for path, size in store.scans.bytes_since(budgets.day_start()):
+            budgets.charge(path, size)
+
+        common = Common(
+            settings,
+            clock,
+            store,
+            self.queue,
+            self.rules,
+            budgets,
+            self.freshness,
+            self.activity,
+            self.pool.wake,
+            self._check_clock,
+        )
+        self.pipelines: dict[str, Pipeline] = {}
+        for server in settings.servers:
+            link = Link(server.name, partial(connect, client, server), clock)
+            tracearr = (
+                Tracearr(client, settings.tracearr, server.tracearr_server_id, clock) if settings.tracearr else None
+            )
+            self.pipelines[server.name] = Pipeline(link, tracearr, common)
+        self.pool.servers = {name: pipeline.scanning for name, pipeline in self.pipelines.items()}
+
+        self._jumps = JumpWatch(clock)
+        self._outside_writes = store.database.outside_writes()
+        self.watch = Job("watch", "", self._watch, clock, interval=10)
+
+    def start(self) -> None:
+        self.watch.start()
+        self.pool.start()
+        for pipeline in self.pipelines.values():
+            pipeline.start()
+
+    async def stop(self) -> None:
+        pipelines = (pipeline.stop() for pipeline in self.pipelines.values())
+        await asyncio.gather(self.watch.stop(), self.pool.stop(), self.console_process.close(), *pipelines)
+
+    def _check_clock(self) -> None:
+        if jump := self._jumps.jump():
+            log.warning(
+                "clock_jumped", seconds=round(jump), effect="The jump does not count towards deleting any record."
+            )
+            self.store.files.shift_gone_dates(jump)
+            for pipeline in self.pipelines.values():
+                pipeline.coverage.raise_doubt("The clock jumped, so changes may have been missed.")
+
+    async def _watch(self, now: float) -> Counters:
+        self._check_clock()
+        before, self._outside_writes = self._outside_writes, self.store.database.outside_writes()
+        if before != self._outside_writes:
+            # An import may have brought edits for files that are already published.
+            for pipeline in self.pipelines.values():
+                pipeline.jobs["reconcile"].wake()
+        return {}
+
+
+@asynccontextmanager
+async def open_daemon(
+    settings: Settings, clock: Clock, make_scanner: Callable[[], Scanner] = ChildProcess, connect: Connect = connect
+) -> AsyncIterator[Daemon]:
+    with sole_daemon(settings.data_dir), closing(Store(settings.data_dir)) as store:
+        # No cap on connections, or a server that stalls could use up another's.
+        async with httpx.AsyncClient(limits=httpx.Limits(max_connections=None, max_keepalive_connections=20)) as client:
+            daemon = Daemon(settings, clock, store, client, make_scanner, connect)
+            try:
+                yield daemon
+            finally:
+                await daemon.stop()

@@ -1,0 +1,25 @@
+"""The `sidecar` command. Each subcommand is a thin file in `commands/`."""
+
+from typing import Any
+
+import click
+
+from sidecar.commands.demo import demo
+from sidecar.commands.detect import detect
+from sidecar.commands.markers import export, import_, unpublish
+from sidecar.commands.run import run
+from sidecar.errors import Problem
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Problem as problem:
+            raise click.ClickException(str(problem)) from None
+
+
+@click.group(cls=_Commands, commands=[run, demo, detect, export, import_, unpublish])
+@click.version_option(package_name="credits-sidecar")
+def main() -> None:
+    """Skip Credits and Skip Intro for Jellyfin and Emby, found just before people watch."""

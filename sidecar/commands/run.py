@@ -1,0 +1,52 @@
+"""`sidecar run`."""
+
+import asyncio
+import signal
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import click
+import structlog
+
+from sidecar.app import open_daemon
+from sidecar.clock import SystemClock
+from sidecar.commands.common import config_option, run_async
+from sidecar.config import load_settings, require_servers
+from sidecar.logs import configure_logging
+from sidecar.settings import Settings
+
+log = structlog.get_logger()
+
+
+@click.command()
+@config_option
+def run(config: Path | None) -> None:
+    """Run the daemon and its console."""
+    settings = load_settings(config)
+    require_servers(settings)
+    configure_logging(settings.log)
+
+    async def until_stopped() -> None:
+        stop = stop_signal()
+        async with running(settings):
+            await stop.wait()
+        log.info("stopped")
+
+    run_async(until_stopped())
+
+
+def stop_signal() -> asyncio.Event:
+    """Set by Ctrl-C or SIGTERM."""
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    return stop
+
+
+@asynccontextmanager
+async def running(settings: Settings) -> AsyncIterator[str]:
+    """The daemon and its console, until the block is left. Gives the console's address."""
+    async with open_daemon(settings, SystemClock()) as daemon:
+        daemon.start()
+        yield ""

@@ -1,0 +1,33 @@
+"""A slow walk through the library, a page at a time, for those who ask for it."""
+
+from typing import Literal
+
+from sidecar.clock import DAY, Clock
+from sidecar.model import Item
+from sidecar.servers.server import MediaServer
+
+PAGE = 50
+
+
+class Backfill:
+    def __init__(self, mode: Literal["off", "pilots", "all"], clock: Clock) -> None:
+        self.mode, self._clock = mode, clock
+        self._start = 0
+        self._rest_until = 0.0
+
+    @property
+    def due(self) -> bool:
+        return self.mode != "off" and self._clock.monotonic() >= self._rest_until
+
+    async def next_page(self, server: MediaServer) -> list[Item]:
+        """After the last page it rests for a day and begins again, which costs no media reads."""
+        if self.mode == "pilots":
+            ids = await server.series_ids(self._start, PAGE)
+            items = [pilot for series_id in ids if (pilot := await server.first_episode(series_id))]
+        else:
+            ids = await server.video_ids(self._start, PAGE)
+            items = await server.items(ids)
+        self._start += len(ids)
+        if len(ids) < PAGE:
+            self._start, self._rest_until = 0, self._clock.monotonic() + DAY
+        return items

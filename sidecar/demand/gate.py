@@ -1,0 +1,80 @@
+"""Decides whether one server's file may be scanned now, and says why not."""
+
+from sidecar.activity import Cause, Hold
+from sidecar.bounded import Backoff, BoundedMap
+from sidecar.clock import HOUR, Clock
+from sidecar.freshness import Freshness
+from sidecar.model import Candidate, FileKey, Item, MediaFile, Reason
+from sidecar.rules import Budgets, Rules
+from sidecar.servers.link import Link
+
+# How long a disk is taken to be awake after start-up or after a file was added; most spin down later than this.
+AWAKE_SECONDS = 600.0
+
+
+class Gate:
+    def __init__(
+        self, link: Link, rules: Rules, budgets: Budgets, freshness: Freshness, clock: Clock, always_awake: bool
+    ) -> None:
+        self._link, self._rules, self._budgets, self._freshness, self._clock = link, rules, budgets, freshness, clock
+        self._always_awake = always_awake
+        self.watching = False
+        self.transcoding = False
+        self._awake_until: BoundedMap[FileKey, float] = BoundedMap(10_000)
+        self._file_backoff: Backoff[FileKey] = Backoff(clock, first=30, longest=6 * HOUR)
+        # One missing file says little about its server. Several failures in a row do.
+        self._server_backoff: Backoff[str] = Backoff(clock, first=30, longest=900, grace=2)
+        self._failures: BoundedMap[FileKey, str] = BoundedMap(1000)
+
+    @property
+    def may_speculate(self) -> bool:
+        return (self.watching or self._always_awake) and not self.transcoding
+
+    def wake(self, key: FileKey) -> None:
+        """This file's disk is awake anyway."""
+        self._awake_until[key] = self._clock.monotonic() + AWAKE_SECONDS
+
+    def failed(self, key: FileKey, cause: str, blame_server: bool) -> None:
+        if blame_server and key not in self._failures:
+            self._server_backoff.fail(key.server)
+        self._file_backoff.fail(key)
+        self._failures[key] = cause
+
+    def clear(self, key: FileKey) -> None:
+        """After a scan that worked, or when an admin asks for one."""
+        self._file_backoff.clear(key)
+        self._server_backoff.clear(key.server)
+        self._failures.pop(key, None)
+
+    def barrier(self, item: Item, file: MediaFile) -> Hold | None:
+        """What forbids every read of the file, for anyone."""
+        if file.obstacle:
+            return Hold(Cause.UNSUPPORTED, file.obstacle)
+        if exclusion := self._rules.exclusion(item, file, self._link.libraries):
+            return Hold(Cause.EXCLUDED, exclusion)
+        if self._budgets.left(file.path) == 0:
+            return Hold(Cause.OVER_BUDGET, "Today's byte budget for its path is used up.")
+        return None
+
+    def hold(self, candidate: Candidate) -> Hold | None:
+        key = candidate.key
+        if candidate.reason is not Reason.ADMIN and not self._freshness.needs(candidate.item, candidate.file):
+            return Hold(Cause.CURRENT, "Its scan is current.")
+        if barrier := self.barrier(candidate.item, candidate.file):
+            return barrier
+        if not self._link.up:
+            return Hold(Cause.SERVER_DOWN, self._link.problem)
+        if self._file_backoff.waiting(key):
+            return Hold(
+                Cause.BACKING_OFF, f"The last attempt failed, and will be repeated: {self._failures.get(key, '')}"
+            )
+        if self._server_backoff.waiting(key.server):
+            return Hold(
+                Cause.BACKING_OFF, "Several reads from this server have just failed, so it is left alone for a while."
+            )
+        if candidate.reason.speculative:
+            if self.transcoding:
+                return Hold(Cause.TRANSCODING, "It can wait until the server has stopped transcoding.")
+            if not self.may_speculate and self._clock.monotonic() >= self._awake_until.get(key, 0.0):
+                return Hold(Cause.DISKS_ASLEEP, "It waits until someone is watching, so as not to wake a disk.")
+        return None

@@ -1,0 +1,73 @@
+"""Demand from what is playing: the item itself and the episodes after it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from sidecar.demand.playbacks import Playback
+from sidecar.demand.priority import Want
+from sidecar.demand.together import together
+from sidecar.model import Item, Reason
+from sidecar.servers.server import MediaServer
+
+
+@dataclass(frozen=True)
+class Run:
+    """A playing item with its files, which sessions leave out, and what follows it."""
+
+    item: Item | None  # None if the library does not have it
+    following: tuple[Item, ...]
+
+
+class LiveDemand:
+    def __init__(self, lookahead: int) -> None:
+        self._lookahead = lookahead
+        self.runs: dict[str, Run] = {}  # by item id; only for what is playing now
+        self._outdated: set[str] = set()
+
+    def outdate(self, series_id: str | None = None) -> None:
+        """Have one series, or everything, looked up again at the next poll."""
+        self._outdated |= {
+            item_id for item_id, run in self.runs.items() if series_id in (None, run.item and run.item.series_id)
+        }
+
+    def update(self, item: Item) -> None:
+        """Takes the server's newer description of an item, without another request."""
+        for item_id, run in self.runs.items():
+            following = tuple(item if episode.id == item.id else episode for episode in run.following)
+            self.runs[item_id] = Run(item if item_id == item.id else run.item, following)
+
+    async def look_up(self, server: MediaServer, playbacks: Sequence[Playback]) -> list[Item]:
+        """Asks once per item, however many watch it and however long. Returns what was fetched."""
+        playing = {playback.session.item.id: playback.session.item for playback in playbacks}
+        self.runs = {item_id: run for item_id, run in self.runs.items() if item_id in playing}
+        self._outdated &= self.runs.keys()
+        due = [item for item_id, item in playing.items() if item_id not in self.runs or item_id in self._outdated]
+        found = {item.id: item for item in await server.items([item.id for item in due])}
+        fetched = list(found.values())
+
+        async def follow(item: Item) -> None:
+            wanted = bool(item.series_id and self._lookahead)
+            following = await server.following(item, self._lookahead) if wanted else []
+            self.runs[item.id] = Run(found.get(item.id), tuple(following))
+            self._outdated.discard(item.id)
+            fetched.extend(following)
+
+        await together(follow, [found.get(item.id, item) for item in due])
+        for playback in playbacks:
+            playback.next_id = next((item.id for item in self.following(playback)), "")
+        return fetched
+
+    def following(self, playback: Playback) -> tuple[Item, ...]:
+        run = self.runs.get(playback.session.item.id)
+        return run.following if run else ()
+
+    def wants(self, playbacks: Sequence[Playback]) -> Iterator[Want]:
+        for playback in playbacks:
+            session = playback.session
+            viewer = session.user.id or session.id
+            if (run := self.runs.get(session.item.id)) and run.item:
+                yield Want(run.item, Reason.PLAYING, viewer, playback.viewed_at, source_id=session.source_id)
+            for distance, item in enumerate(self.following(playback)):
+                yield Want(
+                    item, Reason.LOOKAHEAD if distance else Reason.NEXT_EPISODE, viewer, playback.viewed_at, distance
+                )

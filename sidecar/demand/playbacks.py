@@ -1,0 +1,77 @@
+"""Follows sessions from poll to poll, and tells watching from browsing."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from sidecar.clock import Clock
+from sidecar.model import Segment, Session
+
+# Autoplay leaves a session idle for a moment, or for the length of an Up Next countdown.
+AUTOPLAY_GAP = 120.0
+
+
+@dataclass
+class Playback:
+    """One device playing one item, from start to stop."""
+
+    session: Session
+    began: float  # monotonic
+    viewed_at: float  # the date when it was last seen moving
+    ready: bool  # whether its markers were in place when it was first seen
+    settled: bool = False
+    next_id: str = ""
+    skipped: set[Segment] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Changes:
+    settled: list[Playback]
+    cancelled: list[Playback]  # left before they settled
+    finished: list[Playback]
+
+
+class Playbacks:
+    def __init__(self, clock: Clock, settle_seconds: float, is_ready: Callable[[Session], bool]) -> None:
+        self._clock, self._settle_seconds, self._is_ready = clock, settle_seconds, is_ready
+        self._playing: dict[str, Playback] = {}
+        self._just_finished: dict[str, tuple[str, float]] = {}  # session: its next episode, and until when
+
+    def all(self) -> list[Playback]:
+        return list(self._playing.values())
+
+    def settled(self) -> list[Playback]:
+        return [playback for playback in self._playing.values() if playback.settled]
+
+    def settling(self) -> list[Playback]:
+        return [playback for playback in self._playing.values() if not playback.settled]
+
+    def seconds_to_settle(self, playback: Playback) -> float:
+        return playback.began + self._settle_seconds - self._clock.monotonic()
+
+    def update(self, sessions: Iterable[Session]) -> Changes:
+        elapsed = self._clock.monotonic()
+        current = {session.id: session for session in sessions}
+        ended = [
+            self._playing.pop(session_id)
+            for session_id, playback in list(self._playing.items())
+            if session_id not in current or current[session_id].item.id != playback.session.item.id
+        ]
+        finished = [playback for playback in ended if playback.settled]
+        self._just_finished = {key: value for key, value in self._just_finished.items() if value[1] > elapsed}
+        self._just_finished |= {done.session.id: (done.next_id, elapsed + AUTOPLAY_GAP) for done in finished}
+        settled = [playback for session in current.values() if (playback := self._advance(session, elapsed))]
+        return Changes(settled, [playback for playback in ended if not playback.settled], finished)
+
+    def _advance(self, session: Session, elapsed: float) -> Playback | None:
+        """Returns the playback if this poll settles it."""
+        if session.id not in self._playing:
+            self._playing[session.id] = Playback(session, elapsed, self._clock.now(), self._is_ready(session))
+        playback = self._playing[session.id]
+        playback.session = session
+        if not session.paused:
+            playback.viewed_at = self._clock.now()
+        if playback.settled:
+            return None
+        autoplay = self._just_finished.pop(session.id, ("", 0.0))[0] == session.item.id
+        playback.settled = autoplay or self.seconds_to_settle(playback) <= 0
+        return playback if playback.settled else None

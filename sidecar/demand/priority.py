@@ -1,0 +1,65 @@
+"""Priorities, as pure functions. The bonuses never lift a case over one with a stronger kind of reason."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sidecar.clock import DAY, HOUR
+from sidecar.model import Candidate, FileKey, Item, MediaFile, Reason
+
+BASE = {
+    Reason.ADMIN: 1000,
+    Reason.NEXT_EPISODE: 900,
+    Reason.PLAYING: 800,
+    Reason.SEASON: 700,
+    Reason.NEXT_UP: 600,
+    Reason.RESUME: 600,
+    Reason.NEW_EPISODE: 600,
+    Reason.HISTORY: 600,
+    Reason.LOOKAHEAD: 500,
+    Reason.MOVED: 200,
+    Reason.FAVOURITE: 100,
+    Reason.BACKFILL: 0,
+}
+PER_EXTRA_VIEWER, MOST_FOR_VIEWERS = 5, 45
+# In steps, so that a priority does not drift from poll to poll: (viewed within, bonus).
+RECENCY = ((HOUR, 40), (DAY, 30), (3 * DAY, 20), (8 * DAY, 10))
+PER_EPISODE_AWAY, MOST_FOR_DISTANCE = 40, 200
+OTHER_VERSION = 1  # players choose the first version unless told otherwise
+
+
+@dataclass(frozen=True)
+class Want:
+    """One viewer's interest in one item."""
+
+    item: Item
+    reason: Reason
+    user_id: str = ""
+    viewed_at: float = 0.0
+    distance: int = 0  # episodes beyond the next one
+    source_id: str = ""  # empty stands for every version
+
+
+def priority(reason: Reason, viewers: int, idle_seconds: float, distance: int = 0) -> int:
+    for_viewers = min(PER_EXTRA_VIEWER * max(0, viewers - 1), MOST_FOR_VIEWERS)
+    for_recency = next((bonus for within, bonus in RECENCY if idle_seconds <= within), 0)
+    return BASE[reason] + for_viewers + for_recency - min(PER_EPISODE_AWAY * distance, MOST_FOR_DISTANCE)
+
+
+def candidates(wants: Iterable[Want], now: float) -> dict[FileKey, Candidate]:
+    """One candidate a file: its strongest reason, with all its viewers."""
+    by_file: dict[FileKey, list[tuple[Want, MediaFile]]] = {}
+    for want in wants:
+        chosen = want.item.file(want.source_id)
+        for file in (chosen,) if chosen else want.item.files:
+            by_file.setdefault(file.key, []).append((want, file))
+    return {key: _candidate(cases, now) for key, cases in by_file.items()}
+
+
+def _candidate(cases: list[tuple[Want, MediaFile]], now: float) -> Candidate:
+    best, file = max(cases, key=lambda case: (BASE[case[0].reason], -case[0].distance))
+    viewers = len({want.user_id for want, _ in cases} - {""})
+    viewed_at = max(want.viewed_at for want, _ in cases)
+    level = priority(best.reason, viewers, now - viewed_at, best.distance)
+    if not best.source_id and file is not best.item.files[0]:
+        level -= OTHER_VERSION
+    return Candidate(best.item, file, level, best.reason, viewers, viewed_at)

@@ -1,0 +1,5 @@
+"""The failure that is no bug."""
+
+
+class Problem(Exception):
+    """Its message is one line for an admin that names the cause and, if there is one, the fix. It holds no key."""

@@ -1,0 +1,117 @@
+"""The bounded priority queue. It does no I/O and reads no clock; docs/architecture.md lists its rules."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from sidecar.model import Candidate, FileKey
+
+
+class Verdict(StrEnum):
+    QUEUED = "queued"
+    MERGED = "merged"
+    FULL = "queue_full"
+    IN_FLIGHT = "in_flight"
+    NO_ID = "no_id"
+
+
+@dataclass(frozen=True)
+class Push:
+    """What became of a pushed candidate."""
+
+    candidate: Candidate
+    verdict: Verdict
+    evicted: Candidate | None = None
+
+    @property
+    def accepted(self) -> bool:
+        return self.verdict in (Verdict.QUEUED, Verdict.MERGED)
+
+
+def rank(candidate: Candidate) -> tuple[int, float, int, str, FileKey]:
+    """The one ordering, strongest first. Comparing length first puts Emby's id 9 before 10."""
+    return -candidate.priority, -candidate.last_viewed, len(candidate.item.id), candidate.item.id, candidate.key
+
+
+def merge(waiting: Candidate, pushed: Candidate) -> Candidate:
+    """The stronger of each claim, with the newer description of the file."""
+    return replace(
+        pushed,
+        priority=max(waiting.priority, pushed.priority),
+        reason=pushed.reason if pushed.priority > waiting.priority else waiting.reason,
+        user_count=max(waiting.user_count, pushed.user_count),
+        last_viewed=max(waiting.last_viewed, pushed.last_viewed),
+    )
+
+
+class CandidateQueue:
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+        # No key is in both. At these sizes a scan of the dict beats keeping a heap.
+        self._waiting: dict[FileKey, Candidate] = {}
+        self._in_flight: dict[FileKey, Candidate] = {}
+
+    def waiting(self) -> list[Candidate]:
+        return sorted(self._waiting.values(), key=rank)
+
+    def in_flight(self) -> list[Candidate]:
+        return sorted(self._in_flight.values(), key=rank)
+
+    def is_in_flight(self, key: FileKey) -> bool:
+        return key in self._in_flight
+
+    def push(self, candidate: Candidate) -> Push:
+        key = candidate.key
+        if not (key.source_id and candidate.item.id):
+            return Push(candidate, Verdict.NO_ID)
+        if key in self._in_flight:
+            return Push(candidate, Verdict.IN_FLIGHT)
+        if key in self._waiting:
+            self._waiting[key] = merge(self._waiting[key], candidate)
+            return Push(candidate, Verdict.MERGED)
+        evicted = None
+        if len(self._waiting) >= self.limit:
+            evicted = max(self._waiting.values(), key=rank)
+            if candidate.priority <= evicted.priority:
+                return Push(candidate, Verdict.FULL)
+            del self._waiting[evicted.key]
+        self._waiting[key] = candidate
+        return Push(candidate, Verdict.QUEUED, evicted)
+
+    def drop(self, unwanted: Callable[[Candidate], bool]) -> list[Candidate]:
+        dropped = [entry for entry in self.waiting() if unwanted(entry)]
+        for entry in dropped:
+            del self._waiting[entry.key]
+        return dropped
+
+    def refresh(
+        self, server: str, fresh: Iterable[Candidate], playing: set[FileKey]
+    ) -> tuple[list[Candidate], list[Push]]:
+        """Swap one server's speculative entries for `fresh`. Returns those dropped, and each push.
+
+        `playing` holds the keys that playback still wants. An entry that is in `fresh` again keeps
+        its place against newcomers, but takes the new priority, which may be lower.
+        """
+        ordered = sorted(fresh, key=rank)
+        old = self.drop(
+            lambda entry: entry.key.server == server and not (entry.reason.by_admin or entry.key in playing)
+        )
+        old_keys = {entry.key for entry in old}
+        ordered.sort(key=lambda candidate: candidate.key not in old_keys)
+        pushes = [self.push(candidate) for candidate in ordered]
+        fresh_keys = {candidate.key for candidate in ordered}
+        return [entry for entry in old if entry.key not in fresh_keys], pushes
+
+    @contextmanager
+    def claim(self) -> Iterator[Candidate | None]:
+        """Hold the head, or None if nothing waits, until the block is left in any way."""
+        if not self._waiting:
+            yield None
+            return
+        head = min(self._waiting.values(), key=rank)
+        self._in_flight[head.key] = self._waiting.pop(head.key)
+        try:
+            yield head
+        finally:
+            del self._in_flight[head.key]

@@ -1,0 +1,88 @@
+"""Emby 4.8 and later."""
+
+import secrets
+from urllib.parse import urlencode
+
+from sidecar.media.location import Location
+from sidecar.model import Item, Library, Marker, MediaFile, SegmentType, Session, User
+from sidecar.servers.errors import NotFound
+from sidecar.servers.http import Json, Query, expected_shape, route
+from sidecar.servers.replies import from_ticks, parse_library, parse_user, to_ticks
+from sidecar.servers.server import MediaServer
+
+
+def emby_headers(key: str) -> dict[str, str]:
+    return {"X-Emby-Token": key}
+
+
+def parse_markers(chapters: list[Json]) -> list[Marker]:
+    """Emby keeps markers as points among the chapters. An intro that lacks its end has None."""
+    markers: list[Marker] = []
+    for chapter in sorted(chapters, key=lambda chapter: chapter.get("StartPositionTicks", 0)):
+        at, kind = from_ticks(chapter.get("StartPositionTicks")), chapter.get("MarkerType")
+        if kind == "CreditsStart":
+            markers.append(Marker(SegmentType.CREDITS, at, None))
+        elif kind == "IntroStart":
+            markers.append(Marker(SegmentType.INTRO, at, None))
+        elif kind == "IntroEnd":
+            unclosed = [marker for marker in markers if marker.type is SegmentType.INTRO and marker.end is None]
+            if unclosed:
+                markers.remove(unclosed[-1])
+            markers.append(Marker(SegmentType.INTRO, unclosed[-1].start if unclosed else at, at))
+    return markers
+
+
+class Emby(MediaServer):
+    kind = "Emby"
+    credits_have_end = False
+    # With an API key, other versions are listed only when asked for.
+    file_fields = "MediaSources,AlternateMediaSources,Path,DateCreated,UserDataLastPlayedDate"
+
+    async def users(self) -> list[User]:
+        rows = await self._rows("/Users/Query", {"isDisabled": False})
+        with expected_shape():
+            return [parse_user(row) for row in rows]
+
+    async def libraries(self) -> list[Library]:
+        rows = await self._rows("/Library/VirtualFolders/Query", {})
+        with expected_shape():
+            return [parse_library(row) for row in rows]
+
+    async def resume(self, user: User, limit: int) -> list[Item]:
+        query: Query = {"recursive": True, "mediaTypes": "Video", "fields": self.file_fields, "limit": limit}
+        return await self._list(route("Users", user.id, "Items", "Resume"), query)
+
+    async def next_up(self, user: User, limit: int, series_id: str | None = None) -> list[Item]:
+        # Without a series or the undocumented LegacyNextUp, the list is empty.
+        which: Query = {"seriesId": series_id} if series_id else {"legacyNextUp": True}
+        return await self._list(
+            "/Shows/NextUp", {**which, "userId": user.id, "fields": self.file_fields, "limit": limit}
+        )
+
+    async def markers(self, file: MediaFile) -> list[Marker]:
+        rows = await self._rows("/Items", {"ids": file.version_id, "fields": "Chapters"})
+        with expected_shape():
+            for row in rows:
+                if row["Id"] == file.version_id:
+                    return parse_markers(row.get("Chapters") or [])
+        raise NotFound("The server no longer has the item.")
+
+    async def seek(self, session: Session, position: float) -> None:
+        # Emby's manual puts the position in the query and its spec puts it in the body.
+        where = {"SeekPositionTicks": to_ticks(position)}
+        await self.api.send(
+            "POST", route("Sessions", session.id, "Playing", "Seek"), where, {"Command": "Seek", **where}
+        )
+
+    def location(self, file: MediaFile) -> Location:
+        query = urlencode(
+            {"Static": "true", "MediaSourceId": file.key.source_id, "PlaySessionId": secrets.token_hex(16)}
+        )
+        url = f"{self.api.url}{route('Videos', file.version_id, 'stream')}?{query}"
+        return Location(url, self.api.headers, file.signature.size)
+
+    def _user_items_route(self, user: User) -> tuple[str, Query]:
+        return route("Users", user.id, "Items"), {"recursive": True, "fields": "UserDataLastPlayedDate"}
+
+    def _spell(self, query: Query) -> Query:
+        return {name[0].upper() + name[1:]: value for name, value in query.items()}

@@ -1,0 +1,120 @@
+"""Turns the JSON that Jellyfin and Emby share into the model. Both leave out what is null."""
+
+from datetime import UTC, datetime
+
+from sidecar.model import FileKey, Item, ItemKind, Library, MediaFile, Session, Signature, User
+from sidecar.servers.http import Json
+
+TICKS_PER_SECOND = 10_000_000
+KINDS = {"Episode": ItemKind.EPISODE, "Movie": ItemKind.MOVIE}
+DISC_CONTAINERS = {"iso", "bluray", "blurayiso", "dvd", "dvdiso", "bdmv"}
+
+
+def to_ticks(seconds: float) -> int:
+    return round(seconds * TICKS_PER_SECOND)
+
+
+def from_ticks(ticks: int | None) -> float:
+    return (ticks or 0) / TICKS_PER_SECOND
+
+
+def to_date(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def from_date(text: str | None) -> float:
+    if not text:
+        return 0.0
+    moment = datetime.fromisoformat(text)
+    return max(0.0, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+
+
+def plain_id(text: str) -> str:
+    """Plugins and webhook templates print GUIDs with dashes."""
+    return text.replace("-", "").lower()
+
+
+def parse_items(server: str, rows: list[Json]) -> list[Item]:
+    return [item for row in rows if (item := parse_item(server, row))]
+
+
+def parse_item(server: str, row: Json) -> Item | None:
+    """None for music, live TV, missing episodes and things that are not in the library."""
+    if row.get("Type") not in KINDS or not row.get("Id") or row.get("LocationType") == "Virtual":
+        return None
+    return Item(
+        server=server,
+        id=str(row["Id"]),
+        kind=KINDS[row["Type"]],
+        name=_text(row, "Name"),
+        series_id=_text(row, "SeriesId"),
+        series_name=_text(row, "SeriesName"),
+        season=row.get("ParentIndexNumber"),
+        episode=row.get("IndexNumber"),
+        last_episode=row.get("IndexNumberEnd"),
+        files=tuple(_parse_file(server, row, source) for source in row.get("MediaSources") or () if source.get("Id")),
+        added_at=from_date(row.get("DateCreated")),
+        played_at=from_date((row.get("UserData") or {}).get("LastPlayedDate")),
+    )
+
+
+def parse_session(server: str, row: Json) -> Session | None:
+    playing, state = row.get("NowPlayingItem") or {}, row.get("PlayState") or {}
+    if not (item := parse_item(server, playing)):
+        return None
+    return Session(
+        id=_text(row, "Id"),
+        user=User(_text(row, "UserId"), _text(row, "UserName")),
+        client=_text(row, "Client"),
+        item=item,
+        source_id=_text(state, "MediaSourceId"),
+        position=from_ticks(state.get("PositionTicks")),
+        runtime=from_ticks(playing.get("RunTimeTicks")),
+        paused=bool(state.get("IsPaused")),
+        # A remux is also called a transcode, but costs the server little.
+        transcoding=state.get("PlayMethod") == "Transcode"
+        and not (row.get("TranscodingInfo") or {}).get("IsVideoDirect"),
+        seekable=bool(row.get("SupportsRemoteControl") and state.get("CanSeek")),
+    )
+
+
+def parse_user(row: Json) -> User:
+    return User(row["Id"], _text(row, "Name"), from_date(row.get("LastActivityDate")))
+
+
+def parse_library(row: Json) -> Library:
+    return Library(_text(row, "ItemId"), _text(row, "Name"), tuple(row.get("Locations") or ()))
+
+
+def _parse_file(server: str, row: Json, source: Json) -> MediaFile:
+    path = _text(source, "Path")
+    # Emby has no file tag, and its path is the next best thing. Only Emby gives a version an ItemId.
+    signature = Signature(
+        int(source.get("Size") or 0), from_ticks(source.get("RunTimeTicks")), source.get("ETag") or path
+    )
+    obstacle = _obstacle(row, source, signature)
+    if source.get("Protocol") != "File" or source.get("IsRemote"):
+        # A .strm file's path is a URL that may hold someone's token.
+        path, signature = "", Signature(0, signature.runtime, "")
+    return MediaFile(FileKey(server, source["Id"]), source.get("ItemId") or source["Id"], path, signature, obstacle)
+
+
+def _obstacle(row: Json, source: Json, signature: Signature) -> str:
+    container = _text(source, "Container").lower()
+    if source.get("Type") == "Placeholder":
+        return "It is a placeholder with no file."
+    if source.get("IsInfiniteStream"):
+        return "It is live or still being recorded."
+    if source.get("Protocol") != "File" or source.get("IsRemote") or container == "strm":
+        return "It is a .strm file or another remote source."
+    if source.get("VideoType", "VideoFile") != "VideoFile" or container in DISC_CONTAINERS:
+        return "It is a disc folder or image."
+    if (row.get("PartCount") or 1) > 1:
+        return "It is split over several files."
+    if not (signature.size and signature.runtime):
+        return "The server has not measured the file yet."
+    return ""
+
+
+def _text(row: Json, name: str) -> str:
+    return str(row.get(name) or "")

@@ -1,0 +1,126 @@
+"""Opening, migrating and locking the database, and wording its failures."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlite_utils
+from sqlite_utils import Migrations
+
+from sidecar.errors import Problem
+from sidecar.store.schema import migrations
+
+Row = dict[str, Any]
+
+DATABASE_NAME = "sidecar.db"
+# Queries run on the event loop, so another program's lock may hold it up only briefly.
+BUSY_MILLISECONDS = 1000
+
+DAMAGED = "is damaged. Restore a backup, or move the file aside to start again; it has not been changed"
+NOT_WRITABLE = "cannot be written. Make the folder and its files writable by this user"
+ADVICE = {
+    sqlite3.SQLITE_BUSY: "is locked by another program. Close that program",
+    sqlite3.SQLITE_FULL: "cannot grow because the disk is full. Free some space",
+    sqlite3.SQLITE_IOERR: "gave a disk error. Check that the disk is healthy and not full",
+    sqlite3.SQLITE_READONLY: NOT_WRITABLE,
+    sqlite3.SQLITE_CANTOPEN: NOT_WRITABLE,
+    sqlite3.SQLITE_CORRUPT: DAMAGED,
+    sqlite3.SQLITE_NOTADB: DAMAGED,
+}
+
+
+class StoreError(Problem):
+    pass
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        if advice := ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF):
+            raise StoreError(f"{path} {advice}.") from error
+        raise
+    except OSError as error:
+        raise StoreError(f"Cannot use the data folder {path.parent}: {error.strerror}. Check data_dir.") from error
+
+
+@contextmanager
+def sole_daemon(data_dir: Path) -> Iterator[None]:
+    """SQLite's own file lock is portable, and dies with the process."""
+    path = data_dir / "sidecar.lock"
+    with _explained(path):
+        data_dir.mkdir(parents=True, exist_ok=True)
+        lock = sqlite3.connect(path, timeout=0, isolation_level=None)
+    with closing(lock):
+        with _explained(path):
+            try:
+                lock.execute("PRAGMA journal_mode = OFF")
+                lock.execute("BEGIN EXCLUSIVE")
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+                raise StoreError(f"Another sidecar is running on {data_dir}. Stop it first.") from None
+        yield
+
+
+class Database:
+    """One connection, which belongs to the thread that opened it."""
+
+    def __init__(self, data_dir: Path, steps: Migrations = migrations) -> None:
+        self.path = data_dir / DATABASE_NAME
+        self.problem = ""  # why the last write failed; empty once one succeeds
+        with _explained(self.path):
+            data_dir.mkdir(parents=True, exist_ok=True)
+            self.db = sqlite_utils.Database(self.path, execute_plugins=False)
+            try:
+                self._prepare(steps)
+            except BaseException:
+                self.close()
+                raise
+
+    def close(self) -> None:
+        self.db.close()
+
+    def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
+        with _explained(self.path):
+            cursor = self.db.execute(sql, parameters)
+            names = [column[0] for column in cursor.description]
+            return [dict(zip(names, values, strict=True)) for values in cursor]
+
+    def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
+        """The first column of the first row, or None."""
+        return next((next(iter(row.values())) for row in self.rows(sql, parameters)), None)
+
+    @contextmanager
+    def write(self) -> Iterator[sqlite_utils.Database]:
+        """One transaction. It may be nested, and must not span an await."""
+        try:
+            with _explained(self.path), self.db.atomic():
+                yield self.db
+        except StoreError as error:
+            self.problem = str(error)
+            raise
+        self.problem = ""
+
+    def outside_writes(self) -> int:
+        """A number that changes when another process, such as `sidecar import`, commits."""
+        return int(self.value("PRAGMA data_version"))
+
+    def _prepare(self, steps: Migrations) -> None:
+        self.db.execute(f"PRAGMA busy_timeout = {BUSY_MILLISECONDS}")
+        if self.value("PRAGMA quick_check(1)") != "ok":
+            raise StoreError(f"{self.path} {DAMAGED}.")
+        applied = {step.name for step in steps.applied(self.db)}
+        with closing(sqlite_utils.Database(memory=True)) as blank:
+            known = {step.name for step in steps.pending(blank)}
+        if applied - known:
+            raise StoreError(f"{self.path} was written by a newer sidecar. Upgrade, or restore the backup beside it.")
+        if applied and known - applied:
+            with closing(sqlite3.connect(f"{self.path}.format-{len(applied)}.bak")) as backup:
+                self.db.conn.backup(backup)
+        self.db.enable_wal()
+        steps.apply(self.db)
+        self.db.execute("PRAGMA foreign_keys = ON")

@@ -1,0 +1,48 @@
+"""The record of what we wrote to servers and beside videos."""
+
+from sidecar.model import FileKey, Publication
+from sidecar.store.database import Database
+from sidecar.store.rows import BY_KEY, MARKERS
+
+
+class Publications:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, key: FileKey) -> Publication:
+        for row in self._database.rows(f"SELECT * FROM publications WHERE {BY_KEY}", key):
+            markers, unconfirmed = MARKERS.validate_json(row["markers"]), MARKERS.validate_json(row["unconfirmed"])
+            return Publication(
+                row["route"], markers, unconfirmed, row["edl_path"], row["edl_text"], bool(row["owed"]), row["note"]
+            )
+        return Publication()
+
+    def put(self, key: FileKey, publication: Publication) -> None:
+        """Nothing is written if nothing differs."""
+        if publication == self.get(key):
+            return
+        lists = {"markers": publication.markers, "unconfirmed": publication.unconfirmed}
+        row = (
+            key._asdict()
+            | vars(publication)
+            | {name: MARKERS.dump_json(value).decode() for name, value in lists.items()}
+        )
+        with self._database.write() as db:
+            db.table("publications").insert(row, replace=True)
+
+    def owed_item_ids(self, server: str) -> list[str]:
+        sql = "SELECT DISTINCT item_id FROM publications JOIN files USING (server, source_id) WHERE server = ? AND owed"
+        return [row["item_id"] for row in self._database.rows(sql, (server,))]
+
+    def withdrawal_owed(self, server: str) -> bool:
+        """Whether markers may still be up for content that has since changed."""
+        sql = (
+            "SELECT 1 FROM publications JOIN files USING (server, source_id) WHERE server = ? AND owed "
+            "AND (markers != '[]' OR unconfirmed != '[]' OR edl_path != '') "
+            "AND gone_at IS NULL AND content_hash = '' LIMIT 1"
+        )
+        return bool(self._database.value(sql, (server,)))
+
+    def keys(self, server: str) -> list[FileKey]:
+        rows = self._database.rows("SELECT source_id FROM publications WHERE server = ?", (server,))
+        return [FileKey(server, row["source_id"]) for row in rows]

@@ -1,0 +1,30 @@
+"""Everything that is stored, behind one object."""
+
+from pathlib import Path
+
+from sidecar.model import Record
+from sidecar.store.database import Database
+from sidecar.store.edits import Edits
+from sidecar.store.files import Files
+from sidecar.store.publications import Publications
+from sidecar.store.scans import Scans
+
+SIDECAR = "sidecar"
+ADMIN = "admin"
+
+
+class Store:
+    def __init__(self, data_dir: Path) -> None:
+        self.database = Database(data_dir)
+        self.files = Files(self.database)
+        self.scans = Scans(self.database, self.files)
+        self.publications = Publications(self.database)
+        self.edits = Edits(self.database)
+
+    def audit(self, now: float, actor: str, action: str, record: Record) -> None:
+        row = {"at": now, "actor": actor, "action": action, **record.file.key._asdict(), "title": record.item.title}
+        with self.database.write() as db:
+            db.table("audit").insert(row)
+
+    def close(self) -> None:
+        self.database.close()

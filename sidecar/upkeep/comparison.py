@@ -1,0 +1,52 @@
+"""Compares stored items with the server, a batch at a time. It reads no media."""
+
+from collections.abc import Sequence
+
+import structlog
+
+from sidecar.freshness import Freshness
+from sidecar.model import Item, Library, Record
+from sidecar.publish.publisher import Publisher
+from sidecar.rules import library_of
+from sidecar.servers.link import Link
+from sidecar.store.store import Store
+
+log = structlog.get_logger()
+
+
+class Comparison:
+    def __init__(self, link: Link, store: Store, publisher: Publisher, freshness: Freshness) -> None:
+        self._link, self._store, self._publisher, self._freshness = link, store, publisher, freshness
+
+    async def compare(self, item_ids: Sequence[str], now: float, read_back: bool) -> tuple[list[Item], list[Record]]:
+        """Brings records and markers up to date. Returns the items listed, and the records that have really left."""
+        items = await self._link.server.items(item_ids)
+        for item in items:
+            if self._changed(item):
+                self._freshness.forget()
+            await self._publisher.sync(item, read_back)
+        listed = {file.key for item in items for file in item.files}
+        stored = [record for item_id in item_ids for record in self._store.files.of_item(self._link.name, item_id)]
+        left = await self._really_left([record for record in stored if record.file.key not in listed])
+        for record in left:
+            if record.gone_at is None:
+                log.info("item_left", server=self._link.name, item_id=record.item.id, title=record.item.title)
+                self._store.files.mark_gone(record.file.key, now)
+                await self._publisher.withdraw_edl(record)
+        return items, left
+
+    def _changed(self, item: Item) -> bool:
+        records = [(self._store.files.get(file.key), file) for file in item.files]
+        return any(record and record.file.signature != file.signature for record, file in records)
+
+    async def _really_left(self, missing: list[Record]) -> list[Record]:
+        """A library with nothing at all in it is unmounted, or the server is not itself: that is no proof."""
+        stocked: dict[Library | None, bool] = {}
+        left = []
+        for record in missing:
+            library = library_of(record.file.path, self._link.libraries)
+            if library not in stocked:
+                stocked[library] = bool(await self._link.server.video_ids(0, 1, library))
+            if stocked[library]:
+                left.append(record)
+        return left

@@ -1,0 +1,26 @@
+"""The daily comparison of everything stored, which also settles a coverage doubt."""
+
+from collections import Counter
+
+from sidecar.jobs import Counters
+from sidecar.servers.server import IDS_PER_REQUEST
+from sidecar.store.store import Store
+from sidecar.upkeep.comparison import Comparison
+from sidecar.upkeep.marks import Coverage
+
+
+class Reconcile:
+    def __init__(self, server: str, store: Store, comparison: Comparison, coverage: Coverage) -> None:
+        self._server, self._store, self._comparison, self._coverage = server, store, comparison, coverage
+
+    async def tick(self, now: float) -> Counters:
+        doubts_at_start = self._coverage.doubts_raised
+        counters: Counter[str] = Counter(compared=0, left=0)
+        after = ""
+        while batch := self._store.files.item_ids(self._server, after, IDS_PER_REQUEST):
+            items, left = await self._comparison.compare(batch, now, read_back=False)
+            counters.update(compared=len(items), left=len(left))
+            after = batch[-1]
+        if not self._store.publications.withdrawal_owed(self._server):
+            self._coverage.clear(doubts_at_start)
+        return dict(counters)

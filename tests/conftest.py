@@ -1,0 +1,53 @@
+import logging
+import os
+
+import pytest
+import structlog
+from hypothesis import settings
+
+from sidecar.demo.video import write_episode
+from tests.rig import Rig
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("SIDECAR_") and not name.startswith("SIDECAR_TEST_")]:
+        monkeypatch.delenv(name)
+    yield
+    structlog.reset_defaults()
+    logging.getLogger().handlers.clear()
+
+
+@pytest.fixture
+def events():
+    """`events(name)` gives the log lines of that event so far, and `events()` all of them."""
+    with structlog.testing.capture_logs() as lines:
+        yield lambda name=None: [line for line in lines if name in (None, line["event"])]
+
+
+@pytest.fixture
+async def rigged(tmp_path, events):
+    """Makes rigs and closes them. A job that fails through a bug fails the test."""
+    rigs = []
+
+    def make(*arguments, **options):
+        rigs.append(Rig(tmp_path / f"rig{len(rigs)}", *arguments, **options))
+        return rigs[-1]
+
+    yield make
+    for rig in rigs:
+        await rig.close()
+    assert [line for line in events() if line.get("exc_info")] == []
+
+
+@pytest.fixture(scope="session")
+def videos(tmp_path_factory):
+    """Four short episodes that share a theme. The last has a scene after its credits."""
+    folder = tmp_path_factory.mktemp("series")
+    return [
+        write_episode(folder / f"e{n}.mkv", cold_open=4 * n, story_seconds=70, scene_after=15 * (n == 4))
+        for n in range(1, 5)
+    ]

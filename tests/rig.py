@@ -1,0 +1,141 @@
+"""A real daemon beside a stand-in server, on a clock that the test steps by hand."""
+
+import asyncio
+import hashlib
+from contextlib import AsyncExitStack
+
+from sidecar.admin import Admin
+from sidecar.app import open_daemon
+from sidecar.demo.standin import Dialect, PluginKind, StandIn
+from sidecar.detect.request import DETECTOR_VERSION
+from sidecar.detect.scan import scan
+from sidecar.media.identity import identify
+from sidecar.model import FileKey, Finding, Method, Outcome, Reason, Scan, Segment, SegmentType
+from sidecar.settings import Settings
+
+BOTH_SERVERS = [Dialect.JELLYFIN_12, Dialect.EMBY_4_9]
+
+
+class FakeClock:
+    def __init__(self):
+        self.date, self.elapsed = 1_790_000_000.0, 1000.0
+
+    def now(self):
+        return self.date
+
+    def monotonic(self):
+        return self.elapsed
+
+    def advance(self, seconds):
+        self.date += seconds
+        self.elapsed += seconds
+
+
+class ThreadScanner:
+    """The real detector in a thread, so that the text model loads once for all the tests."""
+
+    async def scan(self, request, seconds):
+        return await asyncio.to_thread(scan, request)
+
+    async def identify(self, location):
+        return await asyncio.to_thread(identify, location)
+
+    async def close(self):
+        pass
+
+
+def intro(start, end):
+    return Segment(SegmentType.INTRO, start, end, "theme", 0.9, "The theme plays here.")
+
+
+def credits(start, end):
+    return Segment(SegmentType.CREDITS, start, end, "lettering", 0.9, "Names roll here.")
+
+
+class Rig:
+    """Nothing happens unless the test ticks a job or lets a worker work."""
+
+    def __init__(self, folder, dialect=Dialect.JELLYFIN_12, plugins=(PluginKind.BRIDGE,), **server_options):
+        self.folder, self.clock = folder, FakeClock()
+        self.server = StandIn(dialect, plugins=plugins, clock=self.clock.now, **server_options)
+        self.server.start()
+        self.library, self.audience, self.faults = self.server.library, self.server.audience, self.server.faults
+        self._open = AsyncExitStack()
+
+    def add_series(self, videos, name="Harbour", **options):
+        """`videos` is a list of generated videos, or a count of 30-minute episodes with no file behind them."""
+        series = self.library.add_series(name, **options)
+        if isinstance(videos, int):
+            return [self.library.add_episode(series, 1, n + 1, runtime=1800, size=10**9 + n) for n in range(videos)]
+        return [self.library.add_episode(series, 1, n + 1, video.path) for n, video in enumerate(videos)]
+
+    async def start(self, scanner=ThreadScanner, **settings):
+        """Opens the daemon, or restarts it on the same data folder, and polls once."""
+        await self.stop()
+        den = {"name": "den", "url": self.server.url, "api_key": self.server.api_key}
+        self.settings = Settings.model_validate({"data_dir": self.folder / "data", "servers": [den], **settings})
+        self.daemon = await self._open.enter_async_context(open_daemon(self.settings, self.clock, scanner))
+        self.pipeline, self.store, self.admin = self.daemon.pipelines["den"], self.daemon.store, Admin(self.daemon)
+        await self.tick("poll")
+        return self
+
+    async def stop(self):
+        await self._open.aclose()
+
+    async def close(self):
+        await self.stop()
+        self.server.stop()
+
+    async def tick(self, *jobs, after=0.0):
+        """Ticks the named jobs in order, and returns the last one's counters."""
+        self.clock.advance(after)
+        for job in jobs:
+            counters = await self.pipeline.jobs[job].tick(self.clock.now())
+        return counters
+
+    async def watch(self, item, user="ann", **options):
+        """Someone plays the item for long enough to settle."""
+        viewer = self.audience.connect(user)
+        viewer.play(item, **options)
+        await self.tick("poll")
+        await self.tick("poll", after=self.settings.demand.settle_seconds)
+        return viewer
+
+    async def work(self):
+        """Lets a worker empty the queue, and returns how many claims that took."""
+        claims = 0
+        while await self.daemon.pool.work_once(self.daemon.pool.scanners[0]):
+            claims += 1
+            assert claims < 500, "the queue never empties"
+        return claims
+
+    async def found(self, item, *segments, listed_as=None):
+        """Stores a scan with these segments and publishes it, for tests that are not about detection."""
+        listed = await self.pipeline.link.server.item((listed_as or item).id)
+        file = listed.file(item.source_id)
+        content_hash = hashlib.sha256(f"{item.path}{file.signature}".encode()).hexdigest()
+        outcome = Outcome.FOUND if segments else Outcome.NOTHING_FOUND
+        finding = Finding(content_hash, outcome, item.runtime, segments, (), DETECTOR_VERSION)
+        row = Scan(file.key, file.signature, finding, Method.FULL, Reason.NEXT_UP, self.clock.now(), 1.0, 2_000_000, 20)
+        self.store.scans.add(listed, file, row)
+        await self.pipeline.publisher.publish(listed.id, file.key)
+
+    def key(self, item):
+        return FileKey("den", item.source_id)
+
+    def markers(self, item):
+        """What a player would get, as (type, start, end) to a tenth of a second."""
+        return [(m.type, round(m.start, 1), m.end and round(m.end, 1)) for m in self.library.markers(item)]
+
+    def waiting(self):
+        return [(entry.item.id, entry.reason) for entry in self.daemon.queue.waiting()]
+
+    def rows(self, table):
+        return self.store.database.rows(f"SELECT * FROM {table}")
+
+    def publication(self, item):
+        return self.store.publications.get(self.key(item))
+
+    @property
+    def database_changes(self):
+        return self.store.database.db.conn.total_changes
