@@ -8,6 +8,8 @@ import onnxruntime
 from numpy.typing import NDArray
 
 DETECTOR = "PP-OCRv6_det_small.onnx"
+RECOGNISER = "PP-OCRv6_rec_small.onnx"
+STRIP_HEIGHT = 48
 
 
 @cache
@@ -28,3 +30,18 @@ def _run(name: str, grey: NDArray[np.uint8]) -> NDArray[np.float32]:
 def text_map(grey: NDArray[np.uint8]) -> NDArray[np.float32]:
     """For each pixel, how likely it is to lie in the core of a line of text. Sides must be multiples of 32."""
     return np.asarray(_run(DETECTOR, grey)[0])
+
+
+def read_line(strip: NDArray[np.uint8]) -> tuple[str, float]:
+    """The text on a strip `STRIP_HEIGHT` tall, and how sure the model is. It knows Latin, Greek and CJK."""
+    scores = _run(RECOGNISER, strip)
+    best = scores.argmax(axis=1)
+    # Class 0 is "nothing here", and a class repeats for as long as its character lasts.
+    steps = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
+    text = "".join(_alphabet()[best[step] - 1] for step in steps)
+    return text.strip(), float(scores[steps, best[steps]].mean()) if len(steps) else 0.0
+
+
+@cache
+def _alphabet() -> list[str]:
+    return [*_session(RECOGNISER).get_modelmeta().custom_metadata_map["character"].splitlines(), " "]

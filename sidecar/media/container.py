@@ -1,5 +1,6 @@
 """A video file opened for demuxing. All times are seconds from the start of playback."""
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from av.stream import Disposition, Stream
 
 from sidecar.media.errors import MediaUnreadable
 from sidecar.media.reader import Reader
-from sidecar.media.source import PAGE, Source
+from sidecar.media.source import HEAD, PAGE, Source
 from sidecar.media.unindexed import ByteMap, next_cluster
 
 LONGEST_SECONDS = 12 * 3600
@@ -30,6 +31,8 @@ SAFE_OPTIONS = {
 # Matroska and MP4 describe their streams in a header. The others must be sampled.
 HAS_HEADER = re.compile(rb"\x1a\x45\xdf\xa3|....ftyp", re.DOTALL)
 HEADER_PROBE_BYTES, SAMPLED_PROBE_BYTES = 32, 5_000_000
+MATROSKA_DURATION = re.compile(rb"\x44\x89[\x84\x88]")
+MATROSKA_CLUSTER = b"\x1f\x43\xb6\x75"
 STILL_CODECS = {"mjpeg", "png", "bmp", "gif", "webp"}
 MISSING_END_SECONDS = 60  # a file that stops this far short of its stated length is cut off
 
@@ -57,7 +60,7 @@ class Media:
         self.video = _main_video(self._container)
         self.audio = self._container.streams.audio
         self.origin = self._find_origin()
-        self.duration = (self._container.duration or 0) / av.time_base
+        self.duration = self._stated_duration()
         self._byte_map: ByteMap | None = None
         if not self._load_index():
             self._byte_map = self._map_bytes()
@@ -130,6 +133,14 @@ class Media:
         """The size of the keyframe at or before `time`, if the index states it."""
         return self._entries_around(time)[0].size or None
 
+    def byte_rate(self, start: float, end: float) -> float | None:
+        """The file's bytes a second between the keyframes at or before two times, if the index can tell."""
+        if not self.indexed:
+            return None
+        first, last = self._entries_around(start)[0], self._entries_around(end)[0]
+        seconds = self.seconds(self.video, last.timestamp) - self.seconds(self.video, first.timestamp)
+        return (last.pos - first.pos) / seconds if seconds > 0 else None
+
     def _open(self, reader: Reader) -> InputContainer:
         probe = HEADER_PROBE_BYTES if HAS_HEADER.match(self.source.read(0, 8)) else SAMPLED_PROBE_BYTES
         with _translated(reader):
@@ -143,6 +154,17 @@ class Media:
         for packet in _demux(self._container, self._reader):
             return float(_timestamp(packet) * packet.time_base)
         raise MediaUnreadable("the file holds no frames")
+
+    def _stated_duration(self) -> float:
+        """0 if the file does not say."""
+        duration = (self._container.duration or 0) / av.time_base
+        if self._format != "matroska":
+            return duration
+        # Where a live recording states none, FFmpeg guesses one from the sound's bit rate alone.
+        if not MATROSKA_DURATION.search(self.source.read(0, HEAD).partition(MATROSKA_CLUSTER)[0]):
+            return 0.0
+        # With a late clock, the header gives the time at which the file ends.
+        return duration - self.origin if duration > self.origin else duration
 
     def _load_index(self) -> bool:
         if self._format in ("mpegts", "mpeg"):
@@ -185,7 +207,7 @@ class Media:
 
     def _ticks(self, time: float) -> int:
         assert self.video.time_base
-        return round((time + self.origin) / self.video.time_base)
+        return math.floor((time + self.origin) / self.video.time_base + 1e-3)
 
     def _entries_around(self, time: float) -> tuple[IndexEntry, IndexEntry | None]:
         entries = self.video.index_entries

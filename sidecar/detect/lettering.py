@@ -1,0 +1,141 @@
+"""Where the lines of text are in one picture, and what lies behind them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image
+
+from sidecar.detect.models import text_map
+
+Grey = NDArray[np.uint8]
+
+# Pictures come in twice this large, which keeps small letters legible; most work is done at half size.
+WORKING_PIXELS = 480 * 272
+
+# Shares of the frame. Outside the middle lie letterbox bars; outside the body, subtitles, tickers and logos.
+MIDDLE = (0.14, 0.86)
+BODY = (0.17, 0.75)
+BETWEEN_LOGOS = (0.25, 0.75)
+
+FLAT_LEVELS = 5  # grey levels either side of the backdrop's own that grain and banding account for
+EDGE_LEVELS = 22  # the least step, over two pixels, that a letter's stroke makes
+CELL = 16
+EDGES_IN_A_CELL = 12
+
+CORE_THRESHOLD = 0.3
+LEAST_LINE_SCORE = 0.7  # texture also stirs the model, but rarely this much
+LEAST_LINE_SHAPE = 1.6  # width over height: about three letters
+TALLEST_LINE = 0.35  # of the frame
+
+
+@dataclass(frozen=True)
+class Line:
+    """A box around a line of text, in pixels of the half-size picture."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    def cut_from(self, grey: Grey, scale: int = 1) -> Grey:
+        top, left = max(0, round(self.top * scale)), max(0, round(self.left * scale))
+        return grey[top : round(self.bottom * scale) + 1, left : round(self.right * scale) + 1]
+
+
+def halved(grey: Grey) -> Grey:
+    return np.asarray(Image.fromarray(grey).reduce(2))
+
+
+def off_backdrop(small: Grey) -> NDArray[np.bool_]:
+    """The pixels that differ from the commonest shade. None in the bars and corners count."""
+    rows, columns = _part(small.shape[0], MIDDLE), _part(small.shape[1], MIDDLE)
+    shade = np.bincount(small[rows, columns][::2, ::2].ravel()).argmax()
+    marked = np.zeros(small.shape, bool)
+    marked[rows, columns] = np.abs(small[rows, columns].astype(np.int16) - shade) > FLAT_LEVELS
+    return marked
+
+
+def has_marks_in_margins(small: Grey) -> bool:
+    """Whether an otherwise empty picture shows something above or below, such as a subtitle."""
+    band = small[:, _part(small.shape[1], BETWEEN_LOGOS)]
+    return int((np.ptp(band, axis=1) > EDGE_LEVELS).sum()) > 2
+
+
+def has_sharp_detail(small: Grey) -> bool:
+    return _sharp_area(small) is not None
+
+
+def find_lines(grey: Grey, small: Grey, *, close_up: bool = False) -> list[Line]:
+    """Run the model on just the part that has sharp edges. `close_up` finds smaller text at four times the cost."""
+    if not (area := _sharp_area(small)):
+        return []
+    top, bottom, left, right = area
+    scale = 2 if close_up else 1
+    crop = (grey if close_up else small)[top * scale : bottom * scale, left * scale : right * scale]
+    chance = text_map(np.pad(crop, [(0, -side % 32) for side in crop.shape], mode="edge"))
+    lines = []
+    for y, x, core in _cores(chance > CORE_THRESHOLD, 0, 0):
+        height, width = core.shape
+        thickness = core.sum() / width
+        grow = 0.8 * thickness * width / (width + thickness)  # the model marks a line shrunk by this much
+        centre = y + float(core.sum(axis=1) @ np.arange(height)) / core.sum() + 0.5
+        line = Line(
+            left + (x - grow) / scale,
+            top + (centre - thickness / 2 - grow) / scale,
+            left + (x + width + grow) / scale,
+            top + (centre + thickness / 2 + grow) / scale,
+        )
+        score = chance[y : y + height, x : x + width][core].mean()
+        shaped = line.height <= min(line.width / LEAST_LINE_SHAPE, TALLEST_LINE * small.shape[0])
+        if score >= LEAST_LINE_SCORE and shaped and thickness >= 1.5:
+            lines.append(line)
+    return lines
+
+
+def _part(length: int, shares: tuple[float, float]) -> slice:
+    return slice(round(length * shares[0]), round(length * shares[1]))
+
+
+def _sharp_area(small: Grey) -> tuple[int, int, int, int] | None:
+    """Top, bottom, left and right of all that could be lettering: runs of cells rich in upright edges."""
+    rows, columns = small.shape[0] // CELL, (small.shape[1] - 2) // CELL
+    levels = small[: rows * CELL, : columns * CELL + 2].astype(np.int16)
+    edges = np.abs(levels[:, 2:] - levels[:, :-2]) > EDGE_LEVELS
+    busy = edges.reshape(rows, CELL, columns, CELL).sum(axis=(1, 3)) >= EDGES_IN_A_CELL
+    ys, xs = np.nonzero(busy[:, 1:] & busy[:, :-1])
+    if not len(ys):
+        return None
+    top, bottom, left, right = (int(cell) * CELL for cell in (ys.min(), ys.max() + 1, xs.min(), xs.max() + 2))
+    pad = CELL // 2
+    return max(0, top - pad), bottom + pad, max(0, left - CELL), right + CELL
+
+
+def _cores(mask: NDArray[np.bool_], y: int, x: int) -> Iterator[tuple[int, int, NDArray[np.bool_]]]:
+    """Split a mask along its empty rows and columns until no piece splits further."""
+    for top, bottom in _runs(mask.any(axis=1)):
+        for left, right in _runs(mask[top:bottom].any(axis=0)):
+            piece = mask[top:bottom, left:right]
+            if piece.shape == mask.shape:
+                yield y, x, piece
+            else:
+                yield from _cores(piece, y + top, x + left)
+
+
+def _runs(flags: ArrayLike) -> list[list[int]]:
+    changes = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    runs: list[list[int]] = changes.reshape(-1, 2).tolist()
+    return runs

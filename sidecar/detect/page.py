@@ -1,0 +1,143 @@
+"""What one picture shows, as far as credits are concerned."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import median
+
+import numpy as np
+from PIL import Image
+
+from sidecar.detect.lettering import BODY, Grey, Line, find_lines, halved, has_marks_in_margins, off_backdrop
+from sidecar.detect.models import STRIP_HEIGHT, read_line
+from sidecar.detect.wording import Reading, Wording, judge_line
+
+BLANK_SHARE = 0.0003  # of the pixels may differ from the backdrop in a blank picture: dust and noise
+PLAIN_SHARE = 0.01  # and in a plain one, outside its lettering
+MOSTLY_BACKDROP = 0.2
+DENSE_LINES = 7
+LINES_READ = 3
+
+SAME_HEIGHT = 1.4  # the ratio within which two pages' letters count as one size
+SAME_PLACE = 0.04  # of the frame's width
+SAME_WIDTH = 0.08  # of a line's own
+SAME_BOX_PIXELS = 2.5
+
+WIDEST_STRIP = 400  # pixels; reading costs in proportion to width, and the model copes with squeezed letters
+LONGEST_STRIP = 14  # line heights; of a longer line only the end is read
+MARGIN = 0.25  # line heights, so that a final full stop is not cut off
+
+
+@dataclass
+class Text:
+    """The lines in the body of a picture. They are read only when asked, and only as far as needed."""
+
+    lines: list[Line]
+    strips: list[Grey] = field(repr=False)  # the lines worth reading
+
+    @cached_property
+    def line_height(self) -> float:
+        return median(line.height for line in self.lines)
+
+    @cached_property
+    def reading(self) -> Reading:
+        """The first line that is a credit or a sentence decides. Failing that, the widest does."""
+        readings = []
+        for strip in self.strips:
+            readings.append(judge_line(*read_line(_for_reading(strip)), strip.shape[1] / strip.shape[0]))
+            if readings[-1].wording in (Wording.PROSE, Wording.CREDIT):
+                return readings[-1]
+        return readings[0]
+
+    @property
+    def wording(self) -> Wording:
+        return self.reading.wording
+
+    def resembles(self, other: "Text") -> bool:
+        """Perhaps the same words, moved or a little nearer, as a sign is when the camera moves."""
+        return len(self.lines) == len(other.lines) and all(
+            abs(a.width - b.width) <= SAME_WIDTH * a.width for a, b in zip(self.lines, other.lines, strict=True)
+        )
+
+    def same_as(self, other: "Text") -> bool:
+        return len(self.lines) == len(other.lines) and all(
+            max(abs(a.left - b.left), abs(a.right - b.right), abs(a.middle - b.middle)) <= SAME_BOX_PIXELS
+            for a, b in zip(self.lines, other.lines, strict=True)
+        )
+
+
+@dataclass(frozen=True)
+class Page:
+    time: float
+    text: Text | None = None
+    lines: tuple[Line, ...] = ()  # all of them, those in the margins too
+    blank: bool = False
+    plain: bool = False  # nothing but lettering, on one even shade
+    bare: bool = False  # mostly one even shade, like a logo, a fading card or a very dark scene
+    width: int = 0
+
+    @property
+    def dense(self) -> bool:
+        return len(self.lines) >= DENSE_LINES
+
+    def styled_like(self, other: "Page") -> bool:
+        """Lettering of the same size and alignment, on the same kind of ground."""
+        if not (self.text and other.text) or self.plain != other.plain:
+            return False
+        small, large = sorted((self.text.line_height, other.text.line_height))
+        aligned = any(
+            abs(mine - theirs) <= SAME_PLACE * self.width
+            for mine, theirs in zip(_alignment(self.text.lines), _alignment(other.text.lines), strict=True)
+        )
+        return large <= SAME_HEIGHT * small and (aligned or (self.dense and other.dense))
+
+
+def look_at(time: float, grey: Grey) -> Page:
+    small = halved(grey)
+    marked = off_backdrop(small)
+    if marked.mean() <= BLANK_SHARE and not has_marks_in_margins(small):
+        return Page(time, blank=True)
+    lines = find_lines(grey, small)
+    unexplained = _share_outside(marked, lines)
+    bare = bool(marked.mean() <= MOSTLY_BACKDROP)
+    if bare and (not lines or unexplained > PLAIN_SHARE) and _is_thin(marked):
+        lines = find_lines(grey, small, close_up=True)
+        unexplained = _share_outside(marked, lines)
+    body = [line for line in lines if BODY[0] <= line.middle / small.shape[0] <= BODY[1]]
+    text = Text(body, [_strip(grey, line) for line in _worth_reading(body)]) if body else None
+    return Page(time, text, tuple(lines), plain=unexplained <= PLAIN_SHARE, bare=bare, width=small.shape[1])
+
+
+def _share_outside(marked: np.ndarray, lines: list[Line]) -> float:
+    rest = marked.copy()
+    for line in lines:
+        reach = line.height / 2
+        Line(line.left - 2 * reach, line.top - reach, line.right + 2 * reach, line.bottom + reach).cut_from(rest)[:] = 0
+    return float(rest.mean())
+
+
+def _is_thin(marked: np.ndarray) -> bool:
+    """Whether the marks come in shallow bands, as small print does and the lit part of a dark scene does not."""
+    deep = marked[:-12] & marked[3:-9] & marked[6:-6] & marked[9:-3] & marked[12:]
+    return bool(deep.sum() < 0.15 * marked.sum())
+
+
+def _worth_reading(lines: list[Line]) -> list[Line]:
+    """The widest line is where a sentence shows, the top one holds the job title, the last one the full stop."""
+    by_width = sorted(lines, key=lambda line: -line.width)
+    return list(dict.fromkeys([by_width[0], lines[0], lines[-1], *by_width]))[:LINES_READ]
+
+
+def _strip(grey: Grey, line: Line) -> Grey:
+    margin = MARGIN * line.height
+    return Line(line.left - margin, line.top, line.right + margin, line.bottom).cut_from(grey, 2).copy()
+
+
+def _for_reading(strip: Grey) -> Grey:
+    strip = strip[:, -LONGEST_STRIP * strip.shape[0] :]
+    width = min(max(STRIP_HEIGHT, round(strip.shape[1] / strip.shape[0] * STRIP_HEIGHT)), WIDEST_STRIP)
+    return np.asarray(Image.fromarray(strip).resize((width, STRIP_HEIGHT), Image.Resampling.BILINEAR))
+
+
+def _alignment(lines: list[Line]) -> tuple[float, float, float]:
+    left, right = min(line.left for line in lines), max(line.right for line in lines)
+    return left, (left + right) / 2, right

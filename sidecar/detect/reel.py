@@ -1,0 +1,159 @@
+"""A video as pages that are decoded and looked at once each, and only when asked for."""
+
+import math
+from collections import OrderedDict
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from sidecar.detect.lettering import CELL, WORKING_PIXELS, Grey, Line, halved, has_sharp_detail
+from sidecar.detect.page import Page, look_at
+from sidecar.media.container import Media
+from sidecar.media.errors import MediaUnreadable
+from sidecar.media.video import Picture, Video
+
+TICK = 1 / 3  # between keyframes, one picture is kept for each tick; it is also the precision of an edge
+JUST_BEFORE = 0.002
+KEPT_PICTURES = 64
+PEEK_SECONDS = (1.0, 2.0)
+UNCHANGED_LEVELS = 12
+
+HIDDEN_SCENE_SECONDS = 0.75  # extra bytes worth this much of the file's average picture call for a closer look
+UNCHECKED_SECONDS = 4.5  # where bytes cannot be compared, a longer stretch gets that look anyway
+
+# Rolls cross the screen in 2 to 30 s.
+FASTEST_ROLL = 0.5  # frame heights a second
+ROLL_LIKENESS = 0.6
+LINES_TRACKED = 5
+
+
+class Reel:
+    def __init__(self, media: Media) -> None:
+        self._media = media
+        self.duration = media.duration
+        self.video = Video(media, rough=True)
+        self.decoded_any = False
+        height = round(math.sqrt(WORKING_PIXELS / media.aspect) / CELL) * CELL
+        self._size = 2 * round(height * media.aspect / CELL) * CELL, 2 * height
+        self._scaler = VideoReformatter()
+        self._pages: dict[float, Page] = {}
+        self._keys: dict[float, Page] = {}
+        self._greys: OrderedDict[int, tuple[float, Grey]] = OrderedDict()  # by tick
+        self._playing: Iterator[Picture] = iter(())
+        self._playhead = math.inf
+        self._last_looked: tuple[Grey, Page] | None = None
+
+    def sample(self, time: float) -> Page:
+        """The keyframe at or before `time`. Encoders favour the blank between two cards, so look past that."""
+        start, end = self.video.span(time)
+        if start not in self._keys:
+            self._playhead = math.inf
+            try:
+                picture = self.video.keyframe(start)
+            except MediaUnreadable:
+                return Page(start)  # what cannot be seen may be story
+            self._keys[start] = self._look(picture.time, self._keep(picture))
+        page = self._keys[start]
+        for seconds in PEEK_SECONDS:
+            if page.blank and start + seconds < end:
+                page = self.at(start + seconds)
+        return page
+
+    def at(self, time: float) -> Page:
+        """The picture within a tick of `time`, at the cost of decoding from the keyframe before it."""
+        shown = self._grey_at(time)
+        return self._look(*shown) if shown else Page(time)
+
+    def is_rolling(self, page: Page) -> bool:
+        """Whether a page's lines move straight up, which subtitles, tickers and cards do not."""
+        shown = self._grey_at(page.time) if page.lines else None
+        later = self._grey_at(page.time + TICK) if shown else None
+        if not shown or not later or later[0] <= shown[0]:
+            return False
+        before, after = halved(shown[1]), halved(later[1])
+        reach = math.ceil(FASTEST_ROLL * (later[0] - shown[0]) * before.shape[0])
+        lines = sorted(page.lines, key=lambda line: -line.width)[:LINES_TRACKED]
+        return 2 * sum(_rises(line, before, after, reach) for line in lines) > len(lines)
+
+    def is_logo(self, page: Page) -> bool:
+        """A crisp emblem on an even ground, stiller than any camera's picture."""
+        shown = self._grey_at(page.time) if page.bare and not page.lines else None
+        later = self._grey_at(page.time + 2 * TICK) if shown and has_sharp_detail(halved(shown[1])) else None
+        return shown is not None and later is not None and _unchanged(shown[1], later[1])
+
+    def may_hide_scene(self, start: float, end: float) -> bool:
+        """Whether the stretch between two plain keyframes takes more bytes than the stretches beside it explain."""
+        length = end - start
+        rate = self._media.byte_rate(start, end)
+        beside = self._media.byte_rate(start - length, start), self._media.byte_rate(end, end + length + TICK)
+        if rate is None or not any(beside):
+            return length > UNCHECKED_SECONDS
+        usual = self._media.source.size / self.duration
+        return (rate - min(filter(None, beside))) * length > HIDDEN_SCENE_SECONDS * usual
+
+    def _look(self, time: float, grey: Grey) -> Page:
+        if time not in self._pages:
+            if self._last_looked and _unchanged(grey, self._last_looked[0]):
+                page = replace(self._last_looked[1], time=time)
+            else:
+                page = look_at(time, grey)
+                if (
+                    self._last_looked
+                    and (known := self._last_looked[1].text)
+                    and page.text
+                    and page.text.same_as(known)
+                ):
+                    page = replace(page, text=known)  # so that it is read only once
+                self._last_looked = grey, page
+            self._pages[time] = page
+        return self._pages[time]
+
+    def _grey_at(self, time: float) -> tuple[float, Grey] | None:
+        tick = _tick(min(max(time, 0), self.duration))
+        if tick in self._greys:
+            return self._greys[tick]
+        start = self.video.span(min((tick + 1) * TICK, self.duration) - JUST_BEFORE)[0]
+        if not start - TICK <= self._playhead < tick * TICK:
+            self._playing = self.video.pictures(start, math.inf, every_frame=False)
+        last = None
+        for last in self._playing:
+            self._playhead = last.time
+            if _tick(last.time) not in self._greys and last.time > time - KEPT_PICTURES * TICK:
+                self._keep(last)
+            if _tick(last.time) >= tick:
+                break
+        else:  # the picture ends before the sound does, and its last frame stays on screen
+            self._playhead = math.inf
+        return (last.time, self._keep(last)) if last else None
+
+    def _keep(self, picture: Picture) -> Grey:
+        self.decoded_any = True
+        tick = _tick(picture.time)
+        if tick not in self._greys or self._greys[tick][0] != picture.time:
+            frame = self._scaler.reformat(picture.frame, *self._size, "gray", interpolation="AREA", threads=1)
+            self._greys[tick] = picture.time, frame.to_ndarray().astype(np.uint8)
+            if len(self._greys) > KEPT_PICTURES:
+                self._greys.popitem(last=False)
+        return self._greys[tick][1]
+
+
+def _tick(time: float) -> int:
+    return math.floor(time / TICK + 1e-6)
+
+
+def _unchanged(a: Grey, b: Grey) -> bool:
+    difference = np.abs(a[::3, ::3].astype(np.int16) - b[::3, ::3])
+    return bool(difference.mean() < 0.5 and (difference > UNCHANGED_LEVELS).mean() < 0.0002)
+
+
+def _rises(line: Line, before: Grey, after: Grey, reach: int) -> bool:
+    """Whether the line's upright strokes are found again higher up, rather than where they were."""
+    top, left = max(0, round(line.top)), max(0, round(line.left))
+    strokes = np.diff(line.cut_from(before).astype(np.float32), axis=1)
+    height, width = strokes.shape
+    column = np.diff(after[max(0, top - reach) : top + height, left : left + width + 1].astype(np.float32), axis=1)
+    places = np.lib.stride_tricks.sliding_window_view(column, strokes.shape)[:, 0]
+    likeness = (places * strokes).sum(axis=(1, 2)) / (np.sqrt((places**2).sum(axis=(1, 2)) * (strokes**2).sum()) + 1)
+    return bool(likeness.max() >= ROLL_LIKENESS and likeness.argmax() < len(likeness) - 1)

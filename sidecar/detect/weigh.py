@@ -1,0 +1,98 @@
+"""The rule that decides whether a block of lettering is credits."""
+
+from dataclasses import dataclass
+from statistics import median, mode
+
+from sidecar.detect.blocks import Block
+from sidecar.detect.hints import Hints
+from sidecar.detect.page import Page, Text
+from sidecar.detect.reel import Reel
+from sidecar.detect.wording import Wording
+from sidecar.model import Segment, SegmentType
+
+ENOUGH = 60  # points, which are also the confidence in hundredths
+MOST = 99
+SHORTEST_CREDITS = 7.0
+SUSTAINED_SECONDS, SUSTAINED_PAGES = 20.0, 5
+PAGES_READ = 8
+CHAPTER_SLACK, SIBLING_SLACK = 5.0, 10.0
+
+
+@dataclass(frozen=True)
+class Verdict:
+    block: Block
+    points: int
+    sources: tuple[str, ...]
+    reasons: tuple[str, ...]
+
+    @property
+    def is_credits(self) -> bool:
+        return self.points >= ENOUGH and self.block.length >= SHORTEST_CREDITS
+
+    def segment(self) -> Segment:
+        evidence = f"Lettering lasts {self.block.length:.0f} s: {', '.join(self.reasons)}."
+        confidence = min(self.points, MOST) / 100
+        return Segment(
+            SegmentType.CREDITS, self.block.start, self.block.end, "+".join(self.sources), confidence, evidence
+        )
+
+
+def weigh(block: Block, reel: Reel, hints: Hints) -> Verdict:
+    """No one sign is enough, and where viewers stopped is not among them."""
+    texts = _distinct_texts(block.pages)
+    sustained = len(texts) >= SUSTAINED_PAGES and block.length >= SUSTAINED_SECONDS
+    jobs, usual_wording = _read(texts)
+    foreign = sustained and usual_wording is Wording.ILLEGIBLE and median(len(text.lines) for text in texts) > 1
+    signs = [
+        (30, "lettering", "it stands on a plain ground", block.plain),
+        (20, "lettering", "it changes", len(texts) > 1),
+        (15, "lettering", "it goes on for page after page", sustained or (block.plain and len(texts) > 2)),
+        (25, "lettering", "it names a job", len(jobs) > 0),
+        (15, "lettering", "then another", len(jobs) > 1),
+        (25, "lettering", "it rolls", _rolls(block.pages, reel)),
+        (25, "lettering", "it lists lines in a script that is not read", foreign and not jobs),
+        (-40, "lettering", "it reads like sentences", usual_wording is Wording.PROSE and len(jobs) < 2),
+        (25, "chapter", "a chapter named like credits starts there", _at_chapter(block, hints)),
+        (35, "theme", "the series' ending song plays", hints.in_song((block.start + block.end) / 2)),
+        (10, "siblings", "other episodes' credits fall there", _like_siblings(block, hints)),
+    ]
+    shown = [(points, source, reason) for points, source, reason, holds in signs if holds]
+    return Verdict(
+        block,
+        sum(points for points, _, _ in shown),
+        tuple(dict.fromkeys(["lettering", *(source for _, source, _ in shown)])),
+        tuple(reason for _, _, reason in shown),
+    )
+
+
+def _distinct_texts(pages: tuple[Page, ...]) -> list[Text]:
+    texts: list[Text] = []
+    for page in pages:
+        if page.text and not any(page.text.resembles(text) for text in texts):
+            texts.append(page.text)
+    return texts
+
+
+def _read(texts: list[Text]) -> tuple[set[str], Wording | None]:
+    """The jobs named on a spread of pages, and how most of those read. Two jobs end the reading."""
+    jobs: set[str] = set()
+    wordings = []
+    for text in texts[:: max(1, len(texts) // PAGES_READ)]:
+        jobs |= text.reading.jobs
+        wordings.append(text.wording)
+        if len(jobs) > 1:
+            break
+    return jobs, mode(wordings) if wordings else None
+
+
+def _rolls(pages: tuple[Page, ...], reel: Reel) -> bool:
+    dense = [page for page in pages if page.dense]
+    return len(dense) > 1 and reel.is_rolling(dense[len(dense) // 2])
+
+
+def _at_chapter(block: Block, hints: Hints) -> bool:
+    return any(abs(chapter.start - block.start) <= CHAPTER_SLACK for chapter in hints.chapters)
+
+
+def _like_siblings(block: Block, hints: Hints) -> bool:
+    return any(abs(start - block.start) + abs(end - block.end) <= SIBLING_SLACK for start, end in hints.siblings)

@@ -1,0 +1,99 @@
+"""Whether a line of text reads like a credit, like a sentence, or like neither."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from enum import Enum, auto
+
+ACCENTS = "[\u0300-\u036f]"
+LEGIBLE = 0.85  # the model's certainty; scripts that it does not know come out as doubtful look-alikes
+SENTENCE_SHAPE = 11  # line heights; names and job titles are seldom this long
+
+
+class Wording(Enum):
+    CREDIT = auto()  # a job title, or the small print that follows credits
+    PROSE = auto()
+    OTHER = auto()  # names, and also signs
+    ILLEGIBLE = auto()
+
+
+def _any_of(words: str, pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern.format("|".join(words.split()).replace("_", " ?")))
+
+
+# Stems, without accents, that begin a word. Words that are common on signs are left out or kept whole.
+JOB_TITLES = _any_of(
+    r"""
+    directed director produce production written writer screenplay teleplay story_by created_by developed_by
+    based_on starring cast\b casting crew\b editor edited editing music composer composed cinematograph photography
+    camera\b sound\b mixer recordist foley boom_op gaffer grip\b best_boy electrician costume wardrobe make-?_up
+    stylist stunt designer design\b decorat supervis coordinator assistant animat storyboard layout composit
+    effects vfx colou?rist script continuity prop_master props\b narrat voices\b performed_by orchestr choreograph
+    artist operator accountant line_prod location_manager unit_manager researcher consultant special_thanks
+    dubbing translat adaptation subtitl lyrics
+    regie drehbuch buch\b kamera schnitt musik darsteller produzent produktion redaktion ton\b tonmeister kostum
+    szenenbild synchron dialog sprecher ubersetz
+    realis scenario montage musique product(?:eur|rice) directeur directrice direction_art decors doublage traduc
+    direccion dirigid guion productor produccion reparto montaje sonido vestuario fotografia doblaje maquillaje
+    regia sceneggiatura montaggio produttor produzione doppiaggio scenografia costumi
+    direcao diretor roteiro elenco producao produtor edicao figurino dublagem
+    regi\b regiss manus klipp producent geluid muziek ohjaus ohjaaja kasikirjoitus leikkaus tuottaja kuvaus
+    rezyser scenariusz zdjecia muzyka montaz obsada rezie scenar hudba rendez yonetmen senaryo yapimc kurgu muzik
+    sutradara penulis
+    """,
+    r"\b(?:{})",
+)
+JOB_TITLES_CJK = _any_of(
+    """
+    監督 脚本 原作 演出 作画 原画 動画 美術 撮影 編集 音響 音楽 制作 製作 出演 企画 色彩 背景 仕上 録音 効果
+    照明 構成 協力 主題歌 作詞 作曲 編曲 キャスト スタッフ プロデュ コンテ デザイン 导演 導演 编剧 編劇 制片 製片
+    监制 監製 主演 演员 演員 摄影 攝影 剪辑 剪輯 美术 音乐 音樂 出品 配音 灯光 录音 策划 鸣谢
+    """,
+    "{}",
+)
+SMALL_PRINT = _any_of(
+    r"""
+    © copyright rights_reserved licen[sc]e fictitious coincidental motion_picture unauthori[sz]ed animals_were
+    tax_credit trademark www\. \.com\b \.org\b droits derechos rechte diritti direitos フィクション
+    """,
+    "{}",
+)
+# English words that sentences need and credits do not, for sentences set in capitals without a full stop.
+SENTENCE_WORDS = _any_of(
+    "was were is are has have had she they his her their you we it never later still after died remains",
+    r"\b(?:{})\b",
+)
+# A full stop after an initial or a short abbreviation (A.C.E., Jr., Inc.) ends no sentence.
+SENTENCE_END = re.compile(r"(?:(?<!\.\w)(?<!\b\w)(?<!\b(?:jr|sr|co))(?<!\b(?:inc|ltd|llc))\.|[!?])[\"'”’]?$")  # noqa: RUF001
+CJK_SENTENCE = re.compile(
+    r"。|[\u3400-\u9fff],[\u3400-\u9fff]{4}|(?:[\u3041-\u3096][\u3400-\u9fff、]+){2}[\u3041-\u3096]"
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    wording: Wording
+    jobs: frozenset[str] = frozenset()  # the stems of the job titles in it
+
+
+def judge_line(text: str, certainty: float, shape: float) -> Reading:
+    """`shape` is the line's width over its height. Doubt between a sentence and a credit goes to the sentence."""
+    text = unicodedata.normalize("NFKC", text)
+    folded = unicodedata.normalize("NFC", re.sub(ACCENTS, "", unicodedata.normalize("NFD", text.casefold())))
+    if SMALL_PRINT.search(folded):
+        return Reading(Wording.CREDIT)
+    jobs = frozenset(JOB_TITLES.findall(folded) + JOB_TITLES_CJK.findall(folded))
+    words = [word for word in text.split() if word[0].isalpha()]
+    lower_case = sum(word[0].islower() for word in words)
+    if (
+        (SENTENCE_END.search(folded) and (len(words) >= 3 or lower_case or shape >= SENTENCE_SHAPE / 2))
+        or (SENTENCE_WORDS.search(folded) and len(words) >= 3)
+        or CJK_SENTENCE.search(folded)
+        # "Written and directed by" is mostly lower case too, but short.
+        or (len(words) >= (6 if jobs else 4) and lower_case > len(words) / 2)
+        or (certainty < LEGIBLE and shape >= SENTENCE_SHAPE and not jobs)
+    ):
+        return Reading(Wording.PROSE)
+    if jobs:
+        return Reading(Wording.CREDIT, jobs)
+    return Reading(Wording.OTHER if certainty >= LEGIBLE else Wording.ILLEGIBLE)
