@@ -47,6 +47,9 @@ def stop_signal() -> asyncio.Event:
 @asynccontextmanager
 async def running(settings: Settings) -> AsyncIterator[str]:
     """The daemon and its console, until the block is left. Gives the console's address."""
-    async with open_daemon(settings, SystemClock()) as daemon:
+    # Imported here so that the other commands start without the web framework.
+    from sidecar.console.serving import serve_console
+
+    async with open_daemon(settings, SystemClock()) as daemon, serve_console(daemon) as address:
         daemon.start()
-        yield ""
+        yield address
