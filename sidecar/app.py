@@ -47,7 +47,7 @@ class Daemon:
         self.activity = Activity(clock)
         self.rules = Rules(settings)
         self.freshness = Freshness(store, clock)
-        self.pool = Pool(self.queue, settings.scan.workers, make_scanner)
+        self.pool = Pool(self.queue, settings.scan.workers, make_scanner, clock)
         self.console_process = ChildProcess()  # so that a page never waits for a scan
         budgets = Budgets(self.rules, clock)
         for path, size in store.scans.bytes_since(budgets.day_start()):

@@ -35,6 +35,8 @@ from sidecar.workers.scanning import Scanning
 
 FEED_SECONDS = 60.0
 DOUBT_RETRY_SECONDS = 300.0
+# With many viewers someone is always about to settle, and that must not multiply the polls.
+SOONEST_SETTLING_POLL = 5.0
 # The feed does not list removals, so an outage longer than this counts as a gap in it.
 LONGEST_HARMLESS_OUTAGE = 300.0
 
@@ -148,8 +150,7 @@ class Pipeline:
         playbacks = self.planner.playbacks
         next_settling = min(map(playbacks.seconds_to_settle, playbacks.settling()), default=math.inf)
         self.jobs["poll"].again_within(await self._auto_skip.skip_due(playbacks.all()))
-        # With many viewers someone is always about to settle, and that must not multiply the polls.
-        self.jobs["poll"].again_within(max(next_settling, 5.0))
+        self.jobs["poll"].again_within(max(next_settling, SOONEST_SETTLING_POLL))
         return counters
 
     def _recovered(self, server_id: str, routes_changed: bool) -> None:

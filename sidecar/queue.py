@@ -104,12 +104,12 @@ class CandidateQueue:
         return [entry for entry in old if entry.key not in fresh_keys], pushes
 
     @contextmanager
-    def claim(self) -> Iterator[Candidate | None]:
-        """Hold the head, or None if nothing waits, until the block is left in any way."""
-        if not self._waiting:
+    def claim(self, server: str | None = None) -> Iterator[Candidate | None]:
+        """Hold the head, of all entries or of one server's, until the block is left in any way. None if none waits."""
+        head = next((entry for entry in self.waiting() if server in (None, entry.key.server)), None)
+        if head is None:
             yield None
             return
-        head = min(self._waiting.values(), key=rank)
         self._in_flight[head.key] = self._waiting.pop(head.key)
         try:
             yield head
