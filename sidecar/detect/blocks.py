@@ -12,7 +12,7 @@ HOP_SECONDS = 4.2  # the most that is stepped over between two keyframes, where 
 STEP_SECONDS = 1.0  # and between two pictures near an edge
 LONGEST_BLANK = 10.0  # between two cards, logos included
 LONGEST_PAUSE = 4.0  # between two cards over picture; next to plain cards, any picture ends the block
-LONGEST_FADE = 2.0  # unless it may be a card too faint to make out
+LONGEST_FADE = 2.0  # unless it may be a card too faint to make out, or one worded as a sentence
 LONGEST_PAUSE_IN_SONG = 15.0
 LONGEST_BLANK_END = 30.0
 SHORTEST_SCENE = 1.5  # less picture than this at the very end is a sting or a stray frame
@@ -25,7 +25,6 @@ class Fit(Enum):
     CREDITS = auto()
     BLANK = auto()
     PICTURE = auto()  # story, unless more cards follow it shortly
-    STORY = auto()
 
 
 @dataclass(frozen=True)
@@ -101,7 +100,7 @@ class Grower:
         last, time = pages[-1], self._hop(pages[-1], way)
         # After a hop too far, the keyframes that it passed over are still cheaper than decoding.
         while time is not None and way * (time - last.time) > TICK / 2:
-            page = self._reel.sample(time)
+            page = self._with_care(self._reel.sample(time), pages)
             is_new = way * (page.time - last.time) > 0 and way * (limit - page.time) >= 0
             if is_new and self._fit(page, pages) is Fit.CREDITS:
                 risky = page.plain and last.plain and self._reel.may_hide_scene(*sorted((last.time, page.time)))
@@ -118,7 +117,7 @@ class Grower:
         while way * (limit - time) > TICK / 2:
             step = min(STEP_SECONDS, abs(limit - time))
             time += way * step
-            page = self._reel.at(time)
+            page = self._with_care(self._reel.at(time), pages)
             if way * (page.time - pages[-1].time) <= 0:
                 continue
             fit = self._fit(page, pages, between_keyframes=True)
@@ -126,7 +125,7 @@ class Grower:
                 return page, False
             picture_seconds += step * (fit is Fit.PICTURE)
             is_sting = to_the_end and limit - time + picture_seconds <= SHORTEST_SCENE
-            if fit is Fit.STORY or (fit is Fit.PICTURE and picture_seconds > self._pause(pages, page) and not is_sting):
+            if fit is Fit.PICTURE and picture_seconds > self._pause(pages, page) and not is_sting:
                 return None, False
             if abs(time - pages[-1].time) > (LONGEST_BLANK_END if to_the_end else LONGEST_BLANK) + picture_seconds:
                 return None, False
@@ -136,7 +135,7 @@ class Grower:
         """The pictures of credits within a step of the last one found."""
         found: list[Page] = []
         for ticks in range(1, round(STEP_SECONDS / TICK)):
-            page = self._reel.at(pages[-1].time + way * ticks * TICK)
+            page = self._with_care(self._reel.at(pages[-1].time + way * ticks * TICK), pages)
             if self._fit(page, pages, between_keyframes=True) is not Fit.CREDITS:
                 break
             found += [page] if way * (page.time - pages[-1].time) > 0 else []
@@ -149,6 +148,13 @@ class Grower:
             return False
         before = self._reel.sample(first.time - 2 * TICK)
         return first.plain and self._fit(before, pages) is Fit.PICTURE
+
+    def _with_care(self, page: Page, pages: list[Page]) -> Page:
+        if page.text or page.blank or pages[-1].plain:
+            return page
+        expected = [line for model in _models(pages) if model.text for line in model.text.lines]
+        closer = self._reel.look_closer(page, expected)
+        return closer if closer.text else page
 
     def _pause(self, pages: list[Page], pause: Page) -> float:
         if self._hints.in_song(pause.time):
@@ -163,13 +169,13 @@ class Grower:
             return Fit.BLANK
         if not page.text:
             # A roll comes in through the subtitles' place and leaves through the top.
-            near_roll = between_keyframes or page.plain
-            if page.lines and near_roll and self._reel.is_rolling(page):
+            near_roll = page.plain or (between_keyframes and bool(page.lines) and self._reel.is_rolling(pages[-1]))
+            if near_roll and self._reel.is_rolling(page):
                 return Fit.CREDITS
             return Fit.BLANK if between_keyframes and self._reel.is_logo(page) else Fit.PICTURE
         if self._is_prose(page):
-            return Fit.STORY if page.plain else Fit.PICTURE
-        models = [other for other in pages if other.text][-3:]
+            return Fit.PICTURE
+        models = _models(pages)
         belongs = (
             page.plain
             or any(page.styled_like(model) for model in models)
@@ -183,3 +189,8 @@ class Grower:
         if not page.text or page.dense:
             return False
         return page.text.wording is Wording.PROSE and not self._reel.is_rolling(page)
+
+
+def _models(pages: list[Page]) -> list[Page]:
+    """The nearest pages whose lettering the next one is compared with."""
+    return [page for page in pages if page.text][-3:]

@@ -21,7 +21,7 @@ SIBLING_SLACK = 5.0
 EARLIEST_END = 0.4  # of the duration; lettering that ends sooner is the opening's
 
 # Short credits are followed by little, so the stride can lengthen with the story passed.
-FIRST_STRIDE, LONGEST_STRIDE = 6.0, 20.0
+FIRST_STRIDE, FIRST_STRIDE_BETWEEN, LONGEST_STRIDE = 7.0, 12.0, 20.0
 STRIDE_GROWTH = 0.12
 
 JOINED_WITHIN = 2.0
@@ -116,7 +116,8 @@ class Search:
                 story_since = time if verdict.is_credits else story_since
             key = self._reel.video.span(time)[0]
             self.reached = min(self.reached, key)
-            stride = min(FIRST_STRIDE + STRIDE_GROWTH * (story_since - time), LONGEST_STRIDE)
+            first_stride = FIRST_STRIDE_BETWEEN if self._accepted() else FIRST_STRIDE
+            stride = min(first_stride + STRIDE_GROWTH * (story_since - time), LONGEST_STRIDE)
             # The keyframe after a point is never a longer stride away than the point itself.
             time = min(key - JUST_BEFORE, self._reel.video.span(key - stride)[1])
 

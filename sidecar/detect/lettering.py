@@ -1,10 +1,11 @@
 """Where the lines of text are in one picture, and what lies behind them."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import astuple, dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from PIL import Image
 
 from sidecar.detect.models import text_map
@@ -51,9 +52,17 @@ class Line:
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
 
+    def padded(self, across: float, down: float) -> "Line":
+        return Line(self.left - across, self.top - down, self.right + across, self.bottom + down)
+
     def cut_from(self, grey: Grey, scale: int = 1) -> Grey:
         top, left = max(0, round(self.top * scale)), max(0, round(self.left * scale))
         return grey[top : round(self.bottom * scale) + 1, left : round(self.right * scale) + 1]
+
+
+def around(lines: Iterable[Line]) -> Line:
+    lefts, tops, rights, bottoms = zip(*map(astuple, lines), strict=True)
+    return Line(min(lefts), min(tops), max(rights), max(bottoms))
 
 
 def halved(grey: Grey) -> Grey:
@@ -79,13 +88,24 @@ def has_sharp_detail(small: Grey) -> bool:
     return _sharp_area(small) is not None
 
 
-def find_lines(grey: Grey, small: Grey, *, close_up: bool = False) -> list[Line]:
-    """Run the model on just the part that has sharp edges. `close_up` finds smaller text at four times the cost."""
-    if not (area := _sharp_area(small)):
+def in_body(line: Line, small: Grey) -> bool:
+    return BODY[0] <= line.middle / len(small) <= BODY[1]
+
+
+def in_corner(line: Line, small: Grey) -> bool:
+    across = (line.left + line.right) / 2 / small.shape[1]
+    return not in_body(line, small) and not BETWEEN_LOGOS[0] <= across <= BETWEEN_LOGOS[1]
+
+
+def find_lines(grey: Grey, small: Grey, *, close_up: bool = False, within: Line | None = None) -> list[Line]:
+    """Run the model on just the part that has sharp edges. `close_up` finds finer text at four times the cost."""
+    if not (area := within or _sharp_area(small)):
         return []
-    top, bottom, left, right = area
     scale = 2 if close_up else 1
-    crop = (grey if close_up else small)[top * scale : bottom * scale, left * scale : right * scale]
+    top, left = max(0, round(area.top)), max(0, round(area.left))
+    crop = (grey if close_up else small)[
+        top * scale : round(area.bottom) * scale, left * scale : round(area.right) * scale
+    ]
     chance = text_map(np.pad(crop, [(0, -side % 32) for side in crop.shape], mode="edge"))
     lines = []
     for y, x, core in _cores(chance > CORE_THRESHOLD, 0, 0):
@@ -110,8 +130,8 @@ def _part(length: int, shares: tuple[float, float]) -> slice:
     return slice(round(length * shares[0]), round(length * shares[1]))
 
 
-def _sharp_area(small: Grey) -> tuple[int, int, int, int] | None:
-    """Top, bottom, left and right of all that could be lettering: runs of cells rich in upright edges."""
+def _sharp_area(small: Grey) -> Line | None:
+    """A box around all that could be lettering: runs of cells rich in upright edges."""
     rows, columns = small.shape[0] // CELL, (small.shape[1] - 2) // CELL
     levels = small[: rows * CELL, : columns * CELL + 2].astype(np.int16)
     edges = np.abs(levels[:, 2:] - levels[:, :-2]) > EDGE_LEVELS
@@ -121,7 +141,7 @@ def _sharp_area(small: Grey) -> tuple[int, int, int, int] | None:
         return None
     top, bottom, left, right = (int(cell) * CELL for cell in (ys.min(), ys.max() + 1, xs.min(), xs.max() + 2))
     pad = CELL // 2
-    return max(0, top - pad), bottom + pad, max(0, left - CELL), right + CELL
+    return Line(left - CELL, top - pad, right + CELL, bottom + pad)
 
 
 def _cores(mask: NDArray[np.bool_], y: int, x: int) -> Iterator[tuple[int, int, NDArray[np.bool_]]]:
@@ -135,7 +155,5 @@ def _cores(mask: NDArray[np.bool_], y: int, x: int) -> Iterator[tuple[int, int, 
                 yield from _cores(piece, y + top, x + left)
 
 
-def _runs(flags: ArrayLike) -> list[list[int]]:
-    changes = np.flatnonzero(np.diff(flags, prepend=False, append=False))
-    runs: list[list[int]] = changes.reshape(-1, 2).tolist()
-    return runs
+def _runs(flags: np.bool_ | NDArray[np.bool_]) -> list[tuple[int, int]]:
+    return [run.span() for run in re.finditer(b"\x01+", flags.tobytes())]

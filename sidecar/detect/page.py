@@ -7,7 +7,17 @@ from statistics import median
 import numpy as np
 from PIL import Image
 
-from sidecar.detect.lettering import BODY, Grey, Line, find_lines, halved, has_marks_in_margins, off_backdrop
+from sidecar.detect.lettering import (
+    Grey,
+    Line,
+    around,
+    find_lines,
+    halved,
+    has_marks_in_margins,
+    in_body,
+    in_corner,
+    off_backdrop,
+)
 from sidecar.detect.models import STRIP_HEIGHT, read_line
 from sidecar.detect.wording import Reading, Wording, judge_line
 
@@ -16,6 +26,7 @@ PLAIN_SHARE = 0.01  # and in a plain one, outside its lettering
 MOSTLY_BACKDROP = 0.2
 DENSE_LINES = 7
 LINES_READ = 3
+SLIGHT_SHAPE = 4.0  # line heights of lettering in all; less than this is as often texture as text
 
 SAME_HEIGHT = 1.4  # the ratio within which two pages' letters count as one size
 SAME_PLACE = 0.04  # of the frame's width
@@ -23,6 +34,8 @@ SAME_WIDTH = 0.08  # of a line's own
 SAME_BOX_PIXELS = 2.5
 
 WIDEST_STRIP = 400  # pixels; reading costs in proportion to width, and the model copes with squeezed letters
+STRETCHES = (1.0, 1.5)  # narrow type loses letters unless it is widened
+CERTAIN = 0.96
 LONGEST_STRIP = 14  # line heights; of a longer line only the end is read
 MARGIN = 0.25  # line heights, so that a final full stop is not cut off
 
@@ -43,7 +56,7 @@ class Text:
         """The first line that is a credit or a sentence decides. Failing that, the widest does."""
         readings = []
         for strip in self.strips:
-            readings.append(judge_line(*read_line(_for_reading(strip)), strip.shape[1] / strip.shape[0]))
+            readings.append(_read(strip))
             if readings[-1].wording in (Wording.PROSE, Wording.CREDIT):
                 return readings[-1]
         return readings[0]
@@ -69,7 +82,7 @@ class Text:
 class Page:
     time: float
     text: Text | None = None
-    lines: tuple[Line, ...] = ()  # all of them, those in the margins too
+    lines: tuple[Line, ...] = ()  # those above and below the body too, but for channel logos
     blank: bool = False
     plain: bool = False  # nothing but lettering, on one even shade
     bare: bool = False  # mostly one even shade, like a logo, a fading card or a very dark scene
@@ -91,27 +104,30 @@ class Page:
         return large <= SAME_HEIGHT * small and (aligned or (self.dense and other.dense))
 
 
-def look_at(time: float, grey: Grey) -> Page:
+def look_at(time: float, grey: Grey, closely: Line | None = None) -> Page:
+    """`closely` confines the search to one place, where it then finds finer lettering."""
     small = halved(grey)
     marked = off_backdrop(small)
     if marked.mean() <= BLANK_SHARE and not has_marks_in_margins(small):
         return Page(time, blank=True)
-    lines = find_lines(grey, small)
+    lines = find_lines(grey, small, close_up=closely is not None, within=closely)
     unexplained = _share_outside(marked, lines)
     bare = bool(marked.mean() <= MOSTLY_BACKDROP)
     if bare and (not lines or unexplained > PLAIN_SHARE) and _is_thin(marked):
         lines = find_lines(grey, small, close_up=True)
         unexplained = _share_outside(marked, lines)
-    body = [line for line in lines if BODY[0] <= line.middle / small.shape[0] <= BODY[1]]
+    body = [line for line in lines if in_body(line, small)]
     text = Text(body, [_strip(grey, line) for line in _worth_reading(body)]) if body else None
-    return Page(time, text, tuple(lines), plain=unexplained <= PLAIN_SHARE, bare=bare, width=small.shape[1])
+    if text and sum(line.width / line.height for line in body) < SLIGHT_SHAPE and text.wording is not Wording.CREDIT:
+        text, lines = None, [line for line in lines if line not in body]
+    kept = tuple(line for line in lines if not in_corner(line, small))
+    return Page(time, text, kept, plain=unexplained <= PLAIN_SHARE, bare=bare, width=small.shape[1])
 
 
 def _share_outside(marked: np.ndarray, lines: list[Line]) -> float:
     rest = marked.copy()
     for line in lines:
-        reach = line.height / 2
-        Line(line.left - 2 * reach, line.top - reach, line.right + 2 * reach, line.bottom + reach).cut_from(rest)[:] = 0
+        line.padded(line.height, line.height / 2).cut_from(rest)[:] = 0
     return float(rest.mean())
 
 
@@ -128,16 +144,21 @@ def _worth_reading(lines: list[Line]) -> list[Line]:
 
 
 def _strip(grey: Grey, line: Line) -> Grey:
-    margin = MARGIN * line.height
-    return Line(line.left - margin, line.top, line.right + margin, line.bottom).cut_from(grey, 2).copy()
+    return line.padded(MARGIN * line.height, 0).cut_from(grey, 2).copy()
 
 
-def _for_reading(strip: Grey) -> Grey:
-    strip = strip[:, -LONGEST_STRIP * strip.shape[0] :]
-    width = min(max(STRIP_HEIGHT, round(strip.shape[1] / strip.shape[0] * STRIP_HEIGHT)), WIDEST_STRIP)
-    return np.asarray(Image.fromarray(strip).resize((width, STRIP_HEIGHT), Image.Resampling.BILINEAR))
+def _read(strip: Grey) -> Reading:
+    end = Image.fromarray(strip[:, -LONGEST_STRIP * strip.shape[0] :])
+    natural = max(1, end.width / end.height) * STRIP_HEIGHT
+    best = "", 0.0
+    for width in sorted({min(round(natural * stretch), WIDEST_STRIP) for stretch in STRETCHES}):
+        attempt = read_line(np.asarray(end.resize((width, STRIP_HEIGHT), Image.Resampling.BILINEAR)))
+        best = max(best, attempt, key=lambda reading: reading[1])
+        if best[1] >= CERTAIN:
+            break
+    return judge_line(*best, strip.shape[1] / strip.shape[0])
 
 
 def _alignment(lines: list[Line]) -> tuple[float, float, float]:
-    left, right = min(line.left for line in lines), max(line.right for line in lines)
-    return left, (left + right) / 2, right
+    box = around(lines)
+    return box.left, (box.left + box.right) / 2, box.right

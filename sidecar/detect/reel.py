@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from sidecar.detect.lettering import CELL, WORKING_PIXELS, Grey, Line, halved, has_sharp_detail
+from sidecar.detect.lettering import CELL, WORKING_PIXELS, Grey, Line, around, halved, has_sharp_detail
 from sidecar.detect.page import Page, look_at
 from sidecar.media.container import Media
 from sidecar.media.errors import MediaUnreadable
@@ -39,6 +39,7 @@ class Reel:
         self._size = 2 * round(height * media.aspect / CELL) * CELL, 2 * height
         self._scaler = VideoReformatter()
         self._pages: dict[float, Page] = {}
+        self._closer: dict[float, Page] = {}
         self._keys: dict[float, Page] = {}
         self._greys: OrderedDict[int, tuple[float, Grey]] = OrderedDict()  # by tick
         self._playing: Iterator[Picture] = iter(())
@@ -65,6 +66,14 @@ class Reel:
         """The picture within a tick of `time`, at the cost of decoding from the keyframe before it."""
         shown = self._grey_at(time)
         return self._look(*shown) if shown else Page(time)
+
+    def look_closer(self, page: Page, expected: list[Line]) -> Page:
+        """Thin lettering over a busy picture is easily missed, so look again where some is expected."""
+        place = around(expected).padded(2 * CELL, CELL)
+        shown = self._grey_at(page.time) if place.width * place.height <= WORKING_PIXELS / 3 else None
+        if shown and page.time not in self._closer:
+            self._closer[page.time] = look_at(page.time, shown[1], closely=place)
+        return self._closer.get(page.time, page)
 
     def is_rolling(self, page: Page) -> bool:
         """Whether a page's lines move straight up, which subtitles, tickers and cards do not."""
@@ -114,9 +123,10 @@ class Reel:
         tick = _tick(min(max(time, 0), self.duration))
         if tick in self._greys:
             return self._greys[tick]
-        start = self.video.span(min((tick + 1) * TICK, self.duration) - JUST_BEFORE)[0]
+        target = min((tick + 1) * TICK, self.duration) - JUST_BEFORE
+        start = self.video.span(target)[0]
         if not start - TICK <= self._playhead < tick * TICK:
-            self._playing = self.video.pictures(start, math.inf, every_frame=False)
+            self._playing = self.video.pictures(target, math.inf, every_frame=False)
         last = None
         for last in self._playing:
             self._playhead = last.time

@@ -29,7 +29,7 @@ JOB_TITLES = _any_of(
     camera\b sound\b mixer recordist foley boom_op gaffer grip\b best_boy electrician costume wardrobe make-?_up
     stylist stunt designer design\b decorat supervis coordinator assistant animat storyboard layout composit
     effects vfx colou?rist script continuity prop_master props\b narrat voices\b performed_by orchestr choreograph
-    artist operator accountant line_prod location_manager unit_manager researcher consultant special_thanks
+    artist operator accountant line_prod location_manager unit_manager researcher consultant special_thanks thanks_to
     dubbing translat adaptation subtitl lyrics
     regie drehbuch buch\b kamera schnitt musik darsteller produzent produktion redaktion ton\b tonmeister kostum
     szenenbild synchron dialog sprecher ubersetz
@@ -58,11 +58,15 @@ SMALL_PRINT = _any_of(
     """,
     "{}",
 )
-# English words that sentences need and credits do not, for sentences set in capitals without a full stop.
+# For sentences set in capitals without a full stop: words that they need and credits do not.
 SENTENCE_WORDS = _any_of(
-    "was were is are has have had she they his her their you we it never later still after died remains",
+    r"""
+    was were is are has have had she they his her their you we it never later still after died remains became
+    went lives lived would years today (?:in|since|until)_(?:1[5-9]|20)\d\d
+    """,
     r"\b(?:{})\b",
 )
+LINKING_WORDS = _any_of("the of in to at for le les der die das und el los il", r"\b(?:{})\b")
 # A full stop after an initial or a short abbreviation (A.C.E., Jr., Inc.) ends no sentence.
 SENTENCE_END = re.compile(r"(?:(?<!\.\w)(?<!\b\w)(?<!\b(?:jr|sr|co))(?<!\b(?:inc|ltd|llc))\.|[!?])[\"'”’]?$")  # noqa: RUF001
 CJK_SENTENCE = re.compile(
@@ -88,6 +92,7 @@ def judge_line(text: str, certainty: float, shape: float) -> Reading:
     if (
         (SENTENCE_END.search(folded) and (len(words) >= 3 or lower_case or shape >= SENTENCE_SHAPE / 2))
         or (SENTENCE_WORDS.search(folded) and len(words) >= 3)
+        or (LINKING_WORDS.search(folded) and len(words) >= 5 and not jobs)
         or CJK_SENTENCE.search(folded)
         # "Written and directed by" is mostly lower case too, but short.
         or (len(words) >= (6 if jobs else 4) and lower_case > len(words) / 2)

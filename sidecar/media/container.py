@@ -34,6 +34,7 @@ HEADER_PROBE_BYTES, SAMPLED_PROBE_BYTES = 32, 5_000_000
 MATROSKA_DURATION = re.compile(rb"\x44\x89[\x84\x88]")
 MATROSKA_CLUSTER = b"\x1f\x43\xb6\x75"
 STILL_CODECS = {"mjpeg", "png", "bmp", "gif", "webp"}
+UNINDEXED_READ_SECONDS = 2.0  # about what a read gets through, as it starts early
 MISSING_END_SECONDS = 60  # a file that stops this far short of its stated length is cut off
 
 
@@ -114,7 +115,7 @@ class Media:
         """
         if self._byte_map:
             offset = self._byte_map.offset_before(start)
-            self.source.prefetch(offset, expected_bytes)
+            self.source.prefetch(offset, expected_bytes or self._byte_map.bytes_for(UNINDEXED_READ_SECONDS))
             return (packet for packet in self._packets_from(offset) if packet.stream.index == stream.index)
         entry, following = self._entries_around(start)
         if expected_bytes:

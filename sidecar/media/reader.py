@@ -7,7 +7,7 @@ from sidecar.media.source import Source
 
 FIRST_WINDOW = 32_768
 LARGEST_WINDOW = 4_000_000
-WINDOW_GROWTH = 0.5  # of the bytes read since the last seek: more means fewer requests and more waste
+WINDOW_GROWTH = 0.5  # of the bytes fetched since the last seek: more means fewer requests and more waste
 
 
 class Reader:
@@ -37,13 +37,13 @@ class Reader:
         try:
             if not (ready := self._source.cached(offset, length)):
                 window = min(max(FIRST_WINDOW, int(self._run * WINDOW_GROWTH)), LARGEST_WINDOW)
-                self._source.prefetch(offset, max(length + FIRST_WINDOW // 4, window))
+                self._source.prefetch(offset, length + window)
+                self._run += length + window
             data = self._source.read(offset, ready or length)
         except (MediaUnavailable, BudgetSpent) as failure:
             self._failure = failure
             return b""
         self._position += len(data)
-        self._run += len(data)
         return data
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:

@@ -13,7 +13,7 @@ CLUSTER_HEAD_BYTES = 20
 SEARCH_STEP = 131_072
 LONGEST_SEARCH = 64_000_000  # bytes without a frame, after which the file counts as damaged
 
-NEAR_SECONDS = 2.0  # reading on for this long is cheaper than another probe
+NEAR_SECONDS = 1.5  # reading on for this long is cheaper than another probe
 NEAR_BYTES = 262_144
 MOST_PROBES = 24
 
@@ -50,6 +50,10 @@ class ByteMap:
             offset = low + int((high - low) * (0.5 if probe % 3 == 2 else min(max(share, 0.001), 0.999)))
             insort(self._known, (next(self._times_from(offset), self.end), offset))
         return low
+
+    def bytes_for(self, seconds: float) -> int:
+        """How many bytes that much playing time takes on average."""
+        return round(seconds * self._known[-1][1] / max(self.end, 1))
 
     def _last_time(self, first: int, size: int) -> float:
         length = SEARCH_STEP

@@ -15,6 +15,7 @@ from sidecar.media.errors import MediaUnreadable
 LONGEST_KEYFRAME_GAP = 64.0
 FIRST_LOOK_BACK = 1.0
 CLOCK_SLACK = 0.001
+SIZE_MARGIN = 1.3  # over recent keyframes' sizes: guessing short costs a second request
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Video:
     def keyframe(self, time: float) -> Picture:
         """The keyframe at or before `time`, at the cost of its own bytes alone."""
         stated = self._media.keyframe_bytes(time) if self._media.indexed else None
-        for packet in self._packets(time, stated or max(self._recent_sizes, default=0)):
+        for packet in self._packets(time, stated or round(SIZE_MARGIN * max(self._recent_sizes, default=0))):
             self._recent_sizes.append(packet.size)
             self._decoder.skip_frame = "DEFAULT"
             for picture in self._decode(packet) + self._decode(None):
@@ -72,7 +73,7 @@ class Video:
         Without `every_frame`, those that no other depends on (about half) are not decoded.
         """
         self._decoder.skip_frame = "DEFAULT" if every_frame else "NONREF"
-        for packet in self._packets(start):
+        for packet in self._packets(start, self._bytes_up_to(start)):
             for picture in self._decode(packet):
                 if picture.time > end:
                     return
@@ -82,6 +83,11 @@ class Video:
     def shown_at(self, time: float) -> Picture:
         last = deque(self.pictures(time, time + CLOCK_SLACK), maxlen=1)
         return last[0] if last else self.keyframe(time)
+
+    def _bytes_up_to(self, time: float) -> int:
+        """About how far `time` lies into the file from its keyframe, so that one request gets there."""
+        start, end = self.span(time)
+        return round((self._media.byte_rate(start, end) or 0) * max(0, time - start))
 
     def _packets(self, time: float, expected_bytes: int = 0) -> "Iterator[av.Packet[Any]]":
         start = self.span(time)[0]
