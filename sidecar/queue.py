@@ -61,6 +61,10 @@ class CandidateQueue:
     def is_in_flight(self, key: FileKey) -> bool:
         return key in self._in_flight
 
+    def place_of(self, key: FileKey) -> int | None:
+        """1 for the head; None if it is not waiting."""
+        return self.waiting().index(self._waiting[key]) + 1 if key in self._waiting else None
+
     def push(self, candidate: Candidate) -> Push:
         key = candidate.key
         if not (key.source_id and candidate.item.id):
