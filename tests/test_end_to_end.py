@@ -72,10 +72,11 @@ async def test_twenty_viewers_cause_one_scan_and_one_row(rig, videos):
 async def test_polling_writes_nothing(rig, videos):
     episodes = rig.add_series(videos[:2])
     await rig.start()
+    at_start = rig.database_changes
     await rig.watch(episodes[0])
     await rig.tick("refresh", "feed", "changes", "reconcile", "hygiene")
     assert len(rig.waiting()) == 2
-    assert rig.database_changes == 0
+    assert rig.database_changes == at_start
 
     await rig.work()
     after_scans = rig.database_changes

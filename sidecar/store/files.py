@@ -31,7 +31,8 @@ class Files:
 
     def titled(self, server: str, title: str) -> list[str]:
         """The ids of a series' episodes, or of a film, by name."""
-        sql = "SELECT DISTINCT item_id FROM files WHERE server = ? AND iif(kind = 'movie', name, series_name) = ?"
+        name = "iif(kind = 'movie', name, series_name) COLLATE NOCASE"
+        sql = f"SELECT DISTINCT item_id FROM files WHERE server = ? AND {name} = ?"
         return [row["item_id"] for row in self._database.rows(sql, (server, title))]
 
     def item_ids(self, server: str, after: str, limit: int) -> list[str]:

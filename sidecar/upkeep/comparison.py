@@ -43,6 +43,9 @@ class Comparison:
         """A library with nothing at all in it is unmounted, or the server is not itself: that is no proof."""
         stocked: dict[Library | None, bool] = {}
         left = []
+        if missing:
+            # A rebuilt server has new library ids too.
+            await self._link.read_libraries(self._link.server)
         for record in missing:
             library = library_of(record.file.path, self._link.libraries)
             if library not in stocked:
