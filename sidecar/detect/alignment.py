@@ -19,6 +19,7 @@ from sidecar.detect.fingerprint import (
     band_levels,
     compare,
     patterns,
+    products,
     windows,
 )
 from sidecar.media.audio import Soundtrack
@@ -36,7 +37,7 @@ STEP = 64  # read at a time while tracing
 LONGEST_GAP = 48  # a sound effect or a dubbed title may interrupt a theme for this long
 LEAST_CLEAN = 64  # anything shorter between two interruptions may be a pause in dialogue
 EDGE = 8  # a window can pass while half of it is quiet story, so this much is given back
-LONGEST_TRACE = 200 * 16
+LONGEST_TRACE = 150 * 16  # beyond any theme
 
 Span = tuple[float, float]
 
@@ -210,7 +211,7 @@ class Probe:
 
     def alignments(self, block: "Block") -> list[Alignment]:
         """The places in `block` that this may be, likeliest first. Music repeats, so there may be many."""
-        likeness = self._patterns @ block.patterns.T
+        likeness = products(self._patterns, block.patterns)
         found = []
         while (best := likeness.max()) >= CANDIDATE_LIKENESS and len(found) < MOST_CANDIDATES:
             variant, frame = map(int, np.unravel_index(likeness.argmax(), likeness.shape))
@@ -220,6 +221,7 @@ class Probe:
             around = likeness[:, max(0, frame - SLACK) : frame + SLACK + 1]
             around[[other == speed for other, _ in self._variants]] = 0
             likeness[likeness < best - RIVAL_MARGIN] = 0
+        found.sort(key=lambda guess: guess.speed != NORMAL and guess.speed.pitch == 1)  # the rarest kind goes last
         return [guess for guess in found if guess.verdict(guess.anchor) is Verdict.SAME]
 
 

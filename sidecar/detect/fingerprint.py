@@ -92,7 +92,7 @@ def band_levels(samples: Samples, centres: NDArray[np.float64], pitch: float = 1
     frames = sliding_window_view(samples, FFT_SIZE)[starts.clip(0, len(samples) - FFT_SIZE)]
     taper, bands = _filters(pitch)
     power = np.abs(np.fft.rfft(frames * taper)) ** 2
-    levels: Levels = 10 * np.log10(power @ bands + np.float32(1e-10))
+    levels: Levels = 10 * np.log10(products(power, bands) + np.float32(1e-10))
     return levels
 
 
@@ -101,8 +101,14 @@ def _filters(pitch: float) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     taper = np.hanning(FFT_SIZE)
     edges = np.geomspace(*BAND_LIMITS_HZ, BANDS + 2) * pitch
     hertz = np.fft.rfftfreq(FFT_SIZE, 1 / RATE)
-    triangles = np.stack([np.interp(hertz, edges[band : band + 3], [0, 1, 0]) for band in range(BANDS)], axis=1)
+    triangles = np.stack([np.interp(hertz, edges[band : band + 3], [0, 1, 0]) for band in range(BANDS)])
     return taper.astype(np.float32), (triangles * 2 / (FFT_SIZE * np.sum(taper**2))).astype(np.float32)
+
+
+def products(rows: NDArray[np.float32], others: NDArray[np.float32]) -> NDArray[np.float32]:
+    """`rows @ others.T`. That would start BLAS threads, which at this size slow a busy machine tenfold."""
+    table: NDArray[np.float32] = np.vecdot(rows[:, None], others)
+    return table
 
 
 def windows(levels: Levels) -> NDArray[np.float32]:
@@ -124,7 +130,7 @@ def patterns(stack: NDArray[np.float32]) -> NDArray[np.float32]:
 
 def compare(reference: Levels, shifts: NDArray[np.float32]) -> Verdict:
     """Judge one window against the best of `shifts`, a stack of slightly earlier and later windows of a copy."""
-    likeness = patterns(shifts) @ patterns(reference[None])[0]
+    likeness = products(patterns(shifts), patterns(reference[None]))
     copy = shifts[likeness.argmax()]
     if max(reference.max(), copy.max()) <= SILENCE_DB:
         return Verdict.BLANK

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from sidecar.detect.alignment import Span
 from sidecar.detect.fingerprint import Fingerprint
-from sidecar.detect.learn import GLANCE, THOROUGH, Lesson, intro_window, learn_ending_song, learn_intro
+from sidecar.detect.learn import GLANCE, THOROUGH, Lesson, intro_window, is_opening, learn_ending_song, learn_intro
 from sidecar.detect.request import ScanRequest
 from sidecar.detect.theme import Sighting, find_theme
 from sidecar.media.audio import Soundtrack
@@ -64,6 +64,8 @@ def _find_intro(media: Media, request: ScanRequest, openers: Openers) -> Finding
     ]
     hints = [(segment.start + segment.end) / 2 for found in intros for segment in found]
     sighting = find_theme(sound, themes, intro_window(sound), hints)
+    if sighting and not is_opening(sound, (sighting.start, sighting.end)):
+        sighting = None
     if sighting and sighting.is_enough:
         return Finding(_segment(SegmentType.INTRO, sighting))
 

@@ -1,6 +1,7 @@
 """Learn a theme: choose what to read of an episode and its siblings, and judge what they turn out to share."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sidecar.detect.alignment import Span
@@ -9,11 +10,13 @@ from sidecar.detect.shared import Search, Shared
 from sidecar.detect.theme import find_theme
 from sidecar.detect.titles import shows_same_pictures
 from sidecar.media.audio import Soundtrack
+from sidecar.media.errors import BudgetSpent
 
 LATEST_INTRO_SECONDS = 930  # a 15 minute cold open, and a way into the theme
 LEAST_STORY_AFTER_SECONDS = 90  # closer to the end, the same music belongs to the credits
 STEP_SECONDS = 10  # the length of a stretch of the episode, and the distance between a sibling's probes
-# Shorter music at the very start of both files may be studio logos, so a better answer is looked for first.
+LONGEST_STOCK_CUE_SECONDS = 28  # score seldom plays for longer without a word or a sound over it
+# Shorter music at the very start of both files may be studio logos.
 LONGEST_LOGOS_SECONDS = 25
 LOGOS_START_SECONDS = 3
 ENDING_REACH_SECONDS = 120  # how far an ending song may move between episodes, counted from the end
@@ -30,7 +33,7 @@ class Round:
     every: int
 
 
-GLANCE = (Round(300, 3),)
+GLANCE = (Round(300, 6),)
 THOROUGH = (Round(300, 3), Round(300, 1), Round(LATEST_INTRO_SECONDS, 2))
 
 
@@ -38,6 +41,7 @@ THOROUGH = (Round(300, 3), Round(300, 1), Round(LATEST_INTRO_SECONDS, 2))
 class Lesson:
     theme: Fingerprint | None = None
     span: Span = (0.0, 0.0)  # roughly where the episode plays it
+    provisional: bool = False  # it stands only if the search finds nothing better
     doubt: str = ""  # why shared sound was not taken for a theme
 
 
@@ -45,12 +49,19 @@ def intro_window(sound: Soundtrack) -> Span:
     return 0.0, min(LATEST_INTRO_SECONDS, sound.duration - min(LEAST_STORY_AFTER_SECONDS, sound.duration / 3))
 
 
+def is_opening(sound: Soundtrack, span: Span) -> bool:
+    """In a short episode, the credits reach into the window too, and often to the same music."""
+    return span[0] < sound.duration / 2 or span[1] < sound.duration - LEAST_STORY_AFTER_SECONDS
+
+
 def learn_intro(sound: Soundtrack, others: Sequence[Soundtrack], rounds: Sequence[Round]) -> Lesson:
     search = Search(sound)
     fallback = Lesson()
     for shared in _openings(search, others, rounds):
+        if not (is_opening(sound, shared.span) and is_opening(shared.other, shared.match.span)):
+            continue
         lesson = _judge(shared, [other for other in others if other is not shared.other and other not in search.copies])
-        if lesson.theme and not _may_be_logos(shared):
+        if lesson.theme and not lesson.provisional:
             return lesson
         if not fallback.theme:
             fallback = lesson
@@ -68,11 +79,12 @@ def learn_ending_song(sound: Soundtrack, others: Sequence[Soundtrack], at: float
 
 
 def _openings(search: Search, others: Sequence[Soundtrack], rounds: Sequence[Round]) -> Iterator[Shared]:
+    phase = int(search.sound.duration)  # differs between episodes, so one finds what another stepped over
     for plan in rounds:
         for step, at in enumerate(range(0, round(plan.until), STEP_SECONDS)):
             if len(search.copies) == len(others):
                 return
-            if step % plan.every == 0 and at < intro_window(search.sound)[1]:
+            if (step + phase) % plan.every == 0 and at < intro_window(search.sound)[1]:
                 yield from search.hear((at, at + STEP_SECONDS))
             for other in others:
                 if at + STEP_SECONDS / 2 < intro_window(other)[1]:
@@ -92,17 +104,22 @@ def _endings(search: Search, others: Sequence[Soundtrack], at: float) -> Iterato
 
 
 def _judge(shared: Shared, witnesses: Sequence[Soundtrack]) -> Lesson:
-    """Two episodes must share music and pictures. Three may share any sound but bare talk."""
+    """A theme is music over the same pictures in two episodes. A third episode can make up for either."""
     if shared.is_bare_talk():
         return Lesson(doubt="Neighbouring episodes share only talk, which may be a recap.")
-    pairs = [shared, *_with_a_third(shared, witnesses)]
+    music = shared.music()
+    same_pictures = shows_same_pictures(music or shared)
+    pairs = []
+    with suppress(BudgetSpent):  # what two episodes have shown still stands
+        pairs = _with_a_third(shared, witnesses)
     # A pair can lose an end to dialogue in either episode, or gain a recap that only they have.
-    versions = [music for pair in pairs if (music := pair.music())]
-    if len(pairs) > 2:
-        versions.append(min(pairs, key=lambda pair: pair.seconds))
-    elif not versions or not shows_same_pictures(versions[0]):
-        return Lesson(doubt="Two episodes share sound that may be a recap or a reused cue, and no third has it.")
-    return Lesson(max(versions, key=lambda pair: pair.seconds).fingerprint(), shared.span)
+    versions = [version for version in (music, *(pair.music() for pair in pairs)) if version]
+    if pairs and same_pictures:
+        versions.append(min(shared, *pairs, key=lambda pair: pair.seconds))  # a narrator and all
+    if not versions or not (same_pictures or (pairs and shared.seconds >= LONGEST_STOCK_CUE_SECONDS)):
+        return Lesson(doubt="Neighbouring episodes share sound, but it may be a recap or a reused cue.")
+    theme = max(versions, key=lambda version: version.seconds).fingerprint()
+    return Lesson(theme, shared.span, provisional=not same_pictures or _may_be_logos(shared))
 
 
 def _with_a_third(shared: Shared, witnesses: Sequence[Soundtrack]) -> list[Shared]:

@@ -19,10 +19,13 @@ from sidecar.detect.speech import is_bare_talk, music_within
 from sidecar.detect.theme import LEAST_SECONDS
 from sidecar.media.audio import Samples, Soundtrack
 
-LONGEST_SECONDS = 180  # files that share more than this are one episode twice, or a recut
+# Files that share more than either of these are one episode twice, a recut or a clip show.
+LONGEST_SECONDS = 130
+LARGEST_SHARE = 0.6  # of the episode
 # Where such files still agree and episodes do not: seconds after the probe, and seconds outside the match.
 COPY_CHECKS_AFTER_PROBE = (LONGEST_SECONDS + 20, LONGEST_SECONDS + 50)
 COPY_CHECKS_OUTSIDE = (-45, 45, 90)
+ENDING_SHARE = 0.3  # of a file, where episodes of equal length do agree, in their credits
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,8 @@ class Search:
         elif match := longest_match(candidates):
             shared = Shared(self.sound, _slide_along_loops(match))
             self._seen.append(shared)
-            if shared.seconds > LONGEST_SECONDS or (shared.seconds >= LEAST_SECONDS and _goes_on(shared.match)):
+            longest = min(LONGEST_SECONDS, LARGEST_SHARE * self.sound.duration)
+            if shared.seconds > longest or (shared.seconds >= LEAST_SECONDS and _goes_on(shared.match)):
                 self.copies.add(probe.sound)
             elif shared.seconds >= LEAST_SECONDS:
                 yield shared
@@ -111,7 +115,7 @@ class Search:
 
 
 def _agrees_at(alignment: Alignment, time: float) -> bool:
-    if not 0 <= time <= alignment.copy.duration - PROBE_SECONDS:
+    if not 0 <= time <= alignment.copy.duration * (1 - ENDING_SHARE):
         return False
     middle = alignment.copy.read_near(time, PROBE_SECONDS) + PROBE_SECONDS / 2
     return alignment.verdict(alignment.window_around(middle)) is Verdict.SAME

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from sidecar.detect.fingerprint import FRAME_SECONDS, band_levels, patterns, products
 from sidecar.media.audio import RATE, Samples
 
 FFT_SIZE = 1024
@@ -15,7 +16,10 @@ PIECE_SECONDS = 2
 
 # Music scores 0.4 to 0.9, and speech under 0.3 even with music behind it.
 HELD_PITCH = 0.3
-# How far loudness dips between words, in dB. Drums and distortion hold no pitch either, but stay loud.
+# How like an earlier or later bar a piece is. Drums hold no pitch but score over 0.55, and speech under 0.5.
+REPEATED = 0.55
+REPEAT_REACH_SECONDS = 12
+# How far loudness dips between words, in dB. Distortion may do neither, but it stays loud.
 TALK_DIP_DB = 10
 BARE_TALK_DIP_DB = 25  # nothing plays behind it
 LEAST_TALK_PIECES = 2
@@ -41,10 +45,25 @@ def _talk_pieces(votes: NDArray[np.int64]) -> int:
 
 
 def _dips(samples: Samples) -> NDArray[np.float64]:
-    """For each piece, the depth of its pauses in dB, or 0 if it holds its pitch."""
+    """For each piece, the depth of its pauses in dB, or 0 if it holds its pitch or repeats."""
     size = PIECE_SECONDS * RATE
     pieces = samples[: len(samples) // size * size].reshape(-1, size)
-    return np.array([0.0 if _held_pitch(piece) >= HELD_PITCH else _dip(piece) for piece in pieces])
+    musical = (np.array([_held_pitch(piece) for piece in pieces]) >= HELD_PITCH) | (
+        _repeats(pieces.ravel()) >= REPEATED
+    )
+    return np.where(musical, 0.0, [_dip(piece) for piece in pieces])
+
+
+def _repeats(samples: Samples) -> NDArray[np.float32]:
+    """For each piece, its best likeness to sound nearby."""
+    frames = round(PIECE_SECONDS / FRAME_SECONDS)
+    levels = band_levels(samples, np.arange(len(samples) // HOP) * FRAME_SECONDS)
+    everywhere = patterns(sliding_window_view(levels, frames, axis=0).swapaxes(1, 2))
+    starts = np.arange(len(everywhere))
+    apart = np.abs(starts[::frames, None] - starts) * FRAME_SECONDS
+    likeness = products(everywhere[::frames], everywhere)
+    best: NDArray[np.float32] = likeness.max(axis=1, where=(apart >= 1) & (apart <= REPEAT_REACH_SECONDS), initial=0)
+    return best
 
 
 def _dip(piece: Samples) -> float:

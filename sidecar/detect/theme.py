@@ -5,7 +5,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from sidecar.detect.alignment import PROBE_SECONDS, STRIDE, Alignment, Block, Match, Probe, Span, Stored, longest_match
+from sidecar.detect.alignment import (
+    EDGE,
+    PROBE_SECONDS,
+    STRIDE,
+    Alignment,
+    Block,
+    Match,
+    Probe,
+    Span,
+    Stored,
+    longest_match,
+)
 from sidecar.detect.fingerprint import FRAME_SECONDS, WINDOW, Fingerprint, Verdict
 from sidecar.media.audio import Soundtrack
 
@@ -94,17 +105,18 @@ def _follow(probe: Probe, theme: Fingerprint, block: Block) -> Sighting | None:
 
 def _passes_spot_checks(alignment: Alignment) -> bool:
     """Whether the whole theme plays clean, going by its two ends and a moment now and then between them."""
-    last = alignment.reference.frames - WINDOW
-    if alignment.time(0) < -1 or alignment.time(last) > alignment.copy.duration:
+    # A theme's outermost moments may hold a trace of whatever lay beside it when it was learnt.
+    first, last = EDGE, alignment.reference.frames - WINDOW - EDGE
+    if alignment.time(first) < -1 or alignment.time(last) > alignment.copy.duration:
         return False
-    already_read = [frame for frame in range(0, last, STRIDE) if alignment.is_read(frame)]
+    already_read = [frame for frame in range(first, last, STRIDE) if alignment.is_read(frame)]
     if any(alignment.verdict(frame) is Verdict.DIFFERENT for frame in already_read[::2]):
         return False
     reach = EDGE_FRAMES - WINDOW
-    for first in (0, last - reach):
-        if not _is_clean(alignment.verdicts(first, first + reach + 1).values()):
+    for edge in (first, last - reach):
+        if not _is_clean(alignment.verdicts(edge, edge + reach + 1).values()):
             return False
-    heard = sorted({reach, *already_read, last - reach})
+    heard = sorted({first + reach, *already_read, last - reach})
     for before, after in pairwise(heard):
         parts = math.ceil((after - before) / LONGEST_UNHEARD_FRAMES)
         for part in range(1, parts):

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 import av
 import numpy as np
@@ -19,6 +20,14 @@ CELL = RATE // 20  # samples that are kept, or missing, together
 WARM_UP_SECONDS = 0.08  # after a seek, decoders lack the packets that the first ones overlap with
 CLOCK_JITTER_SECONDS = 0.04  # timestamps are rounded; a larger jump is a real gap
 LONGEST_LEAD_SECONDS = 6.0  # how much earlier than asked a keyframe may place a cheap read
+SEEK_LEADS_SECONDS = (0.15, 2.0)
+LONGEST_GAP_SECONDS = 3.0  # how far past a window a track that has no sound there is followed
+LONGEST_KEPT_SECONDS = 60  # of what lies between a keyframe and the window
+SILENCE = np.zeros(CELL, np.float32)
+
+TOP_UP_SECONDS = 0.25
+LARGEST_FETCH = 12_000_000  # bytes; well inside the source's cache
+WORTH_A_REQUEST = 131_072  # bytes; a smaller gap between two packets is read through
 
 ASIDE = Disposition.comment | Disposition.visual_impaired | Disposition.descriptions
 ASIDE_TITLE = re.compile(r"comment|komment|comentari|descri|\bAD\b|\bDVS\b|isolated", re.IGNORECASE)
@@ -54,57 +63,65 @@ class Soundtrack:
         return not self._missing(start, end)
 
     def samples(self, start: float, end: float) -> Samples:
-        if missing := self._missing(start, end):
-            self._read(missing[0] * CELL / RATE, (missing[-1] + 1) * CELL / RATE)
-        cells, silence = _cells_of(start, end), np.zeros(CELL, np.float32)
-        whole = np.concatenate([self._cells.get(cell, silence) for cell in cells])
+        # Sound is muxed a little before or after its picture, so a seek can land just too late.
+        for lead in SEEK_LEADS_SECONDS:
+            if missing := self._missing(start, end):
+                self._read(missing[0] * CELL / RATE - lead, (missing[-1] + 1) * CELL / RATE)
+        self._cells |= dict.fromkeys(self._missing(start, end), SILENCE)
+        cells = _cells_of(start, end)
+        whole = np.concatenate([self._cells.get(cell, SILENCE) for cell in cells])
         return whole[round(start * RATE) - cells.start * CELL :][: round((end - start) * RATE)]
 
     def read_near(self, at: float, seconds: float) -> float:
-        """Read that many seconds from `at` or a little earlier, and return from when.
+        """Read that many seconds from about `at` or a little earlier, and return from when.
 
         Reading can only begin at a keyframe, so a window that begins there wastes nothing.
         """
-        if self.media.indexed and not self.has(at, at + seconds):
-            keyframe = self.media.index_span(at)[0] + 2 * WARM_UP_SECONDS + CELL / RATE
-            at = max(keyframe, at - LONGEST_LEAD_SECONDS)
-        self.samples(at, at + seconds)
-        return at
+        if self.has(at, at + seconds):
+            return at
+        earliest = max(self.media.index_span(at)[0] if self.media.indexed else 0, at - LONGEST_LEAD_SECONDS)
+        return max(earliest, self._read(at, earliest + seconds, least=seconds))
 
     def _missing(self, start: float, end: float) -> list[int]:
         return [cell for cell in _cells_of(max(start, 0), min(end, self.duration)) if cell not in self._cells]
 
-    def _read(self, start: float, end: float) -> None:
-        pieces: list[tuple[int, Samples]] = []  # each with the number of its first sample
-        position = None
-        for time, piece in self._decoded(start - 2 * WARM_UP_SECONDS, end):
-            if position is None or abs(time - position / RATE) > CLOCK_JITTER_SECONDS:
+    def _read(self, seek: float, end: float, least: float = 0.0) -> float:
+        """Keep all sound from where a seek lands up to `end`, and `least` seconds in any case. Returns its start."""
+        first = None  # the first cell that is decoded soundly
+        position = 0  # in samples
+        pieces: list[tuple[int, Samples]] = []
+        for time, piece in self._decoded(max(seek, 0), max(end, seek) + LONGEST_GAP_SECONDS, end):
+            if first is None:
+                first = math.ceil((time + (WARM_UP_SECONDS if time > WARM_UP_SECONDS else 0)) * RATE / CELL)
+                end = max(end, first * CELL / RATE + least)
+            if not pieces or abs(time - position / RATE) > CLOCK_JITTER_SECONDS:
                 position = round(time * RATE)
             pieces.append((position, piece))
             position += len(piece)
-            if position >= end * RATE:
+            if position // CELL * CELL >= end * RATE:
                 break
-        # What was passed on the way from the keyframe is kept too: it has been paid for.
-        settled = pieces[0][0] / RATE + WARM_UP_SECONDS if pieces else start
-        first = min(round(start * RATE / CELL), math.ceil(max(settled, start - 60) * RATE / CELL))
-        sound = np.zeros(round(end * RATE) - first * CELL, np.float32)
+        if first is None:
+            return seek
+        sound = np.zeros(max(0, position // CELL - first) * CELL, np.float32)
         for position, piece in pieces:
             offset = position - first * CELL
-            if offset + len(piece) > 0 and offset < len(sound):
-                part = piece[max(0, -offset) : len(sound) - offset]
-                sound[max(0, offset) :][: len(part)] = part
+            part = piece[max(0, -offset) : max(0, len(sound) - offset)]
+            sound[max(0, offset) :][: len(part)] = part
         for cell, samples in enumerate(np.nan_to_num(sound).clip(-8, 8).reshape(-1, CELL), first):
             self._cells.setdefault(cell, samples)
+        return first * CELL / RATE
 
-    def _decoded(self, start: float, end: float) -> Iterator[tuple[float, Samples]]:
-        """Pieces of sound with their times, from `start` or earlier."""
+    def _decoded(self, seek: float, limit: float, expected_end: float) -> Iterator[tuple[float, Samples]]:
+        """Pieces of sound with their times, from `seek` or earlier."""
         decoder = self._track.codec_context
         decoder.flush_buffers()
         shape = None
-        for packet in self.media.packets(self._track, max(start, 0), self._expected_bytes(start, end)):
+        for packet in self._packets(seek, expected_end + 2 * WARM_UP_SECONDS):
             time = self.media.time_of(packet)
-            if time > end + 1:
+            if time > limit:
                 return
+            if time < seek - LONGEST_KEPT_SECONDS:
+                continue
             with suppress(av.FFmpegError):  # a damaged packet costs its own sound only
                 for frame in decoder.decode(packet):
                     # Broadcasts change between stereo and 5.1 in mid-stream.
@@ -114,10 +131,44 @@ class Soundtrack:
                         yield time, np.frombuffer(mono.planes[0], np.float32, mono.samples)
                         time += mono.samples / RATE
 
-    def _expected_bytes(self, start: float, end: float) -> int:
-        if self.media.indexed:
-            start = self.media.index_span(start)[0]
-        return int((end - start) * self.media.source.size / self.duration)
+    def _packets(self, seek: float, end: float) -> "Iterator[av.Packet[Any]]":
+        """Fetches ahead as far as `end` and no further, where the reader on its own would overshoot by half."""
+        media, source = self.media, self.media.source
+        start = media.index_span(seek)[0] if media.indexed else seek
+        entries = self._track.index_entries
+        if media.indexed and len(entries) and entries[0].size:
+            for offset, length in self._own_bytes(start, end):
+                source.prefetch(offset, length)
+            yield from media.packets(self._track, seek)
+            return
+        bytes_per_second = source.size / self.duration
+        for packet in media.packets(self._track, seek, min(int((end - start) * bytes_per_second), LARGEST_FETCH)):
+            yield packet
+            left = max(end - media.time_of(packet), TOP_UP_SECONDS)
+            margin = int(TOP_UP_SECONDS / 2 * bytes_per_second)
+            if packet.pos is not None and source.cached(packet.pos, margin) < margin:
+                source.prefetch(packet.pos, min(int(left * bytes_per_second) + margin, LARGEST_FETCH))
+
+    def _own_bytes(self, start: float, end: float) -> Iterator[tuple[int, int]]:
+        """Where the track's packets lie, in a file that indexes each one. The picture between them is not needed."""
+        assert self._track.time_base
+        entries = self._track.index_entries
+        first, last = (
+            max(0, entries.search_timestamp(round((time + self.media.origin) / self._track.time_base)))
+            for time in (start, end)
+        )
+        low = high = entries[first].pos
+        total = 0
+        for number in range(first, last + 1):
+            entry = entries[number]
+            if not 0 <= entry.pos - high <= WORTH_A_REQUEST:
+                yield low, high - low
+                total += high - low
+                low = entry.pos
+            high = entry.pos + entry.size
+            if total + high - low > LARGEST_FETCH:
+                break
+        yield low, high - low
 
 
 def _cells_of(start: float, end: float) -> range:
