@@ -14,15 +14,20 @@ class Freshness:
     def __init__(self, store: Store, clock: Clock) -> None:
         self._store, self._clock = store, clock
         # Standing demand asks at every poll, and nearly all of it is current.
-        self._current: BoundedMap[FileKey, Signature] = BoundedMap(20_000)
+        self._current: BoundedMap[FileKey, tuple[Signature, str]] = BoundedMap(20_000)  # with its series' id
 
     def forget(self) -> None:
         """Call after any change to the store that can make a scan stop being current."""
         self._current.clear()
 
+    def forget_series(self, series_id: str) -> None:
+        """Enough after a scan, which can change nothing outside its own series."""
+        for key in [key for key, (_, series) in self._current.items() if series == series_id]:
+            del self._current[key]
+
     def needs(self, item: Item, file: MediaFile) -> Method | None:
         """None if the scan is current."""
-        if self._current.get(file.key) == file.signature:
+        if self._current.get(file.key) == (file.signature, item.series_id):
             return None
         record = self._store.files.get(file.key)
         scan = record.scan if record else None
@@ -35,5 +40,5 @@ class Freshness:
         has_intro = any(segment.type is SegmentType.INTRO for segment in scan.finding.segments)
         if not has_intro and self._store.scans.newest_theme(item) > scan.newest_theme:
             return Method.INTRO_ONLY
-        self._current[file.key] = file.signature
+        self._current[file.key] = (file.signature, item.series_id)
         return None

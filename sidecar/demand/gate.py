@@ -10,6 +10,7 @@ from sidecar.servers.link import Link
 
 # How long a disk is taken to be awake after start-up or after a file was added; most spin down later than this.
 AWAKE_SECONDS = 600.0
+CURRENT = Hold(Cause.CURRENT, "Its scan is current.")
 
 
 class Gate:
@@ -21,6 +22,7 @@ class Gate:
         self.watching = False
         self.transcoding = False
         self._awake_until: BoundedMap[FileKey, float] = BoundedMap(10_000)
+        self._all_asleep_at = 0.0
         self._file_backoff: Backoff[FileKey] = Backoff(clock, first=30, longest=6 * HOUR)
         # One missing file says little about its server. Several failures in a row do.
         self._server_backoff: Backoff[str] = Backoff(clock, first=30, longest=900, grace=2)
@@ -30,9 +32,14 @@ class Gate:
     def may_speculate(self) -> bool:
         return (self.watching or self._always_awake) and not self.transcoding
 
+    @property
+    def holds_all_speculation(self) -> bool:
+        """It does so for most of the day, and then no speculative candidate need be looked up."""
+        return self.transcoding or not (self.may_speculate or self._clock.monotonic() < self._all_asleep_at)
+
     def wake(self, key: FileKey) -> None:
         """This file's disk is awake anyway."""
-        self._awake_until[key] = self._clock.monotonic() + AWAKE_SECONDS
+        self._awake_until[key] = self._all_asleep_at = self._clock.monotonic() + AWAKE_SECONDS
 
     def failed(self, key: FileKey, cause: str, blame_server: bool) -> None:
         if blame_server and key not in self._failures:
@@ -59,7 +66,7 @@ class Gate:
     def hold(self, candidate: Candidate) -> Hold | None:
         key = candidate.key
         if candidate.reason is not Reason.ADMIN and not self._freshness.needs(candidate.item, candidate.file):
-            return Hold(Cause.CURRENT, "Its scan is current.")
+            return CURRENT
         if barrier := self.barrier(candidate.item, candidate.file):
             return barrier
         if not self._link.up:

@@ -109,11 +109,10 @@ class Planner:
         """Adds a page when the last is done, and only while the disks are awake anyway."""
         starting = self._first_refresh is not None and self._clock.monotonic() < self._first_refresh + AWAKE_SECONDS
         backlog = self._standing.backlog.values()
-        busy = any(entry.reason is Reason.BACKFILL and not self._gate.hold(entry) for entry in backlog)
         if (
-            busy
+            not (self._backfill.due and (starting or self._gate.may_speculate))
             or len(backlog) > MOST_BACKLOG / 2
-            or not (self._backfill.due and (starting or self._gate.may_speculate))
+            or any(entry.reason is Reason.BACKFILL and not self._gate.hold(entry) for entry in backlog)
         ):
             return {}
         items = await self._backfill.next_page(self._link.server)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from heapq import nsmallest
+from itertools import islice
 
 from sidecar.activity import Activity, Cause, Hold
 from sidecar.demand.gate import Gate
@@ -34,7 +35,7 @@ class Standing:
             on_queued,
         )
         self.live: dict[FileKey, Candidate] = {}  # replaced at each poll
-        self.speculative: dict[FileKey, Candidate] = {}  # replaced at each refresh
+        self.speculative: dict[FileKey, Candidate] = {}  # replaced at each refresh; strongest first
         self.backlog: dict[FileKey, Candidate] = {}  # each stays until it is scanned
 
     def strongest(self, key: FileKey) -> Candidate | None:
@@ -76,16 +77,25 @@ class Standing:
             if entry.key.server == self._server and (hold := self._gate.hold(entry)):
                 self._queue.drop(entry.__eq__)
                 self._activity.discarded(entry, hold)
-        wanted = self._eligible([*self.live.values(), *self.speculative.values()])
-        for candidate in sorted([*wanted, *self._backlog_head()], key=rank):
+        wanted = [*self._eligible(self.live.values()), *self._speculative_head(), *self._backlog_head()]
+        for candidate in sorted(wanted, key=rank):
             from_backlog = self.backlog.get(candidate.key) is candidate
             if (push := self._queue.push(candidate)).accepted or not from_backlog:
                 self._report(push)
 
+    def _speculative_head(self) -> list[Candidate]:
+        """No more than the queue could take, since this runs after every poll and scan. A refresh offers them all."""
+        if self._gate.holds_all_speculation:
+            return []
+        eligible = (entry for entry in self.speculative.values() if not self._hold(entry))
+        return list(islice(eligible, self._queue.limit + len(self._queue.in_flight())))
+
     def _backlog_head(self) -> list[Candidate]:
         """No more than the queue could take. The rest keep their places, so they are not discards."""
         head: list[Candidate] = []
-        for candidate in sorted(self.backlog.values(), key=lambda entry: -entry.priority):
+        resting = self._gate.holds_all_speculation
+        due = [entry for entry in self.backlog.values() if not (resting and entry.reason.speculative)]
+        for candidate in sorted(due, key=lambda entry: -entry.priority):
             hold = self._hold(candidate)
             if hold and hold.cause in FINAL:
                 del self.backlog[candidate.key]

@@ -85,7 +85,7 @@ class Scanning:
             self._unsaved[file.key] = await self._scan(candidate, scanner)
         scan = self._store.scans.add(item, file, *self._unsaved[file.key])
         if self._unsaved.pop(file.key)[1] or candidate.reason is Reason.ADMIN:
-            self._freshness.forget()
+            self._freshness.forget_series(item.series_id)
         self._gate.clear(file.key)
         self._standing.backlog.pop(file.key, None)
         self._activity.scanned(candidate, scan)
