@@ -66,6 +66,24 @@ def sole_daemon(data_dir: Path) -> Iterator[None]:
         yield
 
 
+def _vet(db: sqlite_utils.Database, path: Path, steps: Migrations) -> tuple[set[str], set[str]]:
+    """Refuses a damaged or newer database. Gives the migrations that it has, and those that this release knows."""
+    if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+        raise StoreError(f"{path} {DAMAGED}.")
+    applied = {step.name for step in steps.applied(db)}
+    with closing(sqlite_utils.Database(memory=True)) as blank:
+        known = {step.name for step in steps.pending(blank)}
+    if applied - known:
+        raise StoreError(f"{path} was written by a newer sidecar. Upgrade, or restore the backup beside it.")
+    return applied, known
+
+
+def check_database(path: Path) -> None:
+    """Raises what opening it would, and changes nothing. It is safe beside a running daemon."""
+    with _explained(path), closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as connection:
+        _vet(sqlite_utils.Database(connection, execute_plugins=False), path, migrations)
+
+
 class Database:
     """One connection, which belongs to the thread that opened it."""
 
@@ -111,13 +129,7 @@ class Database:
 
     def _prepare(self, steps: Migrations) -> None:
         self.db.execute(f"PRAGMA busy_timeout = {BUSY_MILLISECONDS}")
-        if self.value("PRAGMA quick_check(1)") != "ok":
-            raise StoreError(f"{self.path} {DAMAGED}.")
-        applied = {step.name for step in steps.applied(self.db)}
-        with closing(sqlite_utils.Database(memory=True)) as blank:
-            known = {step.name for step in steps.pending(blank)}
-        if applied - known:
-            raise StoreError(f"{self.path} was written by a newer sidecar. Upgrade, or restore the backup beside it.")
+        applied, known = _vet(self.db, self.path, steps)
         if applied and known - applied:
             with closing(sqlite3.connect(f"{self.path}.format-{len(applied)}.bak")) as backup:
                 self.db.conn.backup(backup)
