@@ -2,13 +2,12 @@
 
 import asyncio
 import base64
-from collections.abc import Callable
 from urllib.parse import quote
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import JSONResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sidecar.console.address import ip_address
@@ -41,10 +40,8 @@ def address_of(request: Request) -> str:
 
 
 class Guard:
-    def __init__(
-        self, app: ASGIApp, settings: ConsoleSettings, keys: Keys, refuse: Callable[[Request, HTTPException], Response]
-    ) -> None:
-        self._app, self._settings, self._keys, self._refuse = app, settings, keys, refuse
+    def __init__(self, app: ASGIApp, settings: ConsoleSettings, keys: Keys) -> None:
+        self._app, self._settings, self._keys = app, settings, keys
         self._allowed_hosts = {_host_name(host) for host in settings.allowed_hosts}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -70,7 +67,7 @@ class Guard:
                 query = f"?next={quote(back, safe='')}" if request.method == "GET" and back != "/" else ""
                 app = RedirectResponse(f"{base}{SIGN_IN}{query}", 303)
             else:
-                app = self._refuse(request, refusal)
+                app = JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)
         await app(scope, receive, send_with_headers)
 
     def _admit(self, request: Request, path: str) -> None:

@@ -1,9 +1,30 @@
 """The JSON API's replies. Every field is public and stays. Times are seconds; dates are seconds since 1970, UTC."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Literal, Self
 
-from sidecar.model import Candidate, Method, Outcome, Reason, Scan, Segment, SegmentType
+from sidecar.activity import Cause
+from sidecar.model import Candidate, EditAction, ItemKind, Method, Outcome, Reason, Scan, Segment, SegmentType
+
+
+class State(StrEnum):
+    """Where a file stands, in a word."""
+
+    PUBLISHED = "published"
+    PARTLY_PUBLISHED = "partly_published"
+    UNPUBLISHED = "unpublished"
+    HELD = "held"
+    DELETED = "deleted"
+    NOTHING_FOUND = "nothing_found"
+    UNSURE = "unsure"
+    UNREADABLE = "unreadable"
+    SCANNING = "scanning"
+    QUEUED = "queued"
+    WAITING = "waiting"
+    PASSED_OVER = "passed_over"
+    NOT_SCANNED = "not_scanned"
+    GONE = "gone"
 
 
 @dataclass(frozen=True)
@@ -19,10 +40,15 @@ class Entry:
 
     @classmethod
     def of(cls, entry: Candidate) -> Self:
-        server, source_id = entry.key
         return cls(
-            *(server, entry.item.id, source_id, entry.item.title),
-            *(entry.priority, entry.reason, entry.user_count, entry.last_viewed),
+            server=entry.key.server,
+            item_id=entry.item.id,
+            source_id=entry.key.source_id,
+            title=entry.item.title,
+            priority=entry.priority,
+            reason=entry.reason,
+            user_count=entry.user_count,
+            last_viewed=entry.last_viewed,
         )
 
 
@@ -54,17 +80,34 @@ class ScanReport:
 
     @classmethod
     def of(cls, scan: Scan, item_id: str, title: str) -> Self:
-        finding = scan.finding
         return cls(
-            *(scan.id, scan.key.server, item_id, scan.key.source_id, title),
-            *(finding.outcome, list(finding.segments), dict(finding.notes), scan.reason, scan.method),
-            *(scan.finished_at, scan.seconds, scan.bytes_read, scan.requests, scan.signature.size),
+            id=scan.id,
+            server=scan.key.server,
+            item_id=item_id,
+            source_id=scan.key.source_id,
+            title=title,
+            outcome=scan.finding.outcome,
+            segments=list(scan.finding.segments),
+            notes=dict(scan.finding.notes),
+            reason=scan.reason,
+            method=scan.method,
+            finished_at=scan.finished_at,
+            seconds=scan.seconds,
+            bytes_read=scan.bytes_read,
+            requests=scan.requests,
+            size=scan.signature.size,
         )
 
 
 @dataclass(frozen=True)
 class Scans:
     scans: list[ScanReport]
+
+
+@dataclass(frozen=True)
+class Requested:
+    requested: list[Entry]
+    scan: ScanReport | None = None  # if the caller waited
 
 
 @dataclass(frozen=True)
@@ -79,3 +122,172 @@ class Health:
     status: Literal["ok", "degraded"]
     store_problem: str
     servers: list[ServerHealth]
+
+
+@dataclass(frozen=True)
+class ServerStatus(ServerHealth):
+    problem: str
+    kind: str
+    version: str
+    route: str
+    route_advice: str
+    tracearr_problem: str
+    backlog: int
+
+
+@dataclass(frozen=True)
+class File:
+    """One version of an episode or a film."""
+
+    server: str
+    item_id: str
+    source_id: str
+    title: str
+    kind: ItemKind
+    name: str
+    series_id: str
+    series_name: str
+    season: int | None
+    episode: int | None
+    path: str
+    size: int
+    runtime: float
+    state: State
+    why: str
+    scan_pending: bool
+    segments: list[Segment]
+
+
+@dataclass(frozen=True)
+class Viewer:
+    server: str
+    user: str
+    client: str
+    item_id: str
+    source_id: str
+    title: str
+    position: float
+    runtime: float
+    paused: bool
+    settled: bool
+    counted: bool  # false if a rule leaves this user out
+    ready_before_play: bool
+    next: File | None
+
+
+@dataclass(frozen=True)
+class Discarded:
+    at: float
+    entry: Entry
+    cause: Cause
+    why: str
+
+
+@dataclass(frozen=True)
+class Hour:
+    start: float
+    playbacks: int
+    ready_before_play: int
+
+
+@dataclass(frozen=True)
+class Read:
+    bytes_read: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Status:
+    version: str
+    started_at: float
+    dry_run: bool
+    store_problem: str
+    servers: list[ServerStatus]
+    viewer_count: int
+    viewers: list[Viewer]
+    discards: list[Discarded]
+    playbacks: int
+    ready_before_play: int
+    hours: list[Hour]
+    recent_reads: list[Read]
+
+
+@dataclass(frozen=True)
+class Series:
+    server: str
+    id: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    series: list[Series]
+    files: list[File]
+    next_offset: int | None
+    warning: str  # set when a server could not be asked
+
+
+@dataclass(frozen=True)
+class Episode:
+    file: File
+    oddity: str  # how it differs from the rest of its season
+
+
+@dataclass(frozen=True)
+class Season:
+    series: Series
+    season: int
+    seasons: list[int]
+    episodes: list[Episode]
+    warning: str
+
+
+@dataclass(frozen=True)
+class Span:
+    start: float
+    end: float | None  # Emby's credits have none
+
+
+@dataclass(frozen=True)
+class TypeReport:
+    """All that is known of a file's intro, or of its credits."""
+
+    type: SegmentType
+    why: str
+    detected: list[Segment]
+    edit: EditAction | None
+    held: list[Span] | None  # an edit of the file's earlier content; empty for a deletion
+    published: list[Span]
+
+
+@dataclass(frozen=True)
+class ItemReport:
+    file: File
+    types: list[TypeReport]
+    other_versions: list[File]
+    scans: list[ScanReport]
+    warning: str
+
+
+@dataclass(frozen=True)
+class VersionSegments:
+    source_id: str
+    runtime: float
+    segments: list[Segment]
+
+
+@dataclass(frozen=True)
+class ItemSegments:
+    versions: list[VersionSegments]
+
+
+@dataclass(frozen=True)
+class Frame:
+    at: float
+    jpeg: str  # base64
+
+
+@dataclass(frozen=True)
+class Frames:
+    around: float
+    frames: list[Frame]

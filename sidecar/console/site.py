@@ -1,31 +1,77 @@
-"""The console's routes, behind its guard."""
+"""The console's routes behind its guard, and how a failure is told."""
 
-from fastapi import FastAPI
-from starlette.responses import JSONResponse
-from starlette.types import ASGIApp
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
 
+from sidecar.admin import NotAllowed, Unknown
 from sidecar.app import Daemon
-from sidecar.console import overview
-from sidecar.console.guard import Guard
+from sidecar.console import api, hooks, pages
+from sidecar.console.guard import Guard, wants_page
 from sidecar.console.keys import Keys
-from sidecar.console.shapes import Health, Queue, Scans
+from sidecar.console.overview import release
+from sidecar.console.render import page
+from sidecar.console.words import sentence
+from sidecar.errors import Problem
+
+# Any other problem is one that may pass: a server, the database, a decoder or a full backlog.
+STATUSES = {Unknown: 404, NotAllowed: 422}
 
 
-def build_site(daemon: Daemon, token: str) -> ASGIApp:
+class Failure(BaseModel):
+    detail: str
+
+
+def build_site(daemon: Daemon, token: str) -> FastAPI:
     settings = daemon.settings.console
-    app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
+    site = FastAPI(
+        title="sidecar",
+        version=release(),
+        servers=[{"url": settings.base_path or "/"}],
+        openapi_url=None,
+        redirect_slashes=False,  # the redirect would lose the sub-path
+        generate_unique_id_function=lambda route: route.name,
+        responses={"default": {"model": Failure, "description": "A failure, in one line."}},
+    )
+    site.state.daemon = daemon
+    site.state.keys = Keys(token, settings.webhook_token.get_secret_value(), daemon.clock)
+    for router in (api.router, hooks.router, pages.router):
+        site.include_router(router)
+    site.mount("/static", StaticFiles(packages=[("sidecar.console", "static")]))
 
-    @app.get("/healthz")
-    async def health() -> Health:
-        return overview.health(daemon)
+    @site.get("/api/openapi.json", include_in_schema=False)
+    async def openapi() -> Response:
+        document = site.openapi()
+        document["security"] = [{"token": []}]
+        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        return JSONResponse(document)
 
-    @app.get("/api/queue")
-    async def queue() -> Queue:
-        return overview.queue(daemon)
+    for failure in (HTTPException, RequestValidationError, Problem):
+        site.add_exception_handler(failure, _tell)
+    site.add_middleware(Guard, settings=settings, keys=site.state.keys)
+    return site
 
-    @app.get("/api/scans")
-    async def scans() -> Scans:
-        return Scans(overview.recent_scans(daemon, 50))
 
-    keys = Keys(token, settings.webhook_token.get_secret_value(), daemon.clock)
-    return Guard(app, settings, keys, lambda _, no: JSONResponse({"detail": no.detail}, no.status_code, no.headers))
+async def _tell(request: Request, error: Exception) -> Response:
+    headers = None
+    if isinstance(error, HTTPException):
+        status, detail, headers = error.status_code, sentence(error.detail), error.headers
+    elif isinstance(error, RequestValidationError):
+        status, detail = 422, _first_fault(error)
+    else:
+        status, detail = next((code for kind, code in STATUSES.items() if isinstance(error, kind)), 503), str(error)
+    if wants_page(request):
+        return page(request, "failure.html", status, detail=detail)
+    return JSONResponse({"detail": detail}, status, headers)
+
+
+def _first_fault(error: RequestValidationError) -> str:
+    fault = error.errors()[0]
+    if fault["type"] == "value_error":
+        return sentence(fault["msg"].removeprefix("Value error, "))
+    if fault["type"] == "json_invalid" or fault["loc"] == ("body",):
+        return "The body must be a JSON object, sent with Content-Type: application/json."
+    return f"{'.'.join(map(str, fault['loc'][1:]))}: {fault['msg']}."

@@ -44,6 +44,8 @@ def first_schema(db: Database) -> None:
         );
         CREATE INDEX files_by_item ON files (server, item_id);
         CREATE INDEX files_by_series ON files (server, series_id);
+        CREATE INDEX files_by_series_name ON files (server, series_name, series_id);
+        CREATE INDEX films_by_name ON files (server, name) WHERE kind = 'movie';
         CREATE INDEX files_by_scan ON files (scan_id);
         CREATE INDEX files_by_content ON files (content_hash);
         CREATE INDEX files_gone ON files (server, gone_at) WHERE gone_at IS NOT NULL;

@@ -1,0 +1,50 @@
+"""`sidecar doctor`."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+import httpx
+
+from sidecar.commands.client import echo_json, json_option, printable
+from sidecar.commands.common import config_option, run_async
+from sidecar.config import ConfigError, load_settings, require_servers
+from sidecar.doctor import Grade, Report, examine, failure
+from sidecar.logs import configure_logging
+from sidecar.settings import LogSettings
+from sidecar.workers.process import ChildProcess
+
+COLOURS = {Grade.OK: "green", Grade.WARNING: "yellow", Grade.FAILED: "red"}
+
+
+@click.command()
+@config_option
+@json_option
+def doctor(config: Path | None, as_json: bool) -> None:
+    """Check the set-up, and say how to fix what is wrong. The daemon need not be running."""
+    configure_logging(LogSettings(level="error"))
+    report = run_async(_report(config))
+    if as_json:
+        echo_json(asdict(report))
+    for check in () if as_json else report.checks:
+        subject = f"{check.name} ({check.server})" if check.server else check.name
+        grade = click.style(f"{check.result:<8}", COLOURS[check.result])
+        click.echo(grade + printable(f"{subject}: {check.detail}"))
+        if check.fix:
+            click.echo(printable(f"{'':<8}Fix: {check.fix}"))
+    sys.exit(0 if report.ok else 1)
+
+
+async def _report(config: Path | None) -> Report:
+    try:
+        settings = load_settings(config)
+        require_servers(settings)
+    except ConfigError as error:
+        return Report(False, [failure("config", "", error, "Correct that setting. docs/settings.md lists them all.")])
+    child = ChildProcess()
+    try:
+        async with httpx.AsyncClient() as client:
+            return await examine(settings, client, child)
+    finally:
+        await child.close()

@@ -1,0 +1,30 @@
+"""`sidecar queue`."""
+
+from pathlib import Path
+
+import click
+
+from sidecar.commands.client import ask, echo_json, echo_table, json_option
+from sidecar.commands.common import config_option
+from sidecar.config import load_settings
+
+FIELDS = ("priority", "reason", "user_count", "server", "item_id", "title")
+
+
+@click.command()
+@config_option
+@json_option
+def queue(config: Path | None, as_json: bool) -> None:
+    """Show the running daemon's queue, in the order that workers take it."""
+    answer = ask(load_settings(config), "GET", "/api/queue")
+    if as_json:
+        echo_json(answer)
+        return
+    rows = [
+        [stage.replace("_", " "), *(entry[field] for field in FIELDS)]
+        for stage in ("in_flight", "waiting", "settling")
+        for entry in answer[stage]
+    ]
+    if rows:
+        echo_table(("STAGE", "PRIORITY", "REASON", "VIEWERS", "SERVER", "ITEM", "TITLE"), rows)
+    click.echo(f"{len(answer['waiting'])} of at most {answer['limit']} waiting.")

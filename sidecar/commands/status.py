@@ -1,0 +1,48 @@
+"""`sidecar status`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sidecar.commands.client import ask, echo_json, echo_table, json_option, printable
+from sidecar.commands.common import config_option
+from sidecar.config import load_settings
+from sidecar.console.words import counted, share, size
+
+WARNINGS = ("problem", "route_advice", "coverage_doubt", "tracearr_problem")
+
+
+@click.command()
+@config_option
+@json_option
+def status(config: Path | None, as_json: bool) -> None:
+    """Show the running daemon's servers, viewers and headline figures."""
+    answer = ask(load_settings(config), "GET", "/api/status")
+    if as_json:
+        echo_json(answer)
+        return
+    servers = answer["servers"]
+    echo_table(("SERVER", "STATE", "KIND", "ROUTE"), [_server_row(server) for server in servers])
+    warnings = [f"{server['name']}: {server[name]}" for server in servers for name in WARNINGS if server[name]]
+    for warning in filter(None, (*warnings, answer["store_problem"], answer["dry_run"] and "This is a dry run.")):
+        click.echo(printable(warning))
+    if answer["viewers"]:
+        click.echo()
+        echo_table(("VIEWER", "NEXT EPISODE", "WATCHING"), [_viewer_row(viewer) for viewer in answer["viewers"]])
+    click.echo(f"\n{counted(answer['viewer_count'], 'viewer')} now.")
+    click.echo(f"Ready before play: {answer['ready_before_play']} of {counted(answer['playbacks'], 'playback')}.")
+    if reads := answer["recent_reads"]:
+        read, whole = (sum(scan[name] for scan in reads) for name in ("bytes_read", "size"))
+        click.echo(
+            f"Read {size(read)} of {size(whole)} ({share(read, whole)}) in {counted(len(reads), 'recent scan')}."
+        )
+
+
+def _server_row(server: dict[str, Any]) -> list[str]:
+    kind = f"{server['kind']} {server['version']}".strip()
+    return [server["name"], "up" if server["up"] else "down", kind or "-", server["route"] or "-"]
+
+
+def _viewer_row(viewer: dict[str, Any]) -> list[str]:
+    return [viewer["user"], viewer["next"]["state"] if viewer["next"] else "-", viewer["title"]]

@@ -1,0 +1,53 @@
+"""What the routes take from a request. A dependency that is not `async` would run off the database's thread."""
+
+from typing import Annotated, Any
+
+from fastapi import Depends, Query, Request
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from sidecar.admin import Admin
+from sidecar.app import Daemon
+from sidecar.console.words import parse_time
+from sidecar.model import Item, MediaFile
+from sidecar.store.browse import Filter
+
+
+def _typed(value: Any) -> Any:
+    return parse_time(value) if isinstance(value, str) else value
+
+
+Time = Annotated[
+    float,
+    Field(ge=0, allow_inf_nan=False, strict=True, description="Seconds, or text such as 41:07 or 0:41:07.5."),
+    BeforeValidator(_typed, json_schema_input_type=float | str),
+]
+SearchText = Annotated[str, Query(max_length=200, description="Searches series and films, in place of any filter.")]
+Only = Annotated[Filter | None, Query(alias="filter")]
+Offset = Annotated[int, Query(ge=0, le=10**9)]
+SourceId = Annotated[str, Query(description="Which version. By default, the first.")]
+
+
+class NewSpan(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    start: Time
+    end: Time
+
+
+class NewSpans(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    spans: list[NewSpan]
+
+
+async def _daemon(request: Request) -> Daemon:
+    daemon: Daemon = request.app.state.daemon
+    return daemon
+
+
+TheDaemon = Annotated[Daemon, Depends(_daemon)]
+
+
+async def _version(daemon: TheDaemon, server: str, item_id: str, source_id: SourceId = "") -> tuple[Item, MediaFile]:
+    return await Admin(daemon).find(server, item_id, source_id)
+
+
+Version = Annotated[tuple[Item, MediaFile], Depends(_version)]

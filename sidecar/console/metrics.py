@@ -1,0 +1,60 @@
+"""Prometheus metrics, read from the daemon's own counters at each scrape."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import accumulate
+
+from prometheus_client import generate_latest
+from prometheus_client.core import CounterMetricFamily as Counter
+from prometheus_client.core import GaugeMetricFamily as Gauge
+from prometheus_client.core import HistogramMetricFamily as Histogram
+from prometheus_client.core import Metric
+from prometheus_client.registry import Collector
+from prometheus_client.utils import floatToGoString
+
+from sidecar.activity import SCAN_SECONDS_BUCKETS, Cause
+from sidecar.app import Daemon
+from sidecar.model import Outcome
+
+CONTENT_TYPE = "text/plain; version=0.0.4"
+
+
+def exposition(daemon: Daemon) -> bytes:
+    return generate_latest(_Figures(daemon))
+
+
+@dataclass
+class _Figures(Collector):
+    daemon: Daemon
+
+    def collect(self) -> Iterator[Metric]:
+        queue, activity, lines = self.daemon.queue, self.daemon.activity, self.daemon.pipelines
+        yield Gauge("sidecar_queue_depth", "Files waiting in the queue.", len(queue.waiting()))
+        yield Gauge("sidecar_scans_in_flight", "Files being scanned.", len(queue.in_flight()))
+        yield Counter("sidecar_read_bytes", "Bytes of video read.", activity.bytes_read)
+
+        discards = {cause.value: activity.discards[cause] for cause in Cause}
+        yield _by("cause", Counter, "sidecar_discards", "Candidates that were dropped or refused.", discards)
+        scans = {outcome.value: activity.scans[outcome] for outcome in Outcome}
+        yield _by("outcome", Counter, "sidecar_scans", "Completed scans.", scans)
+        playbacks = {"true": activity.playbacks[True], "false": activity.playbacks[False]}
+        yield _by(
+            "ready", Counter, "sidecar_playbacks", "Playbacks, by whether they were ready before play.", playbacks
+        )
+        failures = {name: activity.publish_failures[name] for name in lines}
+        yield _by("server", Counter, "sidecar_publish_failures", "Failed attempts to publish.", failures)
+        up = {name: line.link.up for name, line in lines.items()}
+        yield _by("server", Gauge, "sidecar_server_up", "Whether the server answers.", up)
+        doubted = {name: bool(line.coverage.doubt) for name, line in lines.items()}
+        yield _by("server", Gauge, "sidecar_coverage_doubt", "Whether a change may have been missed.", doubted)
+
+        counts = accumulate(activity.scans_by_seconds[bound] for bound in SCAN_SECONDS_BUCKETS)
+        buckets = list(zip(map(floatToGoString, SCAN_SECONDS_BUCKETS), counts, strict=True))
+        yield Histogram("sidecar_scan_duration_seconds", "Time per completed scan.", buckets, activity.scan_seconds)
+
+
+def _by(label: str, kind: type[Counter | Gauge], name: str, meaning: str, values: Mapping[str, float]) -> Metric:
+    family = kind(name, meaning, labels=[label])
+    for key, value in values.items():
+        family.add_metric([key], value)
+    return family

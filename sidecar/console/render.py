@@ -1,0 +1,46 @@
+"""Turns the API's replies into pages. Every value is escaped, and every link starts with the sub-path."""
+
+from collections.abc import Sequence
+from urllib.parse import quote, urlencode
+
+import jinja2
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+
+from sidecar.clock import DAY, HOUR
+from sidecar.console import words
+from sidecar.console.shapes import Hour
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("sidecar.console"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters |= {"timecode": words.timecode, "size": words.size, "ago": words.ago, "counted": words.counted}
+_templates.filters |= {"share": words.share, "reason": words.REASONS.get, "sentence": words.sentence}
+
+
+def page(request: Request, template: str, status_code: int = 200, **values: object) -> HTMLResponse:
+    daemon, keys = request.app.state.daemon, request.app.state.keys
+
+    def url(*parts: str, **query: object) -> str:
+        path = "/".join(quote(part, safe="") for part in parts)
+        given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
+        return f"{daemon.settings.console.base_path}/{path}?{given}".removesuffix("?")
+
+    shared = {"url": url, "now": daemon.clock.now(), "signs_in": keys.required, "servers": list(daemon.pipelines)}
+    return HTMLResponse(_templates.get_template(template).render(shared | values), status_code)
+
+
+def playback_bars(hours: Sequence[Hour], started_at: float, now: float) -> tuple[str, list[Hour]]:
+    """The period that the chart covers, and its bars: by hour on the first day, and by day after that."""
+    period, count, step = ("24 hours", 24, HOUR) if now - started_at < DAY else ("14 days", 14, DAY)
+    first = now // HOUR * HOUR + HOUR - count * step
+    bars = []
+    for start in (first + n * step for n in range(count)):
+        within = [hour for hour in hours if start <= hour.start < start + step]
+        bars.append(Hour(start, sum(hour.playbacks for hour in within), sum(hour.ready_before_play for hour in within)))
+    return period, bars

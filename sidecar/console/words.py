@@ -1,0 +1,75 @@
+"""Times, sizes and codes as people read and type them."""
+
+import re
+
+from sidecar.activity import Cause
+from sidecar.clock import DAY, HOUR
+from sidecar.model import Reason
+
+TYPED_TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?(\d{1,6}(?:[.,]\d{1,9})?)", re.ASCII)
+
+REASONS = {
+    Reason.ADMIN: "an admin asked",
+    Reason.NEXT_EPISODE: "next episode",
+    Reason.PLAYING: "playing now",
+    Reason.SEASON: "season request",
+    Reason.NEXT_UP: "next up",
+    Reason.RESUME: "part watched",
+    Reason.NEW_EPISODE: "new episode",
+    Reason.HISTORY: "recently watched series",
+    Reason.LOOKAHEAD: "coming soon",
+    Reason.MOVED: "moved file",
+    Reason.FAVOURITE: "favourite",
+    Reason.BACKFILL: "backfill",
+}
+# For the causes that come with no sentence of their own.
+CAUSES = {
+    Cause.QUEUE_FULL: "The queue was full of stronger demand. It is offered again when there is room.",
+    Cause.NO_ID: "The server gave it no id.",
+    Cause.NO_LONGER_WANTED: "Nobody is near it any more.",
+    Cause.VIEWER_LEFT: "The viewer left within the settling delay, so nothing was read.",
+}
+
+
+def parse_time(text: str) -> float:
+    """`41:07`, `0:41:07.5` or `2467`."""
+    if match := TYPED_TIME.fullmatch(text.strip()):
+        hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in match.groups())
+        if (not match[2] or seconds < 60) and (not match[1] or minutes < 60):
+            return hours * HOUR + minutes * 60 + seconds
+    raise ValueError(f"{text[:30]!r} is not a time. Write it as 41:07, 0:41:07.5 or 2467")
+
+
+def timecode(seconds: float, tenths: bool = True) -> str:
+    whole, tenth = divmod(round(seconds * 10), 10)
+    hours, minutes = divmod(whole // 60, 60)
+    head = f"{hours}:{minutes:02}" if hours else str(minutes)
+    return f"{head}:{whole % 60:02}" + (f".{tenth}" if tenth and tenths else "")
+
+
+def size(count: float) -> str:
+    for unit, scale in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if count >= scale:
+            return f"{count / scale:.{1 if count < 100 * scale else 0}f} {unit}"
+    return f"{count:.0f} B"
+
+
+def share(part: float, whole: float) -> str:
+    percent = 100 * part / whole if whole else 0
+    # Rounded down, so that 100% means all.
+    return f"{int(percent)}%" if percent >= 10 else f"{percent:.2g}%"
+
+
+def ago(seconds: float) -> str:
+    for unit, length in (("d", DAY), ("h", HOUR), ("min", 60)):
+        if seconds >= length:
+            return f"{seconds // length:.0f} {unit} ago"
+    return "just now"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:].rstrip('.')}." if text else ""
