@@ -75,6 +75,7 @@ class Daemon:
         self.pool.servers = {name: pipeline.scanning for name, pipeline in self.pipelines.items()}
 
         self._jumps = JumpWatch(clock)
+        self._unshifted = 0.0  # seconds of jumps that the stored dates do not yet allow for
         self._outside_writes = store.database.outside_writes()
         self.watch = Job("watch", "", self._watch, clock, interval=10)
 
@@ -93,9 +94,13 @@ class Daemon:
             log.warning(
                 "clock_jumped", seconds=round(jump), effect="The jump does not count towards deleting any record."
             )
-            self.store.files.shift_gone_dates(jump)
+            self._unshifted += jump
             for pipeline in self.pipelines.values():
                 pipeline.coverage.raise_doubt("The clock jumped, so changes may have been missed.")
+        if self._unshifted:
+            # While this write fails, so does every job that checks the clock first, hygiene among them.
+            self.store.files.shift_gone_dates(self._unshifted)
+            self._unshifted = 0.0
 
     async def _watch(self, now: float) -> Counters:
         self._check_clock()

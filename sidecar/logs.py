@@ -1,5 +1,6 @@
 """One line an event, as text or JSON, on standard error."""
 
+import contextlib
 import logging
 import sys
 
@@ -7,6 +8,16 @@ import structlog
 from structlog.typing import EventDict, Processor, WrappedLogger
 
 from sidecar.settings import LogSettings
+
+
+class _Unfailing(structlog.WriteLogger):
+    """A log on a full disk or a closed pipe loses lines. It must not end the job that was writing one."""
+
+    def msg(self, message: str) -> None:
+        with contextlib.suppress(OSError):
+            super().msg(message)
+
+    debug = info = warning = error = msg
 
 
 def configure_logging(settings: LogSettings) -> None:
@@ -19,7 +30,7 @@ def configure_logging(settings: LogSettings) -> None:
     structlog.configure(
         processors=[*stamp, render],
         wrapper_class=structlog.make_filtering_bound_logger(settings.level),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=lambda *_: _Unfailing(sys.stderr),
     )
     # Libraries log through the standard module, and must keep to the same format.
     handler = logging.StreamHandler(sys.stderr)
