@@ -108,13 +108,16 @@ class CandidateQueue:
         return [entry for entry in old if entry.key not in fresh_keys], pushes
 
     @contextmanager
-    def claim(self, server: str | None = None) -> Iterator[Candidate | None]:
-        """Hold the head, of all entries or of one server's, until the block is left in any way. None if none waits."""
-        head = next((entry for entry in self.waiting() if server in (None, entry.key.server)), None)
+    def claim(self, instead: Candidate | None = None) -> Iterator[Candidate | None]:
+        """Hold the head, or None if nothing waits, until the block is left in any way.
+
+        A stand-by worker names a candidate `instead`. That one need not be waiting, and must not be in flight.
+        """
+        head = instead or min(self._waiting.values(), key=rank, default=None)
         if head is None:
             yield None
             return
-        self._in_flight[head.key] = self._waiting.pop(head.key)
+        self._in_flight[head.key] = self._waiting.pop(head.key, head)
         try:
             yield head
         finally:

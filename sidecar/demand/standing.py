@@ -77,11 +77,14 @@ class Standing:
             if entry.key.server == self._server and (hold := self._gate.hold(entry)):
                 self._queue.drop(entry.__eq__)
                 self._activity.discarded(entry, hold)
-        wanted = [*self._eligible(self.live.values()), *self._speculative_head(), *self._backlog_head()]
-        for candidate in sorted(wanted, key=rank):
+        for candidate in self.due():
             from_backlog = self.backlog.get(candidate.key) is candidate
             if (push := self._queue.push(candidate)).accepted or not from_backlog:
                 self._report(push)
+
+    def due(self) -> list[Candidate]:
+        """What may be scanned now, strongest first."""
+        return sorted([*self._eligible(self.live.values()), *self._speculative_head(), *self._backlog_head()], key=rank)
 
     def _speculative_head(self) -> list[Candidate]:
         """No more than the queue could take, since this runs after every poll and scan. A refresh offers them all."""

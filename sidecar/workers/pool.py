@@ -8,7 +8,7 @@ import structlog
 
 from sidecar.clock import Clock
 from sidecar.errors import Problem
-from sidecar.model import FileKey, Scan
+from sidecar.model import Candidate, FileKey, Scan
 from sidecar.queue import CandidateQueue
 from sidecar.workers.process import Scanner
 from sidecar.workers.scanning import Scanning
@@ -55,9 +55,9 @@ class Pool:
         flight = self._flights.setdefault(key, asyncio.get_running_loop().create_future())
         return await asyncio.shield(flight)
 
-    async def work_once(self, scanner: Scanner, only_server: str | None = None) -> bool:
+    async def work_once(self, scanner: Scanner, instead: Candidate | None = None) -> bool:
         """False if nothing was waiting."""
-        with self._queue.claim(only_server) as candidate:
+        with self._queue.claim(instead) as candidate:
             if candidate is None:
                 return False
             scanning, scan = self.servers[candidate.key.server], None
@@ -82,8 +82,11 @@ class Pool:
                 await self._work_waiting.wait()
 
     async def _stand_by(self, server: str) -> None:
+        """It goes to the server's own demand, because the stalled server's files may fill the queue."""
         while True:
-            if not (self._held_up(server) and await self._attempt(self._stand_bys[server], server)):
+            if self._held_up(server) and (candidate := self.servers[server].most_wanted()):
+                await self._attempt(self._stand_bys[server], candidate)
+            else:
                 await asyncio.sleep(STAND_BY_CHECK_SECONDS)
 
     def _held_up(self, server: str) -> bool:
@@ -91,10 +94,10 @@ class Pool:
         overdue = all(now - self._claimed_at.get(scanner, now) >= PATIENCE_SECONDS for scanner in self.scanners)
         return overdue and all(claim.key.server != server for claim in self._queue.in_flight())
 
-    async def _attempt(self, scanner: Scanner, only_server: str | None = None) -> bool:
+    async def _attempt(self, scanner: Scanner, instead: Candidate | None = None) -> bool:
         """False if nothing was waiting. After a failure something may be, and no new push need announce it."""
         try:
-            if not await self.work_once(scanner, only_server):
+            if not await self.work_once(scanner, instead):
                 return False
             await asyncio.sleep(0)  # a claim that is discarded at once must not starve the loop
         except Exception as error:

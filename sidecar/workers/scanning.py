@@ -68,6 +68,9 @@ class Scanning:
     def offer_more(self) -> None:
         self._standing.offer()
 
+    def most_wanted(self) -> Candidate | None:
+        return next(iter(self._standing.due()), None)
+
     async def _run(self, claimed: Candidate, scanner: Scanner) -> Scan | None:
         # The candidate may have waited a long time since the server described it.
         item, _ = await self._publisher.checked(claimed.item.id)
