@@ -1,0 +1,49 @@
+import itertools
+import os
+import random
+
+import pytest
+
+from sidecar.demo.parts import credits_roll, story
+from sidecar.demo.video import write_video
+
+
+@pytest.fixture
+def rng(request):
+    return random.Random(f"{os.environ.get('SIDECAR_TEST_SEED', 1)} {request.node.name}")
+
+
+@pytest.fixture(scope="session")
+def long_run():
+    return bool(os.environ.get("SIDECAR_TEST_LONG"))
+
+
+@pytest.fixture(scope="session")
+def film(tmp_path_factory):
+    """Its credits run from 70 s to the end."""
+    return write_video(tmp_path_factory.mktemp("faults") / "film.mp4", [story(70), credits_roll(25)])
+
+
+@pytest.fixture
+def new_film(film, tmp_path):
+    """Gives another copy each time, padded to a size of its own so that it is scanned and not recognised."""
+    sizes = itertools.count(8)
+
+    def copy():
+        size = next(sizes)
+        path = tmp_path / f"film{size}.mp4"
+        path.write_bytes(film.path.read_bytes() + (size.to_bytes(4) + b"free").ljust(size, b"\0"))
+        return path
+
+    return copy
+
+
+@pytest.fixture
+def is_marked():
+    """Whether a player would get that film's credits from the server, once and in the right place."""
+
+    def check(server, item):
+        markers = server.library.markers(item)
+        return [(marker.type, marker.start) for marker in markers] == [("credits", pytest.approx(70, abs=1))]
+
+    return check
