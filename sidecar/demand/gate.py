@@ -1,5 +1,7 @@
 """Decides whether one server's file may be scanned now, and says why not."""
 
+from collections.abc import Iterable
+
 from sidecar.activity import Cause, Hold
 from sidecar.bounded import Backoff, BoundedMap
 from sidecar.clock import HOUR, Clock
@@ -23,6 +25,8 @@ class Gate:
         self.transcoding = False
         self._awake_until: BoundedMap[FileKey, float] = BoundedMap(10_000)
         self._all_asleep_at = 0.0
+        self._start_up_files: set[FileKey] = set()
+        self._start_up_ends = 0.0
         self._file_backoff: Backoff[FileKey] = Backoff(clock, first=30, longest=6 * HOUR)
         # One missing file says little about its server. Several failures in a row do.
         self._server_backoff: Backoff[str] = Backoff(clock, first=30, longest=900, grace=2)
@@ -41,6 +45,18 @@ class Gate:
         """This file's disk is awake anyway."""
         self._awake_until[key] = self._all_asleep_at = self._clock.monotonic() + AWAKE_SECONDS
 
+    def start_up(self, keys: Iterable[FileKey]) -> None:
+        """These stay due while scans of them keep finishing. A large household's lists take hours to get through."""
+        self._start_up_files = set(keys)
+        self._prolong_start_up()
+
+    def _prolong_start_up(self) -> None:
+        self._start_up_ends = self._all_asleep_at = self._clock.monotonic() + AWAKE_SECONDS
+
+    def _is_awake(self, key: FileKey) -> bool:
+        now = self._clock.monotonic()
+        return now < self._awake_until.get(key, 0.0) or (now < self._start_up_ends and key in self._start_up_files)
+
     def failed(self, key: FileKey, cause: str, blame_server: bool) -> None:
         if blame_server and key not in self._failures:
             self._server_backoff.fail(key.server)
@@ -52,6 +68,8 @@ class Gate:
         self._file_backoff.clear(key)
         self._server_backoff.clear(key.server)
         self._failures.pop(key, None)
+        if key in self._start_up_files and self._clock.monotonic() < self._start_up_ends:
+            self._prolong_start_up()
 
     def barrier(self, item: Item, file: MediaFile) -> Hold | None:
         """What forbids every read of the file, for anyone."""
@@ -82,6 +100,6 @@ class Gate:
         if candidate.reason.speculative:
             if self.transcoding:
                 return Hold(Cause.TRANSCODING, "It can wait until the server has stopped transcoding.")
-            if not self.may_speculate and self._clock.monotonic() >= self._awake_until.get(key, 0.0):
+            if not (self.may_speculate or self._is_awake(key)):
                 return Hold(Cause.DISKS_ASLEEP, "It waits until someone is watching, so as not to wake a disk.")
         return None

@@ -93,8 +93,7 @@ class Planner:
         wanted = candidates(history.wants, now)
         if self._first_refresh is None:
             self._first_refresh = self._clock.monotonic()
-            for key in wanted:
-                self._gate.wake(key)
+            self._gate.start_up(wanted)
         self.live.outdate()
         self._standing.refresh(wanted.values())
         for candidate in self._standing.speculative.values():
