@@ -1,0 +1,151 @@
+"""A Jellyfin with the Bridge, in memory: the stand-in's HTTP would make a month take hours."""
+
+from collections import defaultdict
+from dataclasses import replace
+from itertools import islice
+
+from sidecar.media.location import Location
+from sidecar.model import FileKey, Item, ItemKind, Library, Marker, MediaFile, Session, Signature, User
+from sidecar.publish.bridge import PING
+from sidecar.publish.discovery import JELLYFIN_BRIDGE_ID
+from sidecar.servers.jellyfin import SEGMENT_TYPES
+from sidecar.servers.replies import from_ticks
+from sidecar.servers.server import Identity, Plugin
+from tests.benchmarks.replay.costs import BYTES_PER_SECOND
+from tests.benchmarks.replay.viewers import SEASON_LENGTH
+
+NAME = "den"
+
+
+def item_id(series, episode):
+    return f"{series.number}-{episode}"
+
+
+class Bridge:
+    def __init__(self):
+        self.segments = {}  # by item id
+
+    async def get(self, path):
+        return {"features": ["markers"]} if path == PING else {"segments": self.segments.get(_last_part(path), [])}
+
+    async def send(self, method, path, body):
+        self.segments[_last_part(path)] = body["segments"]
+
+
+class MemoryServer:
+    name, kind, credits_have_end, identity = NAME, "Jellyfin", True, Identity("replay", "Replay", "12.0")
+
+    def __init__(self, month, clock):
+        self.api, self._clock = Bridge(), clock
+        self.series = {str(series.number): series for series in month.library}
+        self._items, self._episodes = {}, defaultdict(list)
+        self._sessions, self._users = {}, {}
+        # For each user, latest last.
+        self._played, self._resumable = defaultdict(dict), defaultdict(dict)
+        self._furthest = defaultdict(dict)  # series: the furthest episode played
+        for series in month.library:
+            for episode in range(series.available(0)):
+                self.add(series, episode)
+        self._new = []
+        for play in sorted(month.earlier, key=lambda play: play.start):
+            self._note(play, clock.date_of(play.start))
+
+    def add(self, series, episode):
+        name = item_id(series, episode)
+        # Sizes differ, as real files' do, or the daemon would try to recognise each as a moved copy.
+        signature = Signature(series.runtime * BYTES_PER_SECOND + len(self._items), series.runtime, "tag")
+        file = MediaFile(FileKey(NAME, name), name, f"/media/{name}.mkv", signature)
+        season, number = divmod(episode, SEASON_LENGTH)
+        place = (str(series.number), f"Series {series.number}", season + 1, number + 1)
+        added_at = self._clock.date_of(series.added[episode])
+        self._items[name] = Item(NAME, name, ItemKind.EPISODE, name, *place, files=(file,), added_at=added_at)
+        self._episodes[str(series.number)].append(self._items[name])
+        if series.added[episode] > 0:
+            self._new.append(self._items[name])
+
+    def start(self, play):
+        item, viewer = self._items[item_id(play.series, play.episode)], str(play.viewer)
+        user = self._users[viewer] = User(viewer, viewer, self._clock.now())
+        self._sessions[viewer] = Session(viewer, user, "Web", item, item.id, 0, transcoding=play.transcoding)
+
+    def stop(self, play):
+        del self._sessions[str(play.viewer)]
+        self._note(play, self._clock.now())
+
+    def _note(self, play, date):
+        viewer, item = str(play.viewer), replace(self._items[item_id(play.series, play.episode)], played_at=date)
+        self._users[viewer] = User(viewer, viewer, date)
+        if play.finished:
+            self._resumable[viewer].pop(item.id, None)
+            _put_last(self._played[viewer], item.id, item)
+            furthest = self._furthest[viewer]
+            _put_last(furthest, item.series_id, max(play.episode, furthest.get(item.series_id, 0)))
+        elif play.seconds >= 0.05 * play.series.runtime:
+            _put_last(self._resumable[viewer], item.id, item)
+
+    async def sessions(self):
+        return list(self._sessions.values())
+
+    async def users(self):
+        return list(self._users.values())
+
+    async def libraries(self):
+        return [Library("shows", "Shows", ("/media",))]
+
+    async def plugins(self):
+        return [Plugin(JELLYFIN_BRIDGE_ID, "Bridge")]
+
+    async def items(self, ids):
+        return [self._items[name] for name in ids]
+
+    async def item(self, name):
+        return self._items[name]
+
+    async def episodes(self, series_id):
+        return self._episodes[series_id]
+
+    async def following(self, item, count):
+        return self._episodes[item.series_id][int(item.id.partition("-")[2]) + 1 :][:count]
+
+    async def first_episode(self, series_id):
+        return self._episodes[series_id][0]
+
+    async def series_ids(self, start, limit):
+        return list(self.series)[start : start + limit]
+
+    async def changed_ids(self, since, start, limit):
+        return [item.id for item in self._new if item.added_at >= since][start : start + limit]
+
+    async def recently_played(self, user, limit):
+        return list(islice(reversed(self._played[user.id].values()), limit))
+
+    async def resume(self, user, limit):
+        return list(islice(reversed(self._resumable[user.id].values()), limit))
+
+    async def next_up(self, user, limit):
+        """As on Jellyfin, it goes by the furthest episode played, and so misses a rewatch."""
+        begun = reversed(self._furthest[user.id].items())
+        return [
+            item for series_id, furthest in begun for item in self._episodes[series_id][furthest + 1 : furthest + 2]
+        ][:limit]
+
+    async def favourites(self, user, limit):
+        return [], []
+
+    async def markers(self, file):
+        return [
+            Marker(SEGMENT_TYPES[row["type"]], from_ticks(row["startTicks"]), from_ticks(row["endTicks"]))
+            for row in self.api.segments.get(file.version_id, [])
+        ]
+
+    def location(self, file):
+        return Location(file.version_id)
+
+
+def _last_part(path):
+    return path.rpartition("/")[2]
+
+
+def _put_last(ordered, key, value):
+    ordered.pop(key, None)
+    ordered[key] = value
