@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from sidecar.detect.hints import Hints
-from sidecar.detect.page import Page
+from sidecar.detect.page import Page, Text
 from sidecar.detect.reel import JUST_BEFORE, TICK, Reel
 from sidecar.detect.wording import Wording
 
@@ -48,10 +48,11 @@ class Grower:
     def __init__(self, reel: Reel, hints: Hints) -> None:
         self._reel = reel
         self._hints = hints
+        self._banned: list[Text] = []
 
     def is_seed(self, page: Page) -> bool:
         """Growing is costly, so lettering over picture must show some promise first: most of it is signs."""
-        if not page.text or self._is_prose(page):
+        if not page.text or self._is_prose(page) or self._is_banned(page):
             return False
         if page.plain or page.dense or self._hints.cover(page.time) or page.text.wording is Wording.CREDIT:
             return True
@@ -63,14 +64,26 @@ class Grower:
     def grow(self, seed: Page, limit: float) -> Block:
         """`limit` is where the block after this one starts, or the end of the video."""
         later, reached_limit = self._follow(seed, ON, limit)
-        earlier, _ = self._follow(seed, BACK, 0.0)
-        pages = [*reversed(earlier), seed, *later]
-        # Sentences pass inside a block if they roll or fill the page, as small print does. They never open one.
-        lettered = [page for page in pages if page.text]
-        first = next((page for page in lettered if page.text and page.text.wording is not Wording.PROSE), lettered[0])
-        if first is not lettered[0]:
-            pages = pages[pages.index(first) :]
+        pages = [*reversed(self._follow(seed, BACK, 0.0)[0]), seed, *later]
+        strays = self._strays(pages)
+        others = [page for page in pages if page.text and not any(page.text.resembles(text) for text in strays)]
+        if strays and others:
+            self._banned += strays
+            return self.grow(others[len(others) // 2], limit)
+        pages = _without_opening_prose(pages)
         return Block(pages[0].time, limit if reached_limit else pages[-1].time, tuple(pages))
+
+    def _strays(self, pages: list[Page]) -> list[Text]:
+        """Lettering over picture at either end that is styled like no other card: a sign that happens to name a job."""
+        lettered = [(page, page.text) for page in pages if page.text]
+        strays = []
+        for page, text in (lettered[0], lettered[-1]):
+            is_company_card = page is lettered[-1][0] and text.wording is Wording.CREDIT and not text.reading.jobs
+            if page.plain or page.bare or page.dense or is_company_card or self._hints.in_song(page.time):
+                continue
+            if not any(page.styled_like(other) and not text.resembles(its) for other, its in lettered):
+                strays += [] if self._reel.is_rolling(page) or text in self._banned else [text]
+        return strays
 
     def _follow(self, seed: Page, way: int, limit: float) -> tuple[list[Page], bool]:
         """The pages of credits on one side of the seed, nearest first, and whether they last up to `limit`."""
@@ -169,11 +182,11 @@ class Grower:
             return Fit.BLANK
         if not page.text:
             # A roll comes in through the subtitles' place and leaves through the top.
-            near_roll = page.plain or (between_keyframes and bool(page.lines) and self._reel.is_rolling(pages[-1]))
+            near_roll = page.bare or (between_keyframes and bool(page.lines) and self._reel.is_rolling(pages[-1]))
             if near_roll and self._reel.is_rolling(page):
                 return Fit.CREDITS
             return Fit.BLANK if between_keyframes and self._reel.is_logo(page) else Fit.PICTURE
-        if self._is_prose(page):
+        if self._is_prose(page) or self._is_banned(page):
             return Fit.PICTURE
         models = _models(pages)
         belongs = (
@@ -181,14 +194,33 @@ class Grower:
             or any(page.styled_like(model) for model in models)
             or self._hints.in_song(page.time)
             or page.text.wording is Wording.CREDIT
-            or (len(page.lines) > 2 and any(model.dense for model in models) and self._reel.is_rolling(page))
+            or (any(model.dense for model in models) and self._reel.is_rolling(page))
+            or self._reel.is_logo(page)
         )
         return Fit.CREDITS if belongs else Fit.PICTURE
+
+    def _is_banned(self, page: Page) -> bool:
+        return not page.plain and any(page.text and page.text.resembles(text) for text in self._banned)
 
     def _is_prose(self, page: Page) -> bool:
         if not page.text or page.dense:
             return False
         return page.text.wording is Wording.PROSE and not self._reel.is_rolling(page)
+
+
+def _without_opening_prose(pages: list[Page]) -> list[Page]:
+    """Sentences pass inside a block if they roll or fill the page, as small print does. They never open one."""
+    first, prose_before = 0, False
+    for number, page in enumerate(pages):
+        if not page.text:
+            continue
+        if page.text.wording is Wording.PROSE:
+            prose_before = True
+        elif prose_before:
+            first, prose_before = number, False
+        if page.text.reading.jobs or (not prose_before and page.time - pages[first].time > 2 * HOP_SECONDS):
+            break
+    return pages[first:]
 
 
 def _models(pages: list[Page]) -> list[Page]:

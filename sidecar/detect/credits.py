@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from sidecar.detect.blocks import LONGEST_BLOCK, Grower
+from sidecar.detect.dialogue import without_dialogue
 from sidecar.detect.hints import Hints
 from sidecar.detect.intro import Finding
 from sidecar.detect.reel import JUST_BEFORE, Reel
 from sidecar.detect.request import ScanRequest
-from sidecar.detect.weigh import SHORTEST_CREDITS, Verdict, weigh
+from sidecar.detect.weigh import ENOUGH, SHORTEST_CREDITS, Verdict, weigh
+from sidecar.media.audio import Soundtrack
 from sidecar.media.container import Media
 from sidecar.media.errors import BudgetSpent, MediaUnreadable
 from sidecar.model import ItemKind, Segment, Theme
@@ -38,15 +40,15 @@ class Credits:
 
 def find_credits(media: Media, request: ScanRequest, find_song: Callable[[float | None], Finding]) -> Credits:
     """`find_song` finds a known ending song, and given a time it may learn the one that plays there."""
-    reel = Reel(media)
+    reel, sound = Reel(media), Soundtrack.of(media)
     song = find_song(None)
-    search = Search(reel, replace(Hints.gather(media, request), song=song.segment), request.kind)
+    search = Search(reel, sound, replace(Hints.gather(media, request), song=song.segment), request.kind)
     try:
         search.run()
         if not song.segment and (time := search.likely_song_time()):
             song = find_song(time)
             if song.segment:
-                search = Search(reel, replace(search.hints, song=song.segment), request.kind)
+                search = Search(reel, sound, replace(search.hints, song=song.segment), request.kind)
                 search.run()
     except BudgetSpent:
         segments = search.segments()
@@ -57,15 +59,17 @@ def find_credits(media: Media, request: ScanRequest, find_song: Callable[[float 
         return Credits(segments, learnt=song.learnt)
     if doubtful := search.best_refused():
         seen = f"Lettering at {doubtful.block.start:.0f} s lasts {doubtful.block.length:.0f} s"
-        return Credits((), f"{seen}, but too little shows that it is credits.", True, song.learnt)
+        doubt = "people talk under it" if doubtful.points >= ENOUGH else "too little shows that it is credits"
+        return Credits((), f"{seen}, but {doubt}.", True, song.learnt)
     return Credits((), f"No credits were found in the last {media.duration - search.reached:.0f} s.")
 
 
 class Search:
-    def __init__(self, reel: Reel, hints: Hints, kind: ItemKind) -> None:
+    def __init__(self, reel: Reel, sound: Soundtrack | None, hints: Hints, kind: ItemKind) -> None:
         self.hints = hints
         self.reached = reel.duration  # the earliest time looked at
         self._reel = reel
+        self._sound = sound
         self._kind = kind
         self._grower = Grower(reel, hints)
         self._verdicts: list[Verdict] = []
@@ -73,8 +77,9 @@ class Search:
     def run(self) -> None:
         self._walk_back(self._reel.duration)
         for time in sorted(self.hints.places(), reverse=True):
-            if EARLIEST_END * self._reel.duration <= time < self._reel.duration and self._try(time):
-                self._walk_back(self._accepted()[0].block.start)
+            verdict = self._try(time) if EARLIEST_END * self._reel.duration <= time < self._reel.duration else None
+            if verdict and verdict.is_credits:
+                self._walk_back(verdict.block.start - JUST_BEFORE)
 
     def segments(self) -> tuple[Segment, ...]:
         joined: list[Segment] = []
@@ -111,9 +116,11 @@ class Search:
     def _walk_back(self, time: float) -> None:
         story_since = time
         while time >= EARLIEST_END * self._reel.duration and story_since - time <= self._story_searched():
-            if verdict := self._try(time):
-                time = min(time, verdict.block.start)
+            verdict = self._try(time)
+            if verdict and verdict.block.start < time:
+                time = verdict.block.start - JUST_BEFORE
                 story_since = time if verdict.is_credits else story_since
+                continue
             key = self._reel.video.span(time)[0]
             self.reached = min(self.reached, key)
             first_stride = FIRST_STRIDE_BETWEEN if self._accepted() else FIRST_STRIDE
@@ -138,8 +145,12 @@ class Search:
             return None
         later = [verdict.block.start for verdict in self._accepted() if verdict.block.start > page.time]
         block = self._grower.grow(page, min(later, default=self._reel.duration))
-        self._verdicts.append(weigh(block, self._reel, self.hints))
-        return self._verdicts[-1]
+        verdict = weigh(block, self._reel, self.hints)
+        if verdict.is_credits and self._sound and "theme" not in verdict.sources:
+            start, end = without_dialogue(block, self._sound)
+            verdict = replace(verdict, start=start, end=end)
+        self._verdicts.append(verdict)
+        return verdict
 
     def _is_weighed(self, time: float) -> bool:
         return any(verdict.block.start <= time <= verdict.block.end for verdict in self._verdicts)

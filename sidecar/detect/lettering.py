@@ -21,6 +21,7 @@ BODY = (0.17, 0.75)
 BETWEEN_LOGOS = (0.25, 0.75)
 
 FLAT_LEVELS = 5  # grey levels either side of the backdrop's own that grain and banding account for
+PANEL_SHARE = 0.7
 EDGE_LEVELS = 22  # the least step, over two pixels, that a letter's stroke makes
 CELL = 16
 EDGES_IN_A_CELL = 12
@@ -72,10 +73,15 @@ def halved(grey: Grey) -> Grey:
 def off_backdrop(small: Grey) -> NDArray[np.bool_]:
     """The pixels that differ from the commonest shade. None in the bars and corners count."""
     rows, columns = _part(small.shape[0], MIDDLE), _part(small.shape[1], MIDDLE)
-    shade = np.bincount(small[rows, columns][::2, ::2].ravel()).argmax()
     marked = np.zeros(small.shape, bool)
-    marked[rows, columns] = np.abs(small[rows, columns].astype(np.int16) - shade) > FLAT_LEVELS
+    marked[rows, columns] = _differs_from_commonest(small[rows, columns])
     return marked
+
+
+def is_panel(small: Grey, text: Line) -> bool:
+    """Whether the column that the text stands in is one even shade from top to bottom."""
+    column = Line(text.left, MIDDLE[0] * len(small), text.right, MIDDLE[1] * len(small)).cut_from(small)
+    return bool(_differs_from_commonest(column).mean() <= 1 - PANEL_SHARE)
 
 
 def has_marks_in_margins(small: Grey) -> bool:
@@ -124,6 +130,11 @@ def find_lines(grey: Grey, small: Grey, *, close_up: bool = False, within: Line 
         if score >= LEAST_LINE_SCORE and shaped and thickness >= 1.5:
             lines.append(line)
     return lines
+
+
+def _differs_from_commonest(grey: Grey) -> NDArray[np.bool_]:
+    shade = int(np.bincount(grey[::2, ::2].ravel()).argmax())
+    return np.abs(grey.astype(np.int16) - shade) > FLAT_LEVELS
 
 
 def _part(length: int, shares: tuple[float, float]) -> slice:

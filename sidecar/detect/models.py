@@ -16,6 +16,8 @@ STRIP_HEIGHT = 48
 def _session(name: str) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
+    # Crops come in many sizes, and a pool that has served them all never shrinks.
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
     options.log_severity_level = 3
     path = distribution("rapidocr").locate_file(f"rapidocr/models/{name}")
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])

@@ -16,6 +16,7 @@ from sidecar.detect.lettering import (
     has_marks_in_margins,
     in_body,
     in_corner,
+    is_panel,
     off_backdrop,
 )
 from sidecar.detect.models import STRIP_HEIGHT, read_line
@@ -26,6 +27,7 @@ PLAIN_SHARE = 0.01  # and in a plain one, outside its lettering
 MOSTLY_BACKDROP = 0.2
 DENSE_LINES = 7
 LINES_READ = 3
+ROLL_SHAPE = 0.7  # a dense page's typical line counts as this much of its length
 SLIGHT_SHAPE = 4.0  # line heights of lettering in all; less than this is as often texture as text
 
 SAME_HEIGHT = 1.4  # the ratio within which two pages' letters count as one size
@@ -40,7 +42,7 @@ LONGEST_STRIP = 14  # line heights; of a longer line only the end is read
 MARGIN = 0.25  # line heights, so that a final full stop is not cut off
 
 
-@dataclass
+@dataclass(eq=False)
 class Text:
     """The lines in the body of a picture. They are read only when asked, and only as far as needed."""
 
@@ -54,9 +56,12 @@ class Text:
     @cached_property
     def reading(self) -> Reading:
         """The first line that is a credit or a sentence decides. Failing that, the widest does."""
+        # One long line is much for a card, and nothing special in a roll.
+        shape = median(line.width / line.height for line in self.lines) * ROLL_SHAPE
         readings = []
         for strip in self.strips:
-            readings.append(_read(strip))
+            own_shape = strip.shape[1] / strip.shape[0]
+            readings.append(judge_line(*_read(strip), shape if len(self.lines) >= DENSE_LINES else own_shape))
             if readings[-1].wording in (Wording.PROSE, Wording.CREDIT):
                 return readings[-1]
         return readings[0]
@@ -86,6 +91,7 @@ class Page:
     blank: bool = False
     plain: bool = False  # nothing but lettering, on one even shade
     bare: bool = False  # mostly one even shade, like a logo, a fading card or a very dark scene
+    on_panel: bool = False  # the lettering has a ground of its own beside the picture
     width: int = 0
 
     @property
@@ -121,7 +127,8 @@ def look_at(time: float, grey: Grey, closely: Line | None = None) -> Page:
     if text and sum(line.width / line.height for line in body) < SLIGHT_SHAPE and text.wording is not Wording.CREDIT:
         text, lines = None, [line for line in lines if line not in body]
     kept = tuple(line for line in lines if not in_corner(line, small))
-    return Page(time, text, kept, plain=unexplained <= PLAIN_SHARE, bare=bare, width=small.shape[1])
+    on_panel = text is not None and is_panel(small, around(body))
+    return Page(time, text, kept, on_panel=on_panel, plain=unexplained <= PLAIN_SHARE, bare=bare, width=small.shape[1])
 
 
 def _share_outside(marked: np.ndarray, lines: list[Line]) -> float:
@@ -147,7 +154,7 @@ def _strip(grey: Grey, line: Line) -> Grey:
     return line.padded(MARGIN * line.height, 0).cut_from(grey, 2).copy()
 
 
-def _read(strip: Grey) -> Reading:
+def _read(strip: Grey) -> tuple[str, float]:
     end = Image.fromarray(strip[:, -LONGEST_STRIP * strip.shape[0] :])
     natural = max(1, end.width / end.height) * STRIP_HEIGHT
     best = "", 0.0
@@ -156,7 +163,7 @@ def _read(strip: Grey) -> Reading:
         best = max(best, attempt, key=lambda reading: reading[1])
         if best[1] >= CERTAIN:
             break
-    return judge_line(*best, strip.shape[1] / strip.shape[0])
+    return best
 
 
 def _alignment(lines: list[Line]) -> tuple[float, float, float]:

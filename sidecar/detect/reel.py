@@ -44,13 +44,13 @@ class Reel:
         self._greys: OrderedDict[int, tuple[float, Grey]] = OrderedDict()  # by tick
         self._playing: Iterator[Picture] = iter(())
         self._playhead = math.inf
+        self._seeks = 0
         self._last_looked: tuple[Grey, Page] | None = None
 
     def sample(self, time: float) -> Page:
         """The keyframe at or before `time`. Encoders favour the blank between two cards, so look past that."""
         start, end = self.video.span(time)
         if start not in self._keys:
-            self._playhead = math.inf
             try:
                 picture = self.video.keyframe(start)
             except MediaUnreadable:
@@ -87,8 +87,8 @@ class Reel:
         return 2 * sum(_rises(line, before, after, reach) for line in lines) > len(lines)
 
     def is_logo(self, page: Page) -> bool:
-        """A crisp emblem on an even ground, stiller than any camera's picture."""
-        shown = self._grey_at(page.time) if page.bare and not page.lines else None
+        """A crisp emblem on an even ground, stiller than any camera's picture, and with no subtitle."""
+        shown = self._grey_at(page.time) if page.bare and (page.text or not page.lines) else None
         later = self._grey_at(page.time + 2 * TICK) if shown and has_sharp_detail(halved(shown[1])) else None
         return shown is not None and later is not None and _unchanged(shown[1], later[1])
 
@@ -125,18 +125,24 @@ class Reel:
             return self._greys[tick]
         target = min((tick + 1) * TICK, self.duration) - JUST_BEFORE
         start = self.video.span(target)[0]
-        if not start - TICK <= self._playhead < tick * TICK:
+        if self._seeks != self._media.seeks or not start - TICK <= self._playhead < tick * TICK:
             self._playing = self.video.pictures(target, math.inf, every_frame=False)
-        last = None
-        for last in self._playing:
-            self._playhead = last.time
-            if _tick(last.time) not in self._greys and last.time > time - KEPT_PICTURES * TICK:
-                self._keep(last)
-            if _tick(last.time) >= tick:
-                break
-        else:  # the picture ends before the sound does, and its last frame stays on screen
-            self._playhead = math.inf
+        try:
+            last = self._play_to(tick)
+        except MediaUnreadable:
+            return None
         return (last.time, self._keep(last)) if last else None
+
+    def _play_to(self, tick: int) -> Picture | None:
+        """Where the picture ends before the sound does, its last frame stays on screen."""
+        picture, self._playhead = None, math.inf
+        for picture in self._playing:
+            if _tick(picture.time) >= tick:
+                self._playhead, self._seeks = picture.time, self._media.seeks
+                break
+            if _tick(picture.time) not in self._greys and _tick(picture.time) > tick - KEPT_PICTURES:
+                self._keep(picture)
+        return picture
 
     def _keep(self, picture: Picture) -> Grey:
         self.decoded_any = True

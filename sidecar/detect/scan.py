@@ -46,7 +46,10 @@ def _detect(media: Media, request: ScanRequest, siblings: Openers) -> Detection:
         song = partial(find_ending_song, media, request, siblings)
         credits = find_credits(media, request, song if is_episode else lambda _: Finding(None))
     if SegmentType.INTRO in request.wanted and is_episode:
-        intro = find_intro(media, request, siblings)
+        try:
+            intro = find_intro(media, request, siblings)
+        except MediaUnreadable as error:
+            intro = Finding(None, f"The search for an intro stopped: {error}.", unsure=True)
     elif request.wanted == {SegmentType.INTRO}:
         intro = Finding(None, "Films are not searched for intros.")
 

@@ -24,17 +24,17 @@ class Verdict:
     points: int
     sources: tuple[str, ...]
     reasons: tuple[str, ...]
+    start: float  # the part of the block that may be skipped
+    end: float
 
     @property
     def is_credits(self) -> bool:
-        return self.points >= ENOUGH and self.block.length >= SHORTEST_CREDITS
+        return self.points >= ENOUGH and self.end - self.start >= SHORTEST_CREDITS
 
     def segment(self) -> Segment:
         evidence = f"Lettering lasts {self.block.length:.0f} s: {', '.join(self.reasons)}."
         confidence = min(self.points, MOST) / 100
-        return Segment(
-            SegmentType.CREDITS, self.block.start, self.block.end, "+".join(self.sources), confidence, evidence
-        )
+        return Segment(SegmentType.CREDITS, self.start, self.end, "+".join(self.sources), confidence, evidence)
 
 
 def weigh(block: Block, reel: Reel, hints: Hints) -> Verdict:
@@ -53,8 +53,8 @@ def weigh(block: Block, reel: Reel, hints: Hints) -> Verdict:
         (25, "lettering", "it lists lines in a script that is not read", foreign and not jobs),
         (-40, "lettering", "it reads like sentences", usual_wording is Wording.PROSE and len(jobs) < 2),
         (25, "chapter", "a chapter named like credits starts there", _at_chapter(block, hints)),
-        (35, "theme", "the series' ending song plays", hints.in_song((block.start + block.end) / 2)),
-        (10, "siblings", "other episodes' credits fall there", _like_siblings(block, hints)),
+        (30, "theme", "the series' ending song plays", hints.in_song((block.start + block.end) / 2)),
+        (5, "siblings", "other episodes' credits fall there", _like_siblings(block, hints)),
     ]
     shown = [(points, source, reason) for points, source, reason, holds in signs if holds]
     return Verdict(
@@ -62,6 +62,8 @@ def weigh(block: Block, reel: Reel, hints: Hints) -> Verdict:
         sum(points for points, _, _ in shown),
         tuple(dict.fromkeys(["lettering", *(source for _, source, _ in shown)])),
         tuple(reason for _, _, reason in shown),
+        block.start,
+        block.end,
     )
 
 

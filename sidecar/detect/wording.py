@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 ACCENTS = "[\u0300-\u036f]"
+LOST_SPACE = re.compile("(?<=[a-z])(?=[A-Z])")
 LEGIBLE = 0.85  # the model's certainty; scripts that it does not know come out as doubtful look-alikes
 SENTENCE_SHAPE = 11  # line heights; names and job titles are seldom this long
 
 
 class Wording(Enum):
-    CREDIT = auto()  # a job title, or the small print that follows credits
+    CREDIT = auto()  # a job title, or the small print and company names that follow credits
     PROSE = auto()
     OTHER = auto()  # names, and also signs
     ILLEGIBLE = auto()
@@ -58,6 +59,7 @@ SMALL_PRINT = _any_of(
     """,
     "{}",
 )
+COMPANY = _any_of("productions pictures studios television entertainment films inc ltd llc gmbh", r"\b(?:{})\b")
 # For sentences set in capitals without a full stop: words that they need and credits do not.
 SENTENCE_WORDS = _any_of(
     r"""
@@ -83,10 +85,10 @@ class Reading:
 def judge_line(text: str, certainty: float, shape: float) -> Reading:
     """`shape` is the line's width over its height. Doubt between a sentence and a credit goes to the sentence."""
     text = unicodedata.normalize("NFKC", text)
-    folded = unicodedata.normalize("NFC", re.sub(ACCENTS, "", unicodedata.normalize("NFD", text.casefold())))
+    folded = _folded(text)
     if SMALL_PRINT.search(folded):
         return Reading(Wording.CREDIT)
-    jobs = frozenset(JOB_TITLES.findall(folded) + JOB_TITLES_CJK.findall(folded))
+    jobs = frozenset(JOB_TITLES.findall(_folded(LOST_SPACE.sub(" ", text))) + JOB_TITLES_CJK.findall(folded))
     words = [word for word in text.split() if word[0].isalpha()]
     lower_case = sum(word[0].islower() for word in words)
     if (
@@ -99,6 +101,12 @@ def judge_line(text: str, certainty: float, shape: float) -> Reading:
         or (certainty < LEGIBLE and shape >= SENTENCE_SHAPE and not jobs)
     ):
         return Reading(Wording.PROSE)
+    if COMPANY.search(folded):
+        return Reading(Wording.CREDIT)
     if jobs:
         return Reading(Wording.CREDIT, jobs)
     return Reading(Wording.OTHER if certainty >= LEGIBLE else Wording.ILLEGIBLE)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", re.sub(ACCENTS, "", unicodedata.normalize("NFD", text.casefold())))

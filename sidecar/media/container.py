@@ -35,7 +35,7 @@ MATROSKA_DURATION = re.compile(rb"\x44\x89[\x84\x88]")
 MATROSKA_CLUSTER = b"\x1f\x43\xb6\x75"
 STILL_CODECS = {"mjpeg", "png", "bmp", "gif", "webp"}
 UNINDEXED_READ_SECONDS = 2.0  # about what a read gets through, as it starts early
-MISSING_END_SECONDS = 60  # a file that stops this far short of its stated length is cut off
+MISSING_END_SECONDS = 10  # a file that stops this far short of its stated length is cut off
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,7 @@ class Media:
 
     def __init__(self, source: Source) -> None:
         self.source = source
+        self.seeks = 0  # tells a reader whether another has moved the read position
         if source.size == 0:
             raise MediaUnreadable("the file is empty")
         self._reader = Reader(source)
@@ -113,6 +114,7 @@ class Media:
 
         A caller that knows about how much of the file it will get through saves requests by saying so.
         """
+        self.seeks += 1
         if self._byte_map:
             offset = self._byte_map.offset_before(start)
             self.source.prefetch(offset, expected_bytes or self._byte_map.bytes_for(UNINDEXED_READ_SECONDS))

@@ -15,6 +15,7 @@ from sidecar.media.errors import MediaUnreadable
 LONGEST_KEYFRAME_GAP = 64.0
 FIRST_LOOK_BACK = 1.0
 CLOCK_SLACK = 0.001
+MOST_BARREN_PACKETS = 120  # in a row without a picture; reading on would stream a damaged file
 SIZE_MARGIN = 1.3  # over recent keyframes' sizes: guessing short costs a second request
 
 
@@ -73,8 +74,12 @@ class Video:
         Without `every_frame`, those that no other depends on (about half) are not decoded.
         """
         self._decoder.skip_frame = "DEFAULT" if every_frame else "NONREF"
+        barren = 0
         for packet in self._packets(start, self._bytes_up_to(start)):
+            if (barren := barren + 1) > MOST_BARREN_PACKETS:
+                raise MediaUnreadable(f"the picture after {start:.0f} s cannot be decoded")
             for picture in self._decode(packet):
+                barren = 0
                 if picture.time > end:
                     return
                 yield picture

@@ -27,9 +27,7 @@ TOLERANCE = 2
 CREDITS, INTRO = frozenset([SegmentType.CREDITS]), frozenset([SegmentType.INTRO])
 CHROMAPRINT = "-vn -ac 2 -f chromaprint -fp_format raw -"
 # Few frames a second keep the encode short; a decoder's memory depends on their size, not their number.
-TO_4K = (
-    "-vf fps=4,scale=3840:2160 -pix_fmt yuv420p10le -c:v libx265 -preset ultrafast -g 16 -x265-params log-level=none"
-)
+TO_4K = "-vf fps=1,scale=3840:2160 -pix_fmt yuv420p10le -c:v libx265 -preset ultrafast -g 8 -x265-params log-level=none"
 
 
 @dataclass(frozen=True)
@@ -146,7 +144,7 @@ def measure_episodes(folder):
 def measure_4k(episode):
     with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as server, Worker(server) as worker:
         file = Path(folder) / "4k.mkv"
-        ffmpeg_cpu("-sseof -100", episode, f"{TO_4K} -c:a copy {file}")
+        ffmpeg_cpu("-sseof -80", episode, f"{TO_4K} -c:a copy {file}")
         run = worker.scan(file, CREDITS)
         print(f"Worker's peak memory at 4K (HEVC, 10-bit): {run.peak_mb:.0f} MB; credits {run.detection.outcome}")
 

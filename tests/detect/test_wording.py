@@ -1,0 +1,39 @@
+"""Telling credits from sentences."""
+
+import pytest
+
+from sidecar.detect.wording import Wording, judge_line
+
+LINES = {
+    Wording.CREDIT: [
+        "Written and directed by",
+        "DIRECTOR OF PHOTOGRAPHY",
+        "ExecutiveProducers",
+        "Edited by Ann Lee, A.C.E.",
+        "Réalisation",
+        "撮影監督",
+        "プロデューサー",
+        "© 2019 Heron Pictures, Inc. All rights reserved.",
+    ],
+    Wording.PROSE: [
+        "He never returned.",
+        "THE WAR ENDED IN 1945",
+        "SHE BECAME A FILM DIRECTOR",
+        "Il ne revint jamais au village",
+        "Das Dorf wurde wieder aufgebaut.",
+        "その後、彼は故郷に戻った。",
+        "他再也没有回来。",
+        "Where are you?",
+    ],
+    Wording.OTHER: ["Ann Lee", "Sammy Okoro Jr.", "Ludwig van der Berg", "CENTRAL STATION", "山田 太郎"],
+}
+
+
+@pytest.mark.parametrize(("text", "wording"), [(text, wording) for wording in LINES for text in LINES[wording]])
+def test_a_legible_line(text, wording):
+    assert judge_line(text, 0.98, len(text) / 2.5).wording is wording
+
+
+def test_an_illegible_line_counts_as_a_sentence_if_it_is_as_long_as_one():
+    assert judge_line("Opoa", 0.5, 5).wording is Wording.ILLEGIBLE
+    assert judge_line("Opoa eeH", 0.5, 15).wording is Wording.PROSE

@@ -1,0 +1,23 @@
+import pytest
+
+from sidecar.demo.parts import credits_roll, story
+from sidecar.demo.video import write_video
+from tests.media.range_server import serving
+
+
+@pytest.fixture
+def server(tmp_path):
+    with serving(tmp_path) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def clip_bytes(tmp_path_factory):
+    return write_video(tmp_path_factory.mktemp("clip") / "clip.mkv", [story(40), credits_roll(14)]).path.read_bytes()
+
+
+@pytest.fixture
+def clip(tmp_path, clip_bytes):
+    """40 s of story and 14 s of credits, in the folder that `server` serves."""
+    (tmp_path / "clip.mkv").write_bytes(clip_bytes)
+    return tmp_path / "clip.mkv"
