@@ -116,7 +116,7 @@ class Pipeline:
         if hint.library_changed:
             self.jobs["feed"].wake()
         titled = self._store.files.titled(self.name, hint.title) if hint.title else []
-        for item_id in [hint.item_id] if hint.item_id else titled:
+        for item_id in [hint.item_id] if known and known.could_be_id(hint.item_id) else titled:
             self.marks.add(item_id, hint.mark)
 
     def _when_up(

@@ -18,6 +18,7 @@ def jellyfin_headers(key: str) -> dict[str, str]:
 class Jellyfin(MediaServer):
     kind = "Jellyfin"
     credits_have_end = True
+    id_form = "[0-9a-f]{32}"
     file_fields = "MediaSources,DateCreated"
 
     async def users(self) -> list[User]:

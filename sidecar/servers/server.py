@@ -1,5 +1,6 @@
 """What the sidecar asks of a media server, and the part of it that both dialects say alike."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,6 +38,7 @@ class MediaServer(ABC):
 
     kind: ClassVar[str]
     file_fields: ClassVar[str]
+    id_form: ClassVar[str]
     credits_have_end: ClassVar[bool]
 
     def __init__(self, name: str, api: Api, identity: Identity) -> None:
@@ -66,6 +68,10 @@ class MediaServer(ABC):
 
     @abstractmethod
     def _user_items_route(self, user: User) -> tuple[str, Query]: ...
+
+    def could_be_id(self, text: str) -> bool:
+        """For ids from outside. One of the wrong form can fail the whole request that carries it."""
+        return bool(re.fullmatch(self.id_form, text))
 
     async def sessions(self) -> list[Session]:
         rows = await self.api.get("/Sessions")
