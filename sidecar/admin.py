@@ -36,9 +36,16 @@ class Admin:
             raise Unknown(f"No server is named {server!r}. The names are: {', '.join(self._daemon.pipelines)}.")
         return self._daemon.pipelines[server]
 
+    def pipeline_for(self, server: str, item_id: str) -> Pipeline:
+        """Refuses an id that this kind of server cannot have given."""
+        pipeline = self.pipeline(server)
+        if (known := pipeline.link.last_seen) and not known.could_be_id(item_id):
+            raise Unknown(f"{item_id[:40]!r} is not one of {known.kind}'s ids. Copy it from the item's address.")
+        return pipeline
+
     async def find(self, server: str, item_id: str, source_id: str = "") -> tuple[Item, MediaFile]:
         """Fresh from the server, with any stored signature checked. No `source_id` means the first version."""
-        item, _ = await self.pipeline(server).publisher.checked(item_id)
+        item, _ = await self.pipeline_for(server, item_id).publisher.checked(item_id)
         if not (item and (file := item.file(source_id) if source_id else next(iter(item.files), None))):
             raise Unknown(f"The server {server!r} has no episode or film with that id.")
         return item, file

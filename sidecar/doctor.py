@@ -26,7 +26,7 @@ from sidecar.servers.link import connect
 from sidecar.servers.server import MediaServer
 from sidecar.servers.tracearr import Tracearr
 from sidecar.settings import MEGABYTE, PathSettings, ServerSettings, Settings
-from sidecar.store.database import DATABASE_NAME, check_database
+from sidecar.store.database import DATABASE_NAME, Database, check_database
 from sidecar.workers.process import ChildProcess, WorkerDied
 
 SAMPLE_BYTES = 16
@@ -34,6 +34,7 @@ SAMPLES_PER_LIBRARY = 25  # listed, so that one which may be read is among them
 DISK_SECONDS = 60.0  # long enough for a sleeping disk to spin up
 LEAST_FREE = 50 * MEGABYTE
 SERVER_FIX = "Check that the server is running and has finished starting, and that url is right."
+WRITE_FIX = "Make it writable by this user, or change data_dir."
 MOUNT_FIX = "Mount the server's folder at local_path, readable by this user. Or remove local_path to read over HTTP."
 
 
@@ -64,14 +65,16 @@ def failure(name: str, server: str, problem: Problem, usual_fix: str) -> Check:
     return Check(name, server, Grade.FAILED, f"{cause.rstrip('.')}.", fix or usual_fix)
 
 
-async def examine(settings: Settings, client: httpx.AsyncClient, child: ChildProcess) -> Report:
-    """Disks are touched only in `child`, which can be killed if a mount hangs."""
+async def examine(
+    settings: Settings, client: httpx.AsyncClient, child: ChildProcess, in_use: Database | None = None
+) -> Report:
+    """Disks are touched only in `child`, which can be killed if a mount hangs. A daemon passes its open database."""
     doctor = _Doctor(settings, client, child)
 
     async def visit(server: ServerSettings) -> list[Check]:
         return [check async for check in doctor.server(server)]
 
-    checks = [Check("config", "", Grade.OK, "The settings are valid."), await doctor.data_folder()]
+    checks = [Check("config", "", Grade.OK, "The settings are valid."), await doctor.data_folder(in_use)]
     for found in await asyncio.gather(*map(visit, settings.servers)):
         checks += found
     # A server that could not be asked may be the one that a rule is for.
@@ -88,10 +91,14 @@ class _Doctor:
         self.libraries: dict[str, list[Library]] = {}  # by server
         self._samples: list[MediaFile] = []
 
-    async def data_folder(self) -> Check:
+    async def data_folder(self, in_use: Database | None) -> Check:
         folder = self._settings.data_dir.absolute()
         try:
             await self._on_disk(try_data_folder, folder)
+            if not in_use:
+                await self._on_disk(try_database, folder / DATABASE_NAME)
+            elif in_use.problem:
+                raise Problem(in_use.problem)
         except Problem as problem:
             return failure("data folder", "", problem, "Check the disk that holds it, or change data_dir.")
         return Check("data folder", "", Grade.OK, f"{folder} is usable.")
@@ -210,19 +217,21 @@ class _Doctor:
 
 def try_data_folder(folder: Path) -> None:
     """A folder that is not there yet is fine if it can be made."""
-    fix = "Make it writable by this user, or change data_dir."
     try:
         existing = next(path for path in (folder, *folder.parents) if path.exists())
         tempfile.TemporaryFile(dir=existing).close()
         free = shutil.disk_usage(existing).free
     except OSError as error:
-        raise Problem(f"{folder} cannot be written: {error.strerror}. {fix}") from None
+        raise Problem(f"{folder} cannot be written: {error.strerror}. {WRITE_FIX}") from None
     if free < LEAST_FREE:
         raise Problem(f"The disk of {folder} has only {free // MEGABYTE} MB free. Free some space.")
-    if (database := folder / DATABASE_NAME).exists():
-        if not is_writable(database):
-            raise Problem(f"{database} cannot be written. {fix}")
-        check_database(database)
+
+
+def try_database(path: Path) -> None:
+    if path.exists():
+        if not is_writable(path):
+            raise Problem(f"{path} cannot be written. {WRITE_FIX}")
+        check_database(path)
 
 
 def try_reading(location: Location) -> None:

@@ -10,7 +10,7 @@ from sidecar.commands.common import config_option
 from sidecar.config import load_settings
 from sidecar.console.words import counted, share, size
 
-WARNINGS = ("problem", "route_advice", "coverage_doubt", "tracearr_problem")
+WARNINGS = ("problem", "route_advice", "publish_problem", "coverage_doubt", "tracearr_problem")
 
 
 @click.command()

@@ -73,7 +73,7 @@ async def get_season(daemon: TheDaemon, server: str, series_id: str, season: int
 @router.get("/api/doctor")
 async def get_doctor(daemon: TheDaemon) -> doctor.Report:
     """Runs the set-up checks, which read a few bytes of video."""
-    return await doctor.examine(daemon.settings, daemon.client, daemon.console_process)
+    return await doctor.examine(daemon.settings, daemon.client, daemon.console_process, daemon.store.database)
 
 
 @router.get(ITEM)

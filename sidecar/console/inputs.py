@@ -9,6 +9,7 @@ from sidecar.admin import Admin
 from sidecar.app import Daemon
 from sidecar.console.words import parse_time
 from sidecar.model import Item, MediaFile
+from sidecar.servers.replies import plain_id
 from sidecar.store.browse import Filter
 
 
@@ -47,7 +48,7 @@ TheDaemon = Annotated[Daemon, Depends(_daemon)]
 
 
 async def _version(daemon: TheDaemon, server: str, item_id: str, source_id: SourceId = "") -> tuple[Item, MediaFile]:
-    return await Admin(daemon).find(server, item_id, source_id)
+    return await Admin(daemon).find(server, plain_id(item_id), source_id)
 
 
 Version = Annotated[tuple[Item, MediaFile], Depends(_version)]

@@ -16,7 +16,7 @@ FRAME_OFFSETS = (-4.0, -2.0, -0.5, 0.0, 2.0, 4.0)  # from the boundary
 
 
 async def report(daemon: Daemon, name: str, item_id: str, source_id: str) -> shapes.ItemReport:
-    pipeline, warning = Admin(daemon).pipeline(name), ""
+    pipeline, warning = Admin(daemon).pipeline_for(name, item_id), ""
     stored = daemon.store.files.of_item(name, item_id)
     try:
         async with asking(pipeline) as server:
@@ -52,7 +52,7 @@ def _type_report(case: Case, kind: SegmentType) -> shapes.TypeReport:
 
 
 async def segments(daemon: Daemon, name: str, item_id: str) -> shapes.ItemSegments:
-    pipeline = Admin(daemon).pipeline(name)
+    pipeline = Admin(daemon).pipeline_for(name, item_id)
     records = [record for record in daemon.store.files.of_item(name, item_id) if record.gone_at is None]
     if pipeline.coverage.doubt or not records:
         try:

@@ -21,7 +21,6 @@ PATIENCE_SECONDS = 8.0
 # An episode is odd if a segment's length is further from its season's median than both of these.
 ODD_SECONDS, ODD_SHARE = 10.0, 0.3
 FEWEST_TO_COMPARE = 3
-NO_RESULT = (State.SCANNING, State.QUEUED, State.WAITING, State.PASSED_OVER, State.NOT_SCANNED, State.GONE)
 
 
 @asynccontextmanager
@@ -69,7 +68,7 @@ async def _search(daemon: Daemon, pipeline: Pipeline, text: str) -> Listing:
 
 
 async def season(daemon: Daemon, name: str, series_id: str, number: int | None) -> Season:
-    pipeline, warning = Admin(daemon).pipeline(name), ""
+    pipeline, warning = Admin(daemon).pipeline_for(name, series_id), ""
     try:
         async with asking(pipeline) as server:
             episodes = await server.episodes(series_id)
@@ -99,7 +98,7 @@ def _series_of(item: Item) -> Series:
 
 
 def _compared(files: list[File]) -> list[Episode]:
-    scanned = [file for file in files if file.state not in NO_RESULT]
+    scanned = [file for file in files if file.segments or file.state is State.NOTHING_FOUND]
     oddities: dict[str, list[str]] = {file.source_id: [] for file in files}
     for kind in SegmentType if len(scanned) >= FEWEST_TO_COMPARE else ():
         lengths = {file.source_id: sum(part.length for part in file.segments if part.type is kind) for file in scanned}

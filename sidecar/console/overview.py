@@ -57,7 +57,7 @@ def status(daemon: Daemon) -> shapes.Status:
         started_at=daemon.started_at,
         dry_run=daemon.settings.publish.dry_run,
         store_problem=daemon.store.database.problem,
-        servers=[_server(line) for line in pipelines],
+        servers=[_server(daemon, line) for line in pipelines],
         viewer_count=len(playing),
         viewers=[_viewer(daemon, line, playback) for line, playback in newest],
         discards=[_discarded(discard) for discard in islice(activity.recent_discards, MOST_DISCARDS)],
@@ -68,7 +68,7 @@ def status(daemon: Daemon) -> shapes.Status:
     )
 
 
-def _server(line: Pipeline) -> shapes.ServerStatus:
+def _server(daemon: Daemon, line: Pipeline) -> shapes.ServerStatus:
     seen, routes = line.link.last_seen, line.publisher.routes
     return shapes.ServerStatus(
         name=line.name,
@@ -79,6 +79,7 @@ def _server(line: Pipeline) -> shapes.ServerStatus:
         version=seen.identity.version if seen else "",
         route=routes.usable[0].name if routes.usable else "",
         route_advice=routes.advice,
+        publish_problem=Browse(daemon.store).publish_problem(line.name),
         tracearr_problem=line.tracearr.problem if line.tracearr else "",
         backlog=len(line.standing.backlog),
     )

@@ -131,6 +131,7 @@ class ServerStatus(ServerHealth):
     version: str
     route: str
     route_advice: str
+    publish_problem: str
     tracearr_problem: str
     backlog: int
 

@@ -61,6 +61,14 @@ class Browse:
     def episodes(self, server: str, series_id: str) -> list[Record]:
         return self._files.where("server = ? AND series_id = ? ORDER BY season, episode", (server, series_id))
 
+    def publish_problem(self, server: str) -> str:
+        """Why one of the files whose publishing has failed is still owed; empty if there is none."""
+        sql = (
+            "SELECT note FROM publications INDEXED BY publications_owed CROSS JOIN files USING (server, source_id) "
+            "WHERE server = ? AND owed AND note != '' AND gone_at IS NULL LIMIT 1"
+        )
+        return next((row["note"] for row in self._rows(sql, (server,))), "")
+
     def recent_costs(self, limit: int) -> list[tuple[int, int]]:
         """(bytes read, size of the file) of the latest scans, oldest first."""
         rows = self._rows("SELECT bytes_read, size FROM scans ORDER BY id DESC LIMIT ?", (limit,))

@@ -1,0 +1,259 @@
+"""The overview's routes, edits, frames and the segments that other tools ask for."""
+
+import asyncio
+import base64
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from sidecar.console.overview import MOST_VIEWERS
+from sidecar.console.words import parse_time, timecode
+from sidecar.demo.standin import Fault
+from tests.console.scenes import PAGE, api, every_page, take_down
+from tests.rig import BOTH_SERVERS, credits, intro
+
+
+async def test_the_queue_is_in_worker_order_with_its_public_fields(rig, serve):
+    first, second, third = rig.add_series(3)
+    film = rig.library.add_film("Paper Boats")
+    client = await serve(rig)
+    await rig.watch(first)
+    rig.audience.connect("bob").play(film)
+    await rig.tick("poll")
+
+    with rig.daemon.queue.claim():
+        queue = (await client.get("/api/queue")).json()
+
+    ids = {stage: [entry["item_id"] for entry in entries] for stage, entries in queue.items() if stage != "limit"}
+    assert (queue["limit"], ids) == (
+        20,
+        {"waiting": [first.id, third.id], "in_flight": [second.id], "settling": [film.id]},
+    )
+    assert queue["in_flight"][0] == {
+        "server": "den",
+        "item_id": second.id,
+        "source_id": second.source_id,
+        "title": "Harbour S01E02 - Episode 2",
+        "priority": 940,
+        "reason": "next_episode",
+        "user_count": 1,
+        "last_viewed": rig.clock.now(),
+    }
+
+
+async def test_status_and_metrics_tell_of_viewers_discards_and_figures(rig, serve):
+    episodes = rig.add_series(5)
+    client = await serve(rig, queue={"limit": 1})
+    for episode in episodes[:2]:
+        await rig.found(episode, credits(1700, 1800))
+    await rig.watch(episodes[0])
+
+    status = (await client.get("/api/status")).json()
+    families = text_string_to_metric_families((await client.get("/metrics")).text)
+
+    (viewer,) = status["viewers"]
+    assert (viewer["user"], viewer["ready_before_play"], viewer["next"]["state"]) == ("ann", True, "published")
+    assert [(one["entry"]["item_id"], one["cause"]) for one in status["discards"]] == [(episodes[3].id, "queue_full")]
+    assert (status["playbacks"], status["ready_before_play"], len(status["recent_reads"])) == (1, 1, 2)
+    assert status["servers"][0]["route"] == "Media Preview Bridge"
+    values = {(one.name, *one.labels.values()): one.value for family in families for one in family.samples}
+    assert values["sidecar_queue_depth",] == values["sidecar_discards_total", "queue_full"] == 1
+    assert values["sidecar_playbacks_total", "true"] == values["sidecar_server_up", "den"] == 1
+
+
+async def test_a_crowd_is_counted_and_not_all_listed(rig, serve):
+    (episode,) = rig.add_series(1)
+    client = await serve(rig)
+    for n in range(MOST_VIEWERS + 7):
+        rig.audience.connect(f"viewer{n}").play(episode)
+    await rig.tick("poll")
+    status = (await client.get("/api/status")).json()
+    assert (status["viewer_count"], len(status["viewers"])) == (MOST_VIEWERS + 7, MOST_VIEWERS)
+    assert "and 7 more" in (await client.get("/")).text
+
+
+async def test_health_reports_trouble_and_stays_200(rig, serve):
+    client = await serve(rig)
+    assert "not running" in (await client.get("/healthz")).json()["servers"][0]["coverage_doubt"]
+    await rig.tick("reconcile")
+    assert (await client.get("/healthz")).json()["status"] == "ok"
+    await take_down(rig)
+    rig.store.database.problem = "The disk is full."
+
+    reply = await client.get("/healthz")
+
+    server = {"name": "den", "up": False, "coverage_doubt": ""}
+    assert reply.status_code == (await client.head("/healthz")).status_code == 200
+    assert reply.json() == {"status": "degraded", "store_problem": "The disk is full.", "servers": [server]}
+    assert "Needs attention" in (await client.get("/")).text
+
+
+async def test_a_failed_publish_shows_on_the_overview(rig, serve):
+    (episode,) = rig.add_series(1)
+    client = await serve(rig)
+    rig.faults.add(Fault.SERVER_ERROR, "writes")
+    await rig.found(episode, credits(1700, 1800))
+    assert "500" in (await client.get("/api/status")).json()["servers"][0]["publish_problem"]
+    assert "Publishing failed" in (await client.get("/")).text
+    assert 'sidecar_publish_failures_total{server="den"} 1.0' in (await client.get("/metrics")).text
+
+
+async def test_scans_come_newest_first_in_pages(rig, serve):
+    episodes = rig.add_series(3)
+    client = await serve(rig)
+    for episode in episodes:
+        await rig.found(episode, credits(1700, 1800))
+    newest = (await client.get("/api/scans?limit=2")).json()["scans"]
+    older = (await client.get("/api/scans", params={"before": newest[-1]["id"]})).json()["scans"]
+    assert [scan["item_id"] for scan in newest + older] == [episode.id for episode in reversed(episodes)]
+
+
+async def test_watching_writes_nothing_and_reads_no_video(rig, serve, videos):
+    first, second = rig.add_series(videos[:2])
+    client = await serve(rig)
+    await rig.found(first, credits(80, 100))
+    await rig.found(second, credits(80, 100))
+    await rig.watch(first)
+    rig.library.replace_file(second, videos[2].path)
+    changes = rig.database_changes
+
+    pages = [path for path in every_page(second) if path != "/doctor"]
+    for path in [*pages, "/metrics", "/api/status", "/api/scans", api(first), api(first, "/segments")]:
+        assert (await client.get(path, headers=PAGE)).status_code == 200, path
+
+    assert (rig.database_changes, rig.server.reads.requests) == (changes, 0)
+
+
+@pytest.mark.parametrize("dialect", BOTH_SERVERS)
+async def test_edits_reach_the_server_at_once(rigged, serve, dialect):
+    rig = rigged(dialect)
+    (episode,) = rig.add_series(1)
+    client = await serve(rig)
+    await rig.found(episode, credits(1700, 1800))
+    path = api(episode, "/segments/credits")
+
+    async def after(request):
+        assert (await request).status_code == 200
+        return [start for _, start, _ in rig.markers(episode)], (await client.get(api(episode))).json()["types"][1][
+            "edit"
+        ]
+
+    assert await after(client.put(path, json={"spans": [{"start": "0:27:30.5", "end": 1800}]})) == ([1650.5], "edit")
+    assert await after(client.delete(path)) == ([], "delete")
+    assert (await client.get(api(episode))).json()["file"]["state"] == "deleted"
+    assert await after(client.post(f"{path}/revert")) == ([1700], None)
+    assert await after(client.post(f"{path}/pin")) == ([1700], "pin")
+
+
+async def test_a_bad_edit_names_its_fault_and_changes_nothing(rig, serve):
+    (episode,) = rig.add_series(1)
+    client = await serve(rig)
+    await rig.found(episode, intro(10, 60), credits(1700, 1800))
+    faults = {
+        '{"spans": [{"start": "soon", "end": 1800}]}': "'soon' is not a time",
+        '{"spans": [{"start": 1750, "end": 1700}]}': "after it starts",
+        '{"spans": [{"start": 1700, "end": "31:00"}]}': "after the video does",
+        '{"spans": [{"start": 30, "end": 1800}]}': "overlap",
+        '{"spans": [{"start": NaN, "end": 1800}]}': "spans.0.start",
+        '{"spans": [{"start": true, "end": 1800}]}': "spans.0.start",
+        '{"spans": [{"start": 1700}]}': "spans.0.end",
+        '{"spans": []}': "between 1 and",
+        "{": "must be a JSON object",
+    }
+    for body, words in faults.items():
+        reply = await client.put(
+            api(episode, "/segments/credits"), content=body, headers={"Content-Type": "application/json"}
+        )
+        assert (reply.status_code, words in reply.json()["detail"]) == (422, True), (body, reply.text)
+    assert rig.rows("edits") == []
+
+
+@pytest.mark.parametrize("dialect", BOTH_SERVERS)
+async def test_unknown_things_are_404(rigged, serve, dialect):
+    rig = rigged(dialect)
+    (episode,) = rig.add_series(1)
+    client = await serve(rig)
+    ids = ("nonsense", "9" * 32, "999", episode.series.id)
+    paths = [f"/api/items/den/{one}{tail}" for one in ids for tail in ("", "/segments", "/frames?around=1")]
+    for path in [*paths, f"/api/items/attic/{episode.id}", api(episode, "?source_id=x"), "/api/series/den/nonsense"]:
+        assert (await client.get(path)).status_code == 404, path
+    assert "Cannot show this page" in (await client.get("/items/den/nonsense", headers=PAGE)).text
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"), {"41:07": 2467, "0:41:07.5": 2467.5, "2467": 2467, " 95:00 ": 5700, "1:02,25": 62.25}.items()
+)
+def test_typed_times(text, seconds):
+    assert parse_time(text) == seconds
+    assert parse_time(timecode(seconds)) == pytest.approx(seconds, abs=0.051)
+
+
+@pytest.mark.parametrize("text", ["", "-5", "41:60", "1:60:00", "1:2:3:4", "1e3", "nan", "41:", "1.5:00"])
+def test_what_is_not_a_time(text):
+    with pytest.raises(ValueError, match="41:07"):
+        parse_time(text)
+
+
+async def test_frames_are_read_on_request_and_within_the_rules(rig, serve, videos):
+    (episode,) = rig.add_series(videos[:1])
+    (private,) = rig.add_series(videos[:1], "Private")
+    client = await serve(rig, exclude={"series": "Private"})
+
+    frames = (await client.get(api(episode, "/frames?around=0:03"))).json()["frames"]
+    refused = await client.get(api(private, "/frames?around=3"))
+
+    assert [frame["at"] for frame in frames] == [1, 2.5, 3, 5, 7]
+    assert all(base64.b64decode(frame["jpeg"]).startswith(b"\xff\xd8") for frame in frames)
+    assert rig.daemon.activity.bytes_read == episode.reads.bytes > 0
+    assert (refused.status_code, private.reads.requests) == (422, 0)
+    assert "exclude.series" in refused.text
+    assert (await client.get(api(episode, "/frames?around=99:00"))).status_code == 422
+
+
+async def test_all_who_wait_for_a_scan_share_it(rig, serve, tmp_path):
+    (tmp_path / "junk.mkv").write_bytes(b"not a video" * 5000)
+    film = rig.library.add_film("Broken", tmp_path / "junk.mkv", runtime=100)
+    client = await serve(rig)
+    rig.server.clear_requests()
+    waits = asyncio.gather(*(client.post(api(film, "/scan?wait=true")) for _ in range(2)))
+    while len(rig.server.requests) < 2 or not rig.waiting():
+        await asyncio.sleep(0.01)
+
+    assert await rig.work() == 1
+
+    scans = [reply.json()["scan"] for reply in await waits]
+    assert [(scan["id"], scan["outcome"]) for scan in scans] == [(1, "unreadable")] * 2
+    metrics = (await client.get("/metrics")).text
+    assert 'sidecar_scans_total{outcome="unreadable"} 1.0' in metrics
+    assert "sidecar_scan_duration_seconds_count 1.0" in metrics
+
+
+async def test_a_season_request_passes_over_what_is_current(rig, serve):
+    first, *rest = rig.add_series(3)
+    rig.library.add_episode(first.series, 2, 1)
+    client = await serve(rig)
+    await rig.found(first)
+    requested = (await client.post(api(first, "/scan-season"))).json()["requested"]
+    assert {entry["item_id"] for entry in requested} == {one for one, _ in rig.waiting()} == {one.id for one in rest}
+
+
+async def test_segments_are_checked_while_coverage_is_in_doubt(rig, serve):
+    kept, replaced, unscanned = rig.add_series(3)
+    client = await serve(rig)
+    for episode in (kept, replaced):
+        await rig.found(episode, credits(1700, 1800))
+    await client.put(api(kept, "/segments/intro"), json={"spans": [{"start": 5, "end": 50}]})
+    rig.library.replace_file(replaced, size=5)
+
+    async def served(episode):
+        versions = (await client.get(api(episode, "/segments"))).json()["versions"]
+        return [(part["type"], part["start"], part["end"]) for version in versions for part in version["segments"]]
+
+    assert rig.pipeline.coverage.doubt
+    assert await served(replaced) == await served(unscanned) == []
+    await rig.tick("reconcile")
+    await take_down(rig)
+    assert await served(kept) == [("intro", 5, 50), ("credits", 1700, 1800)]
+    rig.pipeline.coverage.raise_doubt("Something was missed.")
+    refused = await client.get(api(kept, "/segments"))
+    assert (refused.status_code, "cannot be checked" in refused.text) == (503, True)
