@@ -6,6 +6,7 @@ import pytest
 
 from sidecar.demo.parts import credits_roll, story
 from sidecar.demo.video import write_video
+from tests.faults.process import padded
 
 
 @pytest.fixture
@@ -26,13 +27,13 @@ def film(tmp_path_factory):
 
 @pytest.fixture
 def new_film(film, tmp_path):
-    """Gives another copy each time, padded to a size of its own so that it is scanned and not recognised."""
-    sizes = itertools.count(8)
+    """Gives another copy each time, of a size of its own."""
+    sizes = itertools.count(film.path.stat().st_size + 8)
 
     def copy():
         size = next(sizes)
         path = tmp_path / f"film{size}.mp4"
-        path.write_bytes(film.path.read_bytes() + (size.to_bytes(4) + b"free").ljust(size, b"\0"))
+        path.write_bytes(padded(film.path, size))
         return path
 
     return copy

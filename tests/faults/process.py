@@ -31,6 +31,12 @@ def has_ended(process):
         return True
 
 
+def padded(mp4, size):
+    """The same video in a file of another size, which the daemon must scan and cannot recognise."""
+    spare = size - mp4.stat().st_size
+    return mp4.read_bytes() + (spare.to_bytes(4) + b"free").ljust(spare, b"\0")
+
+
 class Run:
     """Settings go by their environment names, in lower case and without the prefix."""
 

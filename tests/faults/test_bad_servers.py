@@ -13,6 +13,7 @@ from sidecar.demo.video import write_video
 from sidecar.media import transport
 from sidecar.servers import http
 from sidecar.workers.pool import PATIENCE_SECONDS
+from tests.faults.process import padded
 from tests.rig import BOTH_SERVERS, credits
 
 FAILURES = [Fault.HTML, Fault.UNAUTHORIZED, Fault.RATE_LIMITED, Fault.SERVER_ERROR, Fault.STALL, Fault.DISCONNECT]
@@ -119,8 +120,7 @@ async def test_a_file_swapped_in_mid_scan_gets_the_new_files_markers(rounds, sam
         new = item.file
         old = write_video(tmp_path / "old.mp4", [story(40), credits_roll(25)]).path
         if same_size:
-            spare = new.stat().st_size - old.stat().st_size
-            old.write_bytes(old.read_bytes() + (spare.to_bytes(4) + b"free").ljust(spare, b"\0"))
+            old.write_bytes(padded(old, new.stat().st_size))
         rig.library.replace_file(item, old)
         swap_at_read(rig, item, new, rng.randrange(1, FEWEST_READS))
         await rig.work()
