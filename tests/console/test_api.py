@@ -2,11 +2,15 @@
 
 import asyncio
 import base64
+import re
+from pathlib import Path
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from sidecar.activity import Cause
 from sidecar.console.overview import MOST_VIEWERS
+from sidecar.console.shapes import State
 from sidecar.console.words import parse_time, timecode
 from sidecar.demo.standin import Fault
 from tests.console.scenes import PAGE, api, every_page, take_down
@@ -257,3 +261,13 @@ async def test_segments_are_checked_while_coverage_is_in_doubt(rig, serve):
     rig.pipeline.coverage.raise_doubt("Something was missed.")
     refused = await client.get(api(kept, "/segments"))
     assert (refused.status_code, "cannot be checked" in refused.text) == (503, True)
+
+
+async def test_the_manual_names_every_route_metric_cause_and_state(rig, serve):
+    client = await serve(rig)
+    docs = Path(__file__).parents[2] / "docs"
+    manual = (docs / "api.md").read_text() + (docs / "console.md").read_text()
+    paths = (await client.get("/api/openapi.json")).json()["paths"]
+    routes = [f"{verb.upper()} {re.sub('(item|series)_id', 'id', path)}" for path in paths for verb in paths[path]]
+    metrics = re.findall(r"# TYPE (\w+)", (await client.get("/metrics")).text)
+    assert [name for name in (*routes, *metrics, *Cause, *State) if f"`{name}`" not in manual] == []

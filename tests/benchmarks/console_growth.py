@@ -1,0 +1,106 @@
+"""Whether any page or API list slows as the store grows.
+
+    python -m tests.benchmarks.console_growth
+
+Two daemons, with 1,000 and 100,000 stored scans, are asked in turn. Each figure is the median CPU time of the
+daemon's thread. Requests go straight to the application, so that a socket's fixed cost hides no growth.
+"""
+
+import asyncio
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import httpx
+
+from sidecar.console.site import build_site
+from sidecar.logs import configure_logging
+from sidecar.settings import LogSettings
+from sidecar.store.browse import Filter
+from tests.console.scenes import take_down
+from tests.rig import Rig, credits, intro
+
+SIZES = (1000, 100_000)
+ROUNDS = 15
+ALLOWED_RATIO = 2.0
+EPISODES = 20
+
+
+def copy_rows(rig, count):
+    """Copies of the first stored file. One in ten is a film, and one in ten falls under each filter."""
+    file, scan, publication = (rig.rows(table)[0] for table in ("files", "scans", "publications"))
+    files, scans, publications = [], [], []
+    for n in range(len(rig.rows("scans")) + 1, count + 1):
+        key = {"source_id": f"{n:032x}"}
+        series = {"series_id": f"{n // EPISODES:032x}", "series_name": f"Series {n // EPISODES}"}
+        place = {"kind": "movie", "series_id": "", "series_name": ""} if n % 10 == 0 else series
+        state = {"scan_id": n, "content_hash": f"{n:064x}", "held_hash": "earlier" if n % 10 == 1 else ""}
+        files.append(file | key | place | state | {"item_id": key["source_id"], "name": f"Title {n}"})
+        scans.append(scan | key | {"id": n, "outcome": {2: "unsure", 3: "unreadable"}.get(n % 10, "found")})
+        publications.append(publication | key | ({"owed": 1, "note": "It failed."} if n % 10 == 4 else {}))
+    with rig.store.database.write() as db:
+        db.execute("PRAGMA defer_foreign_keys = ON")
+        for table, rows in {"files": files, "scans": scans, "publications": publications}.items():
+            sql = f"INSERT INTO {table} ({', '.join(rows[0])}) VALUES ({', '.join('?' * len(rows[0]))})"
+            db.conn.executemany(sql, [tuple(row.values()) for row in rows])
+    assert rig.store.database.value("SELECT count(*) FROM scans") == count
+
+
+async def stock(rig, count):
+    """Gives a client, and the ids to put in the paths."""
+    episodes = rig.add_series(EPISODES)
+    await rig.start()
+    for episode in episodes[: EPISODES // 2]:
+        await rig.found(episode, intro(10, 60), credits(1700, 1800))
+    await rig.tick("reconcile")
+    copy_rows(rig, count)
+    await rig.watch(episodes[EPISODES // 2 - 2])
+    client = httpx.AsyncClient(transport=httpx.ASGITransport(build_site(rig.daemon, "")), base_url="http://localhost")
+    return client, {"item": episodes[0].id, "series": episodes[0].series.id}
+
+
+async def compare(consoles, path, label=""):
+    times = [[] for _ in consoles]
+    for _ in range(ROUNDS):
+        for taken, (client, ids) in zip(times, consoles, strict=True):
+            began = time.thread_time()
+            (await client.get(path.format(**ids))).raise_for_status()
+            taken.append(time.thread_time() - began)
+    small, large = map(median, times)
+    print(f"{path + label:<50}{small * 1000:8.2f} ms{large * 1000:8.2f} ms{large / small:7.2f}x")
+    return large / small
+
+
+async def main(folder):
+    rigs = [Rig(folder / str(count)) for count in SIZES]
+    try:
+        consoles = [await stock(rig, count) for rig, count in zip(rigs, SIZES, strict=True)]
+        by_server = ["/library?q=Series", "/library?q=Title", "/series/den/{series}", "/items/den/{item}"]
+        pages = [*by_server, "/library", *(f"/library?filter={name}" for name in Filter), "/doctor"]
+        others = [
+            "/",
+            "/healthz",
+            "/metrics",
+            "/api/status",
+            "/api/queue",
+            "/api/scans",
+            "/api/items/den/{item}/segments",
+        ]
+        print(f"{'':<50}{SIZES[0]:>11,}{SIZES[1]:>11,}")
+        ratios = [await compare(consoles, path) for path in [*others, *pages, *(f"/api{page}" for page in pages)]]
+        for rig in rigs:
+            await take_down(rig)
+        ratios += [await compare(consoles, api + path, " (server down)") for api in ("", "/api") for path in by_server]
+    finally:
+        for rig in rigs:
+            await rig.close()
+    print(f"The largest of {len(ratios)} ratios is {max(ratios):.2f}; {ALLOWED_RATIO:g} is allowed.")
+    return max(ratios) <= ALLOWED_RATIO
+
+
+if __name__ == "__main__":
+    configure_logging(LogSettings(level="error"))
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(0 if asyncio.run(main(Path(scratch))) else 1)
