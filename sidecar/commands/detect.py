@@ -9,7 +9,7 @@ from typing import Any
 import click
 import httpx
 
-from sidecar.detect.request import Detection, ScanRequest, SiblingResult
+from sidecar.detect.request import Detection, ScanRequest, SiblingResult, with_later_intro
 from sidecar.media.errors import MediaUnavailable
 from sidecar.media.location import Location
 from sidecar.media.transport import is_url
@@ -81,15 +81,12 @@ class Batch:
     def revisit_intros(self) -> None:
         """Give episodes without an intro another look if a later one taught a theme."""
         for number, report in enumerate(self.reports):
-            known = report.detection.segments
-            has_intro = any(segment.type is SegmentType.INTRO for segment in known)
+            has_intro = any(segment.type is SegmentType.INTRO for segment in report.detection.segments)
             if report.failed or has_intro or report.themes_tried == self._intro_themes:
                 continue
             second = self._run(number, frozenset([SegmentType.INTRO]), may_learn=False)
             report.bytes_read += second.cost.bytes_read
-            if second.segments:
-                note = "" if known or len(self._wanted) == 1 else report.detection.note
-                report.detection = replace(second, segments=second.segments + known, note=note)
+            report.detection = with_later_intro(report.detection, second)
 
     @property
     def _intro_themes(self) -> int:
@@ -114,7 +111,7 @@ class Batch:
         try:
             return self._scan(request)
         except MediaUnavailable as error:
-            return Detection(Outcome.UNREADABLE, str(error), cost=error.cost)
+            return replace(Detection.cut_off(Outcome.UNREADABLE, str(error)), cost=error.cost)
 
 
 def _shown(target: str) -> str:

@@ -75,7 +75,7 @@ class Live:
         return levels_at(self.sound, np.arange(first, last) * FRAME_SECONDS, NORMAL)
 
 
-def levels_at(sound: Soundtrack, times: NDArray[np.float64], speed: Speed) -> Levels:
+def levels_at(sound: Soundtrack, times: NDArray[np.floating], speed: Speed) -> Levels:
     start = times[0] - FRAME_REACH
     return band_levels(sound.samples(start, times[-1] + FRAME_REACH), times - start, speed.pitch)
 
@@ -212,7 +212,7 @@ class Probe:
     def alignments(self, block: "Block") -> list[Alignment]:
         """The places in `block` that this may be, likeliest first. Music repeats, so there may be many."""
         likeness = products(self._patterns, block.patterns)
-        found = []
+        found: list[Alignment] = []
         while (best := likeness.max()) >= CANDIDATE_LIKENESS and len(found) < MOST_CANDIDATES:
             variant, frame = map(int, np.unravel_index(likeness.argmax(), likeness.shape))
             speed, at = self._variants[variant]

@@ -10,18 +10,17 @@ LISTEN_SECONDS = 8.0
 def without_dialogue(block: Block, sound: Soundtrack) -> tuple[float, float]:
     """What is left of a block once talk over picture is cut from both ends. It may be nothing."""
     start, end = block.start, block.end
-    while end - start >= LISTEN_SECONDS and _shows_scene(block, start):
-        first, last = music_within(sound.samples(start, start + LISTEN_SECONDS))
-        if first == 0 and last >= LISTEN_SECONDS - 1:
-            break
-        start += first or LISTEN_SECONDS / 2
-    while end - start >= LISTEN_SECONDS and _shows_scene(block, end):
-        first, last = music_within(sound.samples(end - LISTEN_SECONDS, end))
-        if first == 0 and last >= LISTEN_SECONDS - 1:
-            break
+    while end - start >= LISTEN_SECONDS and _shows_scene(block, start) and _has_talk(sound, start):
+        start += LISTEN_SECONDS / 2
+    while end - start >= LISTEN_SECONDS and _shows_scene(block, end) and _has_talk(sound, end - LISTEN_SECONDS):
         end -= LISTEN_SECONDS / 2
     is_trimmed = (start, end) != (block.start, block.end)
     return (start, start) if is_trimmed and end - start < LISTEN_SECONDS else (start, end)
+
+
+def _has_talk(sound: Soundtrack, start: float) -> bool:
+    first, last = music_within(sound.samples(start, start + LISTEN_SECONDS))
+    return last - first < LISTEN_SECONDS - 1
 
 
 def _shows_scene(block: Block, time: float) -> bool:

@@ -86,7 +86,7 @@ class Fingerprint:
         return cls(steps.astype(np.float32) * STORED_STEP_DB, language.rstrip(b"\0").decode("ascii", "ignore"))
 
 
-def band_levels(samples: Samples, centres: NDArray[np.float64], pitch: float = 1.0) -> Levels:
+def band_levels(samples: Samples, centres: NDArray[np.floating], pitch: float = 1.0) -> Levels:
     """One frame for each centre, in seconds into `samples`. `pitch` undoes a shift by that factor."""
     starts = np.round(centres * RATE).astype(int) - FFT_SIZE // 2
     frames = sliding_window_view(samples, FFT_SIZE)[starts.clip(0, len(samples) - FFT_SIZE)]

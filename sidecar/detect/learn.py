@@ -41,7 +41,7 @@ THOROUGH = (Round(300, 3), Round(300, 1), Round(LATEST_INTRO_SECONDS, 2))
 class Lesson:
     theme: Fingerprint | None = None
     span: Span = (0.0, 0.0)  # roughly where the episode plays it
-    provisional: bool = False  # it stands only if the search finds nothing better
+    provisional: bool = False  # it stands only if the search finds nothing surer or longer
     doubt: str = ""  # why shared sound was not taken for a theme
 
 
@@ -63,8 +63,7 @@ def learn_intro(sound: Soundtrack, others: Sequence[Soundtrack], rounds: Sequenc
         lesson = _judge(shared, [other for other in others if other is not shared.other and other not in search.copies])
         if lesson.theme and not lesson.provisional:
             return lesson
-        if not fallback.theme:
-            fallback = lesson
+        fallback = max(lesson, fallback, key=lambda lesson: lesson.theme.seconds if lesson.theme else 0)
     if len(search.copies) == len(others) and not fallback.theme:
         return Lesson(doubt="The neighbouring files share minutes of sound with this one, as copies of it would.")
     return fallback
@@ -109,17 +108,21 @@ def _judge(shared: Shared, witnesses: Sequence[Soundtrack]) -> Lesson:
         return Lesson(doubt="Neighbouring episodes share only talk, which may be a recap.")
     music = shared.music()
     same_pictures = shows_same_pictures(music or shared)
-    pairs = []
+    pairs, missing_elsewhere = [], False
     with suppress(BudgetSpent):  # what two episodes have shown still stands
         pairs = _with_a_third(shared, witnesses)
+        missing_elsewhere = bool(witnesses) and not pairs
+    is_long = shared.seconds >= LONGEST_STOCK_CUE_SECONDS
     # A pair can lose an end to dialogue in either episode, or gain a recap that only they have.
     versions = [version for version in (music, *(pair.music() for pair in pairs)) if version]
     if pairs and same_pictures:
         versions.append(min(shared, *pairs, key=lambda pair: pair.seconds))  # a narrator and all
-    if not versions or not (same_pictures or (pairs and shared.seconds >= LONGEST_STOCK_CUE_SECONDS)):
+    if not versions or not (same_pictures or (pairs and is_long)):
         return Lesson(doubt="Neighbouring episodes share sound, but it may be a recap or a reused cue.")
     theme = max(versions, key=lambda version: version.seconds).fingerprint()
-    return Lesson(theme, shared.span, provisional=not same_pictures or _may_be_logos(shared))
+    may_be_recap = missing_elsewhere or not (pairs or is_long)
+    provisional = may_be_recap or not same_pictures or _may_be_logos(shared)
+    return Lesson(theme, shared.span, provisional)
 
 
 def _with_a_third(shared: Shared, witnesses: Sequence[Soundtrack]) -> list[Shared]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from PIL import Image
 from sidecar.detect.models import text_map
 
 Grey = NDArray[np.uint8]
+Pixel = TypeVar("Pixel", np.uint8, np.bool_)
 
 # Pictures come in twice this large, which keeps small letters legible; most work is done at half size.
 WORKING_PIXELS = 480 * 272
@@ -27,8 +29,10 @@ CELL = 16
 EDGES_IN_A_CELL = 12
 
 CORE_THRESHOLD = 0.3
+THINNEST_CORE = 1.5  # pixels
 LEAST_LINE_SCORE = 0.7  # texture also stirs the model, but rarely this much
 LEAST_LINE_SHAPE = 1.6  # width over height: about three letters
+SHALLOWEST_LINE = 2.0  # pixels
 TALLEST_LINE = 0.35  # of the frame
 
 
@@ -56,7 +60,7 @@ class Line:
     def padded(self, across: float, down: float) -> "Line":
         return Line(self.left - across, self.top - down, self.right + across, self.bottom + down)
 
-    def cut_from(self, grey: Grey, scale: int = 1) -> Grey:
+    def cut_from(self, grey: NDArray[Pixel], scale: int = 1) -> NDArray[Pixel]:
         top, left = max(0, round(self.top * scale)), max(0, round(self.left * scale))
         return grey[top : round(self.bottom * scale) + 1, left : round(self.right * scale) + 1]
 
@@ -120,14 +124,14 @@ def find_lines(grey: Grey, small: Grey, *, close_up: bool = False, within: Line 
         grow = 0.8 * thickness * width / (width + thickness)  # the model marks a line shrunk by this much
         centre = y + float(core.sum(axis=1) @ np.arange(height)) / core.sum() + 0.5
         line = Line(
-            left + (x - grow) / scale,
-            top + (centre - thickness / 2 - grow) / scale,
-            left + (x + width + grow) / scale,
-            top + (centre + thickness / 2 + grow) / scale,
+            max(0, left + (x - grow) / scale),
+            max(0, top + (centre - thickness / 2 - grow) / scale),
+            min(small.shape[1], left + (x + width + grow) / scale),
+            min(small.shape[0], top + (centre + thickness / 2 + grow) / scale),
         )
         score = chance[y : y + height, x : x + width][core].mean()
-        shaped = line.height <= min(line.width / LEAST_LINE_SHAPE, TALLEST_LINE * small.shape[0])
-        if score >= LEAST_LINE_SCORE and shaped and thickness >= 1.5:
+        shaped = SHALLOWEST_LINE <= line.height <= min(line.width / LEAST_LINE_SHAPE, TALLEST_LINE * small.shape[0])
+        if thickness >= THINNEST_CORE and score >= LEAST_LINE_SCORE and shaped:
             lines.append(line)
     return lines
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from statistics import median
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from sidecar.detect.lettering import (
@@ -25,6 +26,7 @@ from sidecar.detect.wording import Reading, Wording, judge_line
 BLANK_SHARE = 0.0003  # of the pixels may differ from the backdrop in a blank picture: dust and noise
 PLAIN_SHARE = 0.01  # and in a plain one, outside its lettering
 MOSTLY_BACKDROP = 0.2
+DEEP_PIXELS, MOST_DEEP_SHARE = 12, 0.15
 DENSE_LINES = 7
 LINES_READ = 3
 ROLL_SHAPE = 0.7  # a dense page's typical line counts as this much of its length
@@ -131,17 +133,17 @@ def look_at(time: float, grey: Grey, closely: Line | None = None) -> Page:
     return Page(time, text, kept, on_panel=on_panel, plain=unexplained <= PLAIN_SHARE, bare=bare, width=small.shape[1])
 
 
-def _share_outside(marked: np.ndarray, lines: list[Line]) -> float:
+def _share_outside(marked: NDArray[np.bool_], lines: list[Line]) -> float:
     rest = marked.copy()
     for line in lines:
         line.padded(line.height, line.height / 2).cut_from(rest)[:] = 0
     return float(rest.mean())
 
 
-def _is_thin(marked: np.ndarray) -> bool:
+def _is_thin(marked: NDArray[np.bool_]) -> bool:
     """Whether the marks come in shallow bands, as small print does and the lit part of a dark scene does not."""
-    deep = marked[:-12] & marked[3:-9] & marked[6:-6] & marked[9:-3] & marked[12:]
-    return bool(deep.sum() < 0.15 * marked.sum())
+    deep = np.logical_and.reduce([np.roll(marked, rows, axis=0) for rows in range(0, DEEP_PIXELS + 1, 3)])
+    return bool(deep.sum() < MOST_DEEP_SHARE * marked.sum())
 
 
 def _worth_reading(lines: list[Line]) -> list[Line]:

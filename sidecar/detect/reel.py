@@ -18,7 +18,9 @@ TICK = 1 / 3  # between keyframes, one picture is kept for each tick; it is also
 JUST_BEFORE = 0.002
 KEPT_PICTURES = 64
 PEEK_SECONDS = (1.0, 2.0)
-UNCHANGED_LEVELS = 12
+
+# Two pictures are the same if they differ this little on average, and hardly a pixel differs much.
+UNCHANGED_MEAN, CHANGED_LEVELS, MOST_CHANGED_SHARE = 0.5, 12, 0.0002
 
 HIDDEN_SCENE_SECONDS = 0.75  # extra bytes worth this much of the file's average picture call for a closer look
 UNCHECKED_SECONDS = 4.5  # where bytes cannot be compared, a longer stretch gets that look anyway
@@ -104,20 +106,19 @@ class Reel:
 
     def _look(self, time: float, grey: Grey) -> Page:
         if time not in self._pages:
-            if self._last_looked and _unchanged(grey, self._last_looked[0]):
-                page = replace(self._last_looked[1], time=time)
-            else:
-                page = look_at(time, grey)
-                if (
-                    self._last_looked
-                    and (known := self._last_looked[1].text)
-                    and page.text
-                    and page.text.same_as(known)
-                ):
-                    page = replace(page, text=known)  # so that it is read only once
-                self._last_looked = grey, page
-            self._pages[time] = page
+            self._pages[time] = self._look_afresh(time, grey)
         return self._pages[time]
+
+    def _look_afresh(self, time: float, grey: Grey) -> Page:
+        """A card stays up for many pictures, and is searched and read only once."""
+        last_grey, last = self._last_looked or (None, Page(time))
+        if last_grey is not None and _unchanged(grey, last_grey):
+            return replace(last, time=time)
+        page = look_at(time, grey)
+        if page.text and last.text and page.text.same_as(last.text):
+            page = replace(page, text=last.text)
+        self._last_looked = grey, page
+        return page
 
     def _grey_at(self, time: float) -> tuple[float, Grey] | None:
         tick = _tick(min(max(time, 0), self.duration))
@@ -161,7 +162,7 @@ def _tick(time: float) -> int:
 
 def _unchanged(a: Grey, b: Grey) -> bool:
     difference = np.abs(a[::3, ::3].astype(np.int16) - b[::3, ::3])
-    return bool(difference.mean() < 0.5 and (difference > UNCHANGED_LEVELS).mean() < 0.0002)
+    return bool(difference.mean() < UNCHANGED_MEAN and (difference > CHANGED_LEVELS).mean() < MOST_CHANGED_SHARE)
 
 
 def _rises(line: Line, before: Grey, after: Grey, reach: int) -> bool:

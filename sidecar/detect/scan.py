@@ -8,7 +8,7 @@ from sidecar.detect.credits import Credits, find_credits
 from sidecar.detect.intro import Finding, Openers, find_ending_song, find_intro
 from sidecar.detect.request import Cost, Detection, ScanRequest
 from sidecar.media.container import Media
-from sidecar.media.errors import BudgetSpent, MediaUnavailable, MediaUnreadable
+from sidecar.media.errors import BudgetSpent, MediaChanged, MediaUnavailable, MediaUnreadable
 from sidecar.media.identity import content_hash
 from sidecar.media.source import Budget, Source
 from sidecar.model import ItemKind, Outcome, SegmentType
@@ -29,13 +29,16 @@ def scan(request: ScanRequest) -> Detection:
             identity = content_hash(own)
             detection = _detect(open_media(own), request, [partial(open_media, source) for source in siblings])
         except MediaUnreadable as error:
-            detection = Detection(Outcome.UNREADABLE, str(error))
+            detection = Detection.cut_off(Outcome.UNREADABLE, str(error))
         except BudgetSpent:
-            detection = Detection(Outcome.UNSURE, "The byte budget ran out while the file was being opened.")
+            detection = Detection.cut_off(Outcome.UNSURE, "The byte budget ran out while the file was being opened.")
         except MediaUnavailable as error:
-            error.cost = _cost(own, siblings)
-            raise
-        return replace(detection, content_hash=identity, cost=_cost(own, siblings))
+            # A changed file loses its markers, and a neighbour's change must not cost this one its own.
+            by_neighbour = isinstance(error, MediaChanged) and not own.changed
+            outage = MediaUnavailable("a neighbouring episode changed while it was read") if by_neighbour else error
+            outage.cost = _cost(own, siblings)
+            raise outage from None
+        return replace(detection, content_hash=identity, cost=_cost(own, siblings), budget_spent=budget.spent)
 
 
 def _detect(media: Media, request: ScanRequest, siblings: Openers) -> Detection:
@@ -59,9 +62,10 @@ def _detect(media: Media, request: ScanRequest, siblings: Openers) -> Detection:
     elif intro.segment:
         intro = replace(intro, note="The theme plays during or after the credits, so it is no intro.")
     outcome = Outcome.UNSURE if credits.unsure or intro.unsure else Outcome.NOTHING_FOUND
+    notes = {SegmentType.CREDITS: credits.note, SegmentType.INTRO: intro.note}
     return Detection(
         Outcome.FOUND if segments else outcome,
-        " ".join(note for note in (credits.note, intro.note) if note),
+        tuple((kind, note) for kind, note in notes.items() if note),
         media.duration,
         segments,
         intro.learnt + credits.learnt,

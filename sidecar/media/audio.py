@@ -128,7 +128,7 @@ class Soundtrack:
                     if shape != (shape := (frame.format.name, frame.layout.name, frame.sample_rate)):
                         mixer = av.AudioResampler("flt", "mono", RATE)
                     for mono in mixer.resample(frame):
-                        yield time, np.frombuffer(mono.planes[0], np.float32, mono.samples)
+                        yield time, mono.to_ndarray()[0].astype(np.float32, copy=False)
                         time += mono.samples / RATE
 
     def _packets(self, seek: float, end: float) -> "Iterator[av.Packet[Any]]":

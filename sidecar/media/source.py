@@ -19,6 +19,7 @@ class Budget:
     """The bytes that may still be fetched. Sources that share one draw on it together."""
 
     remaining: int
+    spent: bool = False  # a read has been refused
 
 
 class Source:
@@ -27,6 +28,7 @@ class Source:
     def __init__(self, location: Location, budget: Budget) -> None:
         self.bytes_read = 0
         self.requests = 0
+        self.changed = False
         self._location = location
         self._budget = budget
         self._transport = transport_for(location)
@@ -71,7 +73,15 @@ class Source:
 
     def _fetch(self, offset: int, length: int) -> Version:
         if length > self._budget.remaining:
+            self._budget.spent = True
             raise BudgetSpent("the scan's byte budget ran out")
+        try:
+            return self._transfer(offset, length)
+        except MediaChanged:
+            self.changed = True
+            raise
+
+    def _transfer(self, offset: int, length: int) -> Version:
         time.sleep(max(0.0, self._resume_at - time.monotonic()))
         began = time.monotonic()
         self.requests += 1

@@ -1,13 +1,13 @@
 """Gets a finding for one file in the cheapest way: by recognising it, by an intro pass, or by a full scan."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sidecar.demand.gate import Gate
 from sidecar.demand.stops import Stops
-from sidecar.detect.request import DETECTOR_VERSION, Detection, ScanRequest, SiblingResult
+from sidecar.detect.request import DETECTOR_VERSION, Detection, ScanRequest, SiblingResult, with_later_intro
 from sidecar.errors import Problem
 from sidecar.media.location import Location
-from sidecar.model import Finding, Item, MediaFile, Method, Outcome, SegmentType, Theme
+from sidecar.model import Finding, Item, MediaFile, Method, SegmentType, Theme
 from sidecar.servers.link import Link
 from sidecar.servers.server import place_of
 from sidecar.store.store import Store
@@ -65,32 +65,21 @@ class Examiner:
         seconds = self._timeout + (budget / location.bytes_per_second if location.bytes_per_second else 0)
         detection = await scanner.scan(request, seconds)
         allowance.add(detection.cost)
-        if detection.outcome is Outcome.UNSURE and allowance.cut_short:
+        if detection.budget_spent and allowance.cut_short and not detection.segments:
             raise OverBudget("Today's byte budget for its path ran out during the scan.")
         return Result(self.finding(file, method, detection), method, detection.learnt)
 
     def finding(self, file: MediaFile, method: Method, detection: Detection) -> Finding:
-        missing = set(SegmentType) - {segment.type for segment in detection.segments}
-        notes = tuple((kind, detection.note) for kind in sorted(missing) if detection.note)
-        found = Finding(
-            detection.content_hash, detection.outcome, detection.duration, detection.segments, notes, DETECTOR_VERSION
-        )
         record = self._store.files.get(file.key)
-        if method is Method.FULL or not (record and record.scan):
-            return found
-        earlier = record.scan.finding
-        # What is already marked as credits stays so, even if the theme plays over it.
-        intros = [
-            new
-            for new in found.segments
-            if all(new.end <= old.start or old.end <= new.start for old in earlier.segments)
-        ]
-        kept_notes = [note for note in earlier.notes if note[0] is SegmentType.CREDITS]
-        return replace(
-            earlier,
-            outcome=Outcome.FOUND if intros else earlier.outcome,
-            segments=(*intros, *earlier.segments),
-            notes=(*kept_notes, *(note for note in notes if note[0] is SegmentType.INTRO)),
+        if method is not Method.FULL and record and record.scan:
+            return with_later_intro(record.scan.finding, detection)
+        return Finding(
+            detection.content_hash,
+            detection.outcome,
+            detection.duration,
+            detection.segments,
+            detection.notes,
+            DETECTOR_VERSION,
         )
 
     async def _neighbours(self, item: Item, file: MediaFile) -> tuple[Location, ...]:

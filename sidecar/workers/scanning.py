@@ -129,5 +129,5 @@ class Scanning:
             if file.key not in self._crashed_once:
                 self._crashed_once[file.key] = True
                 raise
-            twice = Detection(Outcome.UNREADABLE, f"{death} That happened twice.")
+            twice = Detection.cut_off(Outcome.UNREADABLE, f"{death} That happened twice.")
             return Result(self._examiner.finding(file, method, twice), method)

@@ -14,6 +14,7 @@ from sidecar.model import ItemKind, Outcome, SegmentType
 from tests.detect.intro_clips import Piece, Track, assert_covers, scan_intro, story, titles, write
 
 RECAP = story(24, words=5, picture=5)
+FOOTAGE = Piece(20, 6, picture=6)  # a wordless scene that the next episode shows again
 
 
 @pytest.fixture
@@ -79,6 +80,7 @@ def test_the_language_that_both_have_is_used(tmp_path):
         pytest.param([[RECAP, titles()]] * 2, 24, 54, id="the same recap before it"),
         pytest.param([[titles(18, 7), story(at), titles()] for at in (20, 33)], 38, 68, id="long studio logos"),
         pytest.param([[story(at), Piece(20, 7), story(15), titles()] for at in (5, 14)], 40, 70, id="a stock cue"),
+        pytest.param([[story(20), FOOTAGE, story(14), titles()], [FOOTAGE, story(9), titles()]], 54, 84, id="footage"),
         pytest.param([[story(at), Piece(40, 1)] for at in (8, 27, 15)], 8, 48, id="new pictures each week"),
         pytest.param(
             [[story(at), titles(10, talk=True, words=3), titles(20, skip=10)] for at in (8, 27, 15)],

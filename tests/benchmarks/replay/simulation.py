@@ -96,7 +96,6 @@ class PricedScanner:
             learnt=learnt,
             content_hash=name,
             cost=Cost(cost.bytes, cost.requests),
-            note="",
         )
 
     async def close(self):
