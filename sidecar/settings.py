@@ -45,6 +45,13 @@ def _header_safe(secret: SecretStr) -> SecretStr:
     return SecretStr(text)
 
 
+def _server_name(text: str) -> str:
+    """It is part of the console's addresses."""
+    if not re.fullmatch(r"[^/\x00-\x1f]{1,64}", text) or text in (".", ".."):
+        raise ValueError("give a name of 1 to 64 characters, without a slash")
+    return text
+
+
 def _names(value: Any) -> Any:
     """One name may stand for a list of one, and the environment gives a list as JSON."""
     if isinstance(value, str) and value.startswith("["):
@@ -100,7 +107,7 @@ class Service(Section):
 
 
 class ServerSettings(Service):
-    name: str = Field(default="main", pattern=r"^[^/\x00-\x1f]{1,64}$")
+    name: Annotated[str, AfterValidator(_server_name)] = "main"
     tracearr_server_id: str = ""
 
 

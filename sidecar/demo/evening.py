@@ -60,7 +60,7 @@ class Evening:
         await asyncio.sleep(delay)
         for episode in itertools.cycle(self._episodes[series]):
             ready = "its markers are ready" if self.server.library.markers(episode) else "it has no markers yet"
-            say(f"> {room} plays {Path(episode.path).stem}: {ready}")
+            say(f"> {room} plays {_title(episode)}: {ready}")
             viewer.play(episode)
             await asyncio.sleep(SECONDS_AN_EPISODE)
 
@@ -73,6 +73,10 @@ class Evening:
                     f"{marker.type} at {marker.start:.1f} s" for marker in self.server.library.markers(episode)
                 )
                 if markers != told.get(episode.id, ""):
-                    say(f"> the server now has markers for {Path(episode.path).stem}: {markers}")
+                    say(f"> the server now has markers for {_title(episode)}: {markers}")
                     told[episode.id] = markers
             await asyncio.sleep(0.5)
+
+
+def _title(episode: Item) -> str:
+    return f"{episode.series.name if episode.series else ''} {Path(episode.path).stem}"
