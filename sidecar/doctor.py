@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
@@ -59,7 +59,7 @@ class Report:
     checks: list[Check]
 
 
-def failure(name: str, server: str, problem: Problem, usual_fix: str) -> Check:
+def failure(name: str, server: str, problem: Problem | str, usual_fix: str = "") -> Check:
     """A problem's first sentence is its cause, and any more is its fix."""
     cause, _, fix = str(problem).partition(". ")
     return Check(name, server, Grade.FAILED, f"{cause.rstrip('.')}.", fix or usual_fix)
@@ -125,9 +125,9 @@ class _Doctor:
         publish = self._settings.publish
         routes = await discover(server, publish.allow_overwrite)
         if not routes.usable:
-            cause, _, fix = routes.advice.partition(". ")
+            check = failure("marker plugin", server.name, routes.advice)
             other_way = self._settings.auto_skip or publish.edl or publish.dry_run
-            return Check("marker plugin", server.name, Grade.WARNING if other_way else Grade.FAILED, f"{cause}.", fix)
+            return replace(check, result=Grade.WARNING) if other_way else check
         route = routes.usable[0].name
         if publish.dry_run:
             detail = f"{route} is installed, but this is a dry run."
@@ -161,9 +161,8 @@ class _Doctor:
             return result(Grade.FAILED, f"Videos cannot be read in parts: {error}.", fix)
         except (MediaUnavailable, WorkerDied) as error:
             fix = "Check that the server can play that file, and rescan its library if the file has changed."
-            return result(
-                Grade.FAILED, f"{file.path} cannot be read through the server: {str(error).rstrip('.')}.", fix
-            )
+            detail = f"{file.path} cannot be read through the server: {str(error).rstrip('.')}."
+            return result(Grade.FAILED, detail, fix)
         return result(Grade.OK, f"The server sent just the {SAMPLE_BYTES} bytes that were asked for.")
 
     async def path_map(self, rule: PathSettings) -> Check:
@@ -175,10 +174,11 @@ class _Doctor:
                 await self._on_disk(try_folder, rule.local_path)
                 return Check("path map", "", Grade.OK, f"{mapping}, which is there. No sampled file is under it.")
             await self._on_disk(try_reading, Location(str(local), size=file.signature.size))
+            no_edl = self._settings.publish.edl and not await self._on_disk(is_writable, local.parent)
         except (MediaUnavailable, WorkerDied) as error:
             detail = f"{mapping}, but {local or 'that'} is of no use: {str(error).rstrip('.')}."
             return Check("path map", "", Grade.FAILED, detail, MOUNT_FIX)
-        if self._settings.publish.edl and not await self._on_disk(is_writable, local.parent):
+        if no_edl:
             fix = "Mount it writable, or turn publish.edl off."
             return Check("path map", "", Grade.FAILED, f"{mapping}, but EDL files cannot be written there.", fix)
         return Check("path map", "", Grade.OK, f"{mapping}, and {local.name} is there at the right size.")
@@ -205,7 +205,7 @@ class _Doctor:
         tracearr = Tracearr(self._client, self._settings.tracearr, "", SystemClock())
         await tracearr.history(since=time.time())
         if tracearr.problem:
-            return [failure("Tracearr", "", Problem(tracearr.problem), "Check tracearr.url and tracearr.api_key.")]
+            return [failure("Tracearr", "", tracearr.problem, "Check tracearr.url and tracearr.api_key.")]
         return [Check("Tracearr", "", Grade.OK, "It answers, and accepts the key.")]
 
     async def _on_disk(self, probe: Callable[..., object], subject: object) -> object:

@@ -26,6 +26,8 @@ def scan(config: Path | None, as_json: bool, server: str | None, season: bool, w
     """
     if season and wait:
         raise click.UsageError("--wait is for one item, and cannot go with --season.")
+    if not item_id or "/" in item_id:
+        raise Problem("ITEM_ID is the id alone. Copy just that from the item's address.")
     settings = load_settings(config)
     if not server:
         server, *others = (known["name"] for known in ask(settings, "GET", "/healthz")["servers"])

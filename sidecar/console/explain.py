@@ -12,7 +12,7 @@ Answer = tuple[State, str]
 PENDING = (State.SCANNING, State.QUEUED, State.WAITING)
 OUTCOMES = {
     Outcome.NOTHING_FOUND: (State.NOTHING_FOUND, "It was scanned, and nothing to skip was found."),
-    Outcome.UNSURE: (State.UNSURE, "The scan was unsure, and no marker is better than one that skips story."),
+    Outcome.UNSURE: (State.UNSURE, "The scan was unsure, and set no marker rather than risk skipping story."),
     Outcome.UNREADABLE: (State.UNREADABLE, "The file could not be read as video."),
     Outcome.FOUND: (State.UNPUBLISHED, "What was found is not published."),
 }

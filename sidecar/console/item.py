@@ -2,7 +2,7 @@
 
 import base64
 
-from sidecar.admin import Admin, NotAllowed, Unknown
+from sidecar.admin import Admin, NotAllowed, no_such_item
 from sidecar.app import Daemon
 from sidecar.console import shapes
 from sidecar.console.explain import Case
@@ -28,7 +28,7 @@ async def report(daemon: Daemon, name: str, item_id: str, source_id: str) -> sha
     versions = [(listed, file) for file in listed.files] if listed else [(old.item, old.file) for old in stored]
     cases = {file.key.source_id: Case(daemon, item, file, listed is not None) for item, file in versions}
     if not (case := cases.pop(source_id or next(iter(cases), ""), None)):
-        raise Unknown(f"The server {name!r} has no episode or film with that id.")
+        raise no_such_item(name)
     file, scans = case.summary(), daemon.store.scans.of_file(case.key, SCANS_SHOWN)
     return shapes.ItemReport(
         file=file,
@@ -61,7 +61,7 @@ async def segments(daemon: Daemon, name: str, item_id: str) -> shapes.ItemSegmen
         except ServerError as error:
             raise Unavailable(f"The file cannot be checked with its server, so nothing is served. {error}") from None
         if not item:
-            raise Unknown(f"The server {name!r} has no episode or film with that id.")
+            raise no_such_item(name)
     plans = [(record.file, pipeline.publisher.plan(record)) for record in records if record.content_hash]
     return shapes.ItemSegments(
         [shapes.VersionSegments(file.key.source_id, file.signature.runtime, plan.segments) for file, plan in plans]

@@ -13,7 +13,7 @@ from sidecar.console.inputs import Offset, Only, SearchText, TheDaemon
 from sidecar.console.keys import COOKIE, SESSION_SECONDS, Keys
 from sidecar.console.render import page, playback_bars
 
-SCANS_SHOWN = 8
+SCANS_SHOWN = 5
 OWN_PAGE = re.compile(r"/([a-z].*)?")  # "//host" would lead away from the console
 
 router = APIRouter(include_in_schema=False)

@@ -37,7 +37,8 @@ def parse_time(text: str) -> float:
         hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in match.groups())
         if (not match[2] or seconds < 60) and (not match[1] or minutes < 60):
             return hours * HOUR + minutes * 60 + seconds
-    raise ValueError(f"{text[:30]!r} is not a time. Write it as 41:07, 0:41:07.5 or 2467")
+    fault = f"{text[:30]!r} is not a time" if text.strip() else "A time is missing"
+    raise ValueError(f"{fault}. Write it as 41:07, 0:41:07.5 or 2467")
 
 
 def timecode(seconds: float, tenths: bool = True) -> str:
@@ -55,7 +56,9 @@ def size(count: float) -> str:
 
 
 def share(part: float, whole: float) -> str:
-    percent = 100 * part / whole if whole else 0
+    percent = round(100 * part / whole, 9) if whole else 0  # or 0.57 would come out as 56%
+    if 0 < percent < 0.01:
+        return "under 0.01%"
     # Rounded down, so that 100% means all.
     return f"{int(percent)}%" if percent >= 10 else f"{percent:.2g}%"
 

@@ -11,7 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from sidecar.activity import Cause
 from sidecar.console.overview import MOST_VIEWERS
 from sidecar.console.shapes import State
-from sidecar.console.words import parse_time, timecode
+from sidecar.console.words import parse_time, share, timecode
 from sidecar.demo.standin import Fault
 from tests.console.scenes import PAGE, api, every_page, take_down
 from tests.rig import BOTH_SERVERS, credits, intro
@@ -89,7 +89,8 @@ async def test_health_reports_trouble_and_stays_200(rig, serve):
     server = {"name": "den", "up": False, "coverage_doubt": ""}
     assert reply.status_code == (await client.head("/healthz")).status_code == 200
     assert reply.json() == {"status": "degraded", "store_problem": "The disk is full.", "servers": [server]}
-    assert "Needs attention" in (await client.get("/")).text
+    overview = (await client.get("/")).text
+    assert "Needs attention" in overview and "Nobody is watching" not in overview
 
 
 async def test_a_failed_publish_shows_on_the_overview(rig, serve):
@@ -100,6 +101,12 @@ async def test_a_failed_publish_shows_on_the_overview(rig, serve):
     assert "500" in (await client.get("/api/status")).json()["servers"][0]["publish_problem"]
     assert "Publishing failed" in (await client.get("/")).text
     assert 'sidecar_publish_failures_total{server="den"} 1.0' in (await client.get("/metrics")).text
+
+
+async def test_the_headline_names_what_keeps_markers_from_the_server(rigged, serve):
+    no_plugin, dry_run = await serve(rigged(plugins=())), await serve(rigged(), publish={"dry_run": True})
+    assert 'warn">No marker plugin</span>' in (await no_plugin.get("/")).text
+    assert 'warn">Dry run</span>' in (await dry_run.get("/")).text
 
 
 async def test_scans_come_newest_first_in_pages(rig, serve):
@@ -161,7 +168,8 @@ async def test_a_bad_edit_names_its_fault_and_changes_nothing(rig, serve):
         '{"spans": [{"start": NaN, "end": 1800}]}': "spans.0.start",
         '{"spans": [{"start": true, "end": 1800}]}': "spans.0.start",
         '{"spans": [{"start": 1700}]}': "spans.0.end",
-        '{"spans": []}': "between 1 and",
+        '{"spans": [{"start": "", "end": 1800}]}': "A time is missing",
+        '{"spans": []}': "delete the marker",
         "{": "must be a JSON object",
     }
     for body, words in faults.items():
@@ -198,6 +206,11 @@ def test_what_is_not_a_time(text):
         parse_time(text)
 
 
+def test_shares_read_plainly():
+    shares = [share(0, 0), share(1, 10**7), share(85, 10**4), share(0.57, 1), share(999, 1000)]
+    assert shares == ["0%", "under 0.01%", "0.85%", "57%", "99%"]
+
+
 async def test_frames_are_read_on_request_and_within_the_rules(rig, serve, videos):
     (episode,) = rig.add_series(videos[:1])
     (private,) = rig.add_series(videos[:1], "Private")
@@ -212,6 +225,15 @@ async def test_frames_are_read_on_request_and_within_the_rules(rig, serve, video
     assert (refused.status_code, private.reads.requests) == (422, 0)
     assert "exclude.series" in refused.text
     assert (await client.get(api(episode, "/frames?around=99:00"))).status_code == 422
+
+
+async def test_a_read_that_may_work_later_is_503(rig, serve, videos):
+    (episode,) = rig.add_series(videos[:1])
+    client = await serve(rig)
+    rig.faults.add(Fault.SERVER_ERROR, "media")
+    frames = await client.get(api(episode, "/frames?around=3"))
+    edit = await client.put(api(episode, "/segments/intro"), json={"spans": [{"start": 5, "end": 20}]})
+    assert (frames.status_code, edit.status_code, rig.rows("edits")) == (503, 503, [])
 
 
 async def test_all_who_wait_for_a_scan_share_it(rig, serve, tmp_path):
@@ -239,6 +261,21 @@ async def test_a_season_request_passes_over_what_is_current(rig, serve):
     await rig.found(first)
     requested = (await client.post(api(first, "/scan-season"))).json()["requested"]
     assert {entry["item_id"] for entry in requested} == {one for one, _ in rig.waiting()} == {one.id for one in rest}
+
+
+async def test_episodes_with_no_season_are_scanned_with_the_specials(rig, serve):
+    series = rig.library.add_series("Harbour")
+    special, loose = rig.library.add_episode(series, 0, 1), rig.library.add_episode(series, None, None, name="Extra")
+    client = await serve(rig)
+    requested = (await client.post(api(special, "/scan-season"))).json()["requested"]
+    assert {entry["item_id"] for entry in requested} == {special.id, loose.id}
+
+
+async def test_a_season_that_may_not_be_read_says_why(rig, serve):
+    first, _ = rig.add_series(2, "Private")
+    client = await serve(rig, exclude={"series": "Private"})
+    refused = await client.post(api(first, "/scan-season"))
+    assert (refused.status_code, "exclude.series" in refused.text) == (422, True)
 
 
 async def test_segments_are_checked_while_coverage_is_in_doubt(rig, serve):

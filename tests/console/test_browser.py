@@ -7,7 +7,7 @@ import pytest
 from playwright.async_api import async_playwright, expect
 
 from sidecar.model import Outcome
-from tests.console.scenes import TOKEN, every_page, scanned
+from tests.console.scenes import TOKEN, every_page, scanned, take_down
 from tests.rig import credits, intro
 
 MARKUP = '<img src=x onerror=alert(1)><b id="made">\'&amp;</title></script>{{7*7}}'
@@ -81,6 +81,7 @@ async def test_an_edit_arrives_at_the_server(rig, serve, page, videos):
 
     await card.get_by_role("button", name="Delete").click()
     await expect(page.locator("#answer .badge")).to_have_text("Marker deleted")
+    await expect(card).to_be_focused()
     assert rig.markers(episode) == []
     await card.get_by_role("button", name="Return to detected").click()
     await card.get_by_role("button", name="Pin").click()
@@ -88,6 +89,19 @@ async def test_an_edit_arrives_at_the_server(rig, serve, page, videos):
     assert rig.markers(episode) == [("credits", 80, 100)]
     await page.get_by_role("button", name="Scan now").click()
     await expect(page.locator("#answer")).to_contain_text("number 1 in the queue")
+
+
+async def test_a_page_says_when_it_cannot_be_updated(rig, serve, page):
+    (episode,) = rig.add_series(1)
+    await serve(rig)
+    await rig.watch(episode)
+    await page.goto(f"{rig.url}/items/den/{episode.id}")
+
+    await take_down(rig)
+    await expect(page.get_by_role("alert")).to_contain_text("could not be updated")
+    rig.server.starting = False
+    await rig.tick("poll", after=60)
+    await expect(page.get_by_role("alert")).to_be_hidden()
 
 
 async def test_markup_stays_text_and_fits_a_phone_on_every_page(rig, serve, page):

@@ -79,6 +79,7 @@ async def test_each_failure_is_one_line_with_its_fix(rig, serve, sidecar):
             "sidecar run": await sidecar("queue", port=closed.getsockname()[1]),
             "console.port": await sidecar("status", port=rig.server.port),
             "SIDECAR_CONSOLE__PORT": await sidecar("status", port=0),
+            "the id alone": await sidecar("scan", f"{rig.url}/items/den/1", token=TOKEN),
             "The names are: den": await sidecar("scan", "--server", "attic", "1", token=TOKEN),
         }
     for words, result in results.items():

@@ -28,10 +28,12 @@ function replace(old, part) {
   const name = (control) => control.id || control.getAttribute("href") || control.ariaLabel;
   rendered.set(part.id, part.outerHTML);
   old.replaceWith(part);
-  if (focused) {
-    const controls = all("a, button, input", part);
-    (controls.find((control) => name(control) === name(focused)) ?? controls[0])?.focus({ preventScroll: true });
-  }
+  if (!focused) return;
+  // If the control has gone, focus rests on its part: another link could be followed by mistake, and a field would
+  // bring up a phone's keyboard.
+  const successor = all("a, button, input", part).find((control) => name(control) === name(focused));
+  if (!successor) part.tabIndex = -1;
+  (successor ?? part).focus({ preventScroll: true });
 }
 
 async function poll() {
@@ -97,7 +99,7 @@ async function showFrames(button) {
   const boundary = button.closest(".boundary");
   const field = boundary.querySelector("input");
   const url = new URL(button.dataset.frames, location);
-  url.searchParams.set("around", field.value || "0");
+  url.searchParams.set("around", field.value);
   const answer = await call(button, "GET", url);
   if (!answer) return;
   const show = (chosen) =>
