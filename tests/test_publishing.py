@@ -6,6 +6,7 @@ from sidecar.clock import DAY
 from sidecar.demo.standin import Dialect, Fault, PluginKind
 from sidecar.model import SegmentType
 from sidecar.upkeep.marks import Mark
+from tests.demo.specs import needs_reference, request_problems
 from tests.rig import credits, intro
 
 ROUTES = [
@@ -19,6 +20,8 @@ ROUTES = [
     (Dialect.EMBY_4_9, PluginKind.BRIDGE),
     (Dialect.EMBY_4_8, PluginKind.CHAPTER_API),
 ]
+# The others give their rows new ids or none, so that only times can tell whose a row is.
+KNOW_THEIR_ROWS = [route for route in ROUTES if route[1] in (PluginKind.BRIDGE, PluginKind.SEGMENTS_API)]
 USUAL = (intro(60.0004, 90.25), credits(1700.5, 1799.8))
 
 
@@ -60,6 +63,23 @@ async def test_a_new_result_replaces_ours(rig):
     assert rig.markers(rig.episode) == [("intro", 65, 95), rig.usual[1]]
 
 
+@needs_reference
+async def test_every_request_is_a_documented_one(rig):
+    for segments in (USUAL, [intro(65, 95)], []):
+        await rig.found(rig.episode, *segments)
+    assert {problem for sent in rig.server.requests for problem in request_problems(rig.server.dialect, sent)} == set()
+
+
+async def test_a_plugin_that_goes_away_for_a_while_costs_nothing(rig):
+    await rig.found(rig.episode, *USUAL)
+    rig.server.plugin(rig.plugin).active = False
+    await rig.found(rig.other, *USUAL)
+    await rig.tick("refresh", "changes", "reconcile", after=60)
+    rig.server.plugin(rig.plugin).active = True
+    await rig.tick("refresh", "changes", "reconcile", after=3600)
+    assert (rig.markers(rig.episode), rig.markers(rig.other)) == (rig.usual, rig.usual)
+
+
 async def test_other_providers_and_real_chapters_are_left_alone(rig):
     rig.library.add_chapter(rig.episode, 60, "Intro")
     rig.library.add_chapter(rig.episode, 1700.5, "Credits")
@@ -82,6 +102,43 @@ async def test_an_equal_marker_of_someone_elses_is_not_taken_for_ours(rig):
     await rig.found(rig.episode, intro(60, 90))
     await rig.found(rig.episode)
     assert (rig.markers(rig.episode), writes(rig)) == ([("intro", 60, 90)], [])
+
+
+@pytest.mark.parametrize("rig", KNOW_THEIR_ROWS, indirect=True)
+async def test_an_equal_marker_that_takes_the_place_of_ours_is_not_ours(rig):
+    """As when a provider that reads chapters marks the new file, whose intro is where the old one's was."""
+    await rig.found(rig.episode, intro(60, 90))
+    rig.library.replace_file(rig.episode, runtime=1800, size=5)
+    rig.library.wipe_markers(rig.episode)
+    rig.library.add_marker(rig.episode, "intro", 60, 90)
+    await rig.tick("feed", "changes", after=60)
+    await rig.tick("changes", "reconcile", after=60)
+    assert rig.markers(rig.episode) == [("intro", 60, 90)]
+    assert (rig.publication(rig.episode).owed, rig.pipeline.coverage.doubt) == (False, "")
+
+
+@pytest.mark.parametrize("rig", [*KNOW_THEIR_ROWS[:3], ROUTES[5], ROUTES[-1]], indirect=True)
+async def test_an_equal_marker_that_joins_ours_is_left_standing_alone(rig):
+    await rig.found(rig.episode, credits(1700, 1800))
+    rig.library.add_marker(rig.episode, "credits", 1700, 1800)
+    await recheck(rig)
+    assert (len(rig.markers(rig.episode)), rig.publication(rig.episode).owed) == (1, False)
+    await rig.found(rig.episode)
+    assert len(rig.markers(rig.episode)) == 1
+
+
+@pytest.mark.parametrize("rig", [ROUTES[6], ROUTES[-1]], indirect=True)
+async def test_two_attempts_that_both_land_late_leave_one_row_that_is_ours(rig):
+    rig.faults.add(Fault.SERVER_ERROR, on="writes")
+    await rig.found(rig.episode, credits(1700, 1800))
+    await rig.tick("changes", after=60)
+    rig.faults.clear()
+    for _ in range(2):
+        rig.library.add_marker(rig.episode, "credits", 1700, 1800)
+    await rig.tick("changes", after=60)
+    assert len(rig.markers(rig.episode)) == 1
+    await rig.found(rig.episode)
+    assert rig.markers(rig.episode) == []
 
 
 @pytest.mark.parametrize("fault", [Fault.SERVER_ERROR, Fault.LOST_WRITE, Fault.DISCONNECT])
@@ -152,11 +209,12 @@ async def test_an_edit_is_published_at_once(rig):
 
 # On Emby it returns under a new id, as a moved file does.
 @pytest.mark.parametrize("rig", [route for route in ROUTES if route[0].startswith("jellyfin")], indirect=True)
-async def test_an_item_that_returns_after_retirement_gets_its_markers_back(rig):
+@pytest.mark.parametrize("days", [1, 30])
+async def test_an_item_that_returns_gets_its_markers_back(rig, days):
     await rig.found(rig.episode, *USUAL)
     rig.library.remove(rig.episode)
     await rig.tick("reconcile")
-    assert (await rig.tick("hygiene", after=30 * DAY))["retired"] == 1
+    assert (await rig.tick("hygiene", after=days * DAY))["retired"] == (days == 30)
     rig.library.put_back(rig.episode)
     await rig.tick("reconcile")
     assert (rig.markers(rig.episode), rig.publication(rig.episode).note) == (rig.usual, "")

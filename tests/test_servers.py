@@ -6,17 +6,20 @@ from dataclasses import replace
 import httpx
 import pytest
 
-from sidecar.demo.standin import Dialect, Fault, PluginKind
-from sidecar.model import FileKey, Marker, MediaFile, SegmentType, Signature
+from sidecar.demo.standin import Dialect, Fault, PluginKind, Tracearr
+from sidecar.model import FileKey, Marker, MediaFile, Reason, SegmentType, Signature
+from sidecar.rules import library_of
 from sidecar.servers import http
 from sidecar.servers.emby import parse_markers
 from sidecar.servers.errors import Unavailable
 from sidecar.servers.jellyfin import Jellyfin
+from sidecar.servers.link import connect
 from sidecar.servers.replies import parse_item, parse_items, parse_library, parse_session
 from sidecar.servers.server import Identity
+from sidecar.settings import ServerSettings
 from sidecar.upkeep.hints import read_hint
 from tests.demo.specs import load_sample, needs_reference, request_problems
-from tests.rig import BOTH_SERVERS
+from tests.rig import BOTH_SERVERS, credits
 
 
 @pytest.fixture(params=list(Dialect))
@@ -35,7 +38,23 @@ async def test_following_crosses_seasons_and_passes_over_missing_episodes(rig):
 
     for item in (playing, replace(playing, id=other_version.id)):
         assert [(next_one.season, next_one.episode) for next_one in await server.following(item, 2)] == [(2, 1), (2, 2)]
+    before = await server.following(await server.item(episodes[0].id), 2)
+    assert [(next_one.season, next_one.episode) for next_one in before] == [(1, 2), (2, 1)]
     assert {file.version_id for file in playing.files} == {episodes[1].id, other_version.id}
+
+
+async def test_a_special_follows_where_the_server_puts_it(rig):
+    series = rig.library.add_series("Harbour")
+    last, _ = (rig.library.add_episode(series, season, 1) for season in (1, 2))
+    special = rig.library.add_episode(series, 0, 1, airs_before_season=2)
+    server = (await rig.start()).pipeline.link.server
+    assert [item.id for item in await server.following(await server.item(last.id), 1)] == [special.id]
+
+
+async def test_disabled_users_are_left_out(rig):
+    rig.audience.user("ann")
+    rig.audience.user("bob").disabled = True
+    assert [user.name for user in await (await rig.start()).pipeline.link.server.users()] == ["ann"]
 
 
 async def test_only_episodes_and_films_count_as_sessions(rig):
@@ -48,6 +67,86 @@ async def test_only_episodes_and_films_count_as_sessions(rig):
     (session,) = await rig.pipeline.link.server.sessions()
     assert (session.user.name, session.item.title, session.source_id) == ("ann", "Tide", film.source_id)
     assert session.position == 12
+
+
+@pytest.mark.parametrize("dialect", BOTH_SERVERS)
+@pytest.mark.parametrize(
+    "claims",
+    [
+        {"Id": "a-download"},
+        {"Id": "9" * 100_000},
+        {"SeriesId": "unknown"},
+        {"DateCreated": "yesterday"},
+        {"RunTimeTicks": "long"},
+        {"Type": ["Episode"]},
+        {"Id": "1" * 32, "IndexNumber": "3", "Name": "\ud83d"},
+    ],
+    ids=lambda claims: str(claims)[:30],
+)
+async def test_one_odd_player_holds_up_no_other(rigged, events, dialect, claims):
+    rig = await rigged(dialect).start()
+    first, second = rig.add_series(2)
+    odd = rig.audience.connect("bob")
+    odd.play(rig.add_series(1, "Odd")[0])
+    odd.claims = claims
+    await rig.watch(first)
+    assert (second.id, Reason.NEXT_EPISODE) in rig.waiting()
+    assert all(playback.session.item.title.encode() for playback in rig.pipeline.planner.playbacks.all())
+    assert events("waiting_for_server") == []
+
+
+async def test_a_resume_row_for_an_alternate_version_leads_to_its_item(rigged):
+    rig = rigged(Dialect.JELLYFIN_12)
+    film = rig.library.add_film("Tide")
+    longer = rig.library.add_version(film, runtime=2000)
+    rig.audience.set_resume("ann", longer, 600)
+    await rig.start()
+    await rig.tick("refresh")
+    head = rig.daemon.queue.waiting()[0]
+    assert (head.item.id, head.key.source_id) == (film.id, longer.id)
+
+
+@pytest.mark.parametrize("fault", [Fault.SERVER_ERROR, Fault.HTML, Fault.UNAUTHORIZED])
+async def test_a_broken_plugin_stops_only_publishing(rigged, events, fault):
+    rig = rigged(Dialect.EMBY_4_9)
+    first, second = rig.add_series(2)
+    rig.faults.add(fault, path="/Ping")
+    await rig.start()
+    await rig.watch(first)
+    assert (await rig.tick("refresh"))["waiting"] == 2
+    await rig.found(second, credits(1700, 1800))
+    assert "plugin" in rig.publication(second).note
+    rig.faults.clear()
+    await rig.tick("changes", after=30)
+    assert rig.markers(second) == [("credits", 1700, None)]
+
+
+def test_a_library_holds_the_paths_of_its_network_share_too():
+    share = {"Path": "/video", "NetworkPath": r"\\nas\Video"}
+    library = parse_library({"Name": "Shows", "Locations": ["/video"], "LibraryOptions": {"PathInfos": [share]}})
+    assert library_of(r"\\nas\Video\Harbour\one.mkv", [library]) == library
+
+
+@pytest.mark.parametrize("dialect", BOTH_SERVERS)
+async def test_tracearr_may_be_too_old_or_have_odd_rows(rigged, dialect):
+    rig = rigged(dialect)
+    first, second = rig.add_series(2)
+    with Tracearr(clock=rig.clock.now) as tracearr:
+        tracearr.add_play(rig.server, "ann", first)
+        for name, odd in {"rating_key": "elsewhere", "stopped_at": "never", "show_title": 1899}.items():
+            tracearr.add_play(rig.server, name, rig.add_series(1, name)[0])[name] = odd
+        den = {"name": "den", "url": rig.server.url, "api_key": rig.server.api_key}
+        await rig.start(
+            servers=[den | {"tracearr_server_id": tracearr.server_id(rig.server)}],
+            tracearr={"url": tracearr.url, "api_key": tracearr.api_key},
+            demand={"speculate": "always"},
+        )
+        tracearr.has_v2 = False
+        await rig.tick("refresh")
+        assert "no API v2" in rig.pipeline.tracearr.problem
+        tracearr.has_v2 = True
+        await rig.tick("refresh")
+    assert (rig.waiting(), rig.pipeline.tracearr.problem) == ([(second.id, Reason.HISTORY)], "")
 
 
 @pytest.mark.parametrize("dialect", BOTH_SERVERS)
@@ -179,3 +278,14 @@ async def test_recorded_segments_parse():
         Marker(SegmentType.INTRO, 10, 40),
         Marker(SegmentType.CREDITS, 100, 120),
     ]
+
+
+@needs_reference
+@pytest.mark.parametrize(("kind", "version"), [("Jellyfin", "10.9.11"), ("Emby", "4.9.3")])
+async def test_recorded_servers_are_told_apart(kind, version):
+    info = load_sample(f"{kind.lower()}-{version}-system-info.json")
+    # The recordings are of /System/Info, where Jellyfin leaves out what its public route says.
+    info |= {"ProductName": "Jellyfin Server"} if kind == "Jellyfin" else {}
+    async with httpx.AsyncClient(transport=httpx.MockTransport(lambda _: httpx.Response(200, json=info))) as client:
+        server = await connect(client, ServerSettings(url="http://127.0.0.1", api_key="k"))
+    assert (server.kind, server.identity.version.startswith(version)) == (kind, True)

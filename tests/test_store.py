@@ -19,6 +19,7 @@ from sidecar.store.transfer import BadImport, export_markers, import_markers
 
 # What each released format looks like with something in every table. These files never change.
 FORMATS = Path(__file__).parent / "formats"
+AN_EDIT = {"action": "edit", "spans": [{"start": 10, "end": 40}]}
 
 
 def restore(dump, folder):
@@ -125,6 +126,9 @@ def test_a_released_export_imports_however_it_was_saved(tmp_path, encoding):
         (lambda doc: doc["files"][-1].pop("content_hash"), "Entry 2.*content_hash"),
         (lambda doc: doc["files"].append(doc["files"][0] | {"detected": None}), "Entry 3.*contradicts"),
         (lambda doc: doc["files"].append(7), "Entry 3"),
+        (lambda doc: doc["files"][-1].update(title="\ud83d"), "Entry 2.*title"),
+        (lambda doc: doc["files"][-1]["detected"]["segments"][0].update(evidence="\ud83d"), "Entry 2.*evidence"),
+        (lambda doc: doc["files"][-1].update(edits={"intro": AN_EDIT, "credits": AN_EDIT}), "Entry 2.*overlap"),
         (lambda doc: doc.update(version=2), "format version 2"),
         (lambda doc: doc.clear(), "not one that `sidecar export` wrote"),
     ],

@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sidecar.clock import DAY
-from sidecar.demo.standin import Fault
+from sidecar.demo.standin import Dialect, Fault, PluginKind
 from sidecar.model import SegmentType
 from sidecar.store.schema import ADMIN_TABLES
+from sidecar.upkeep import feed
 from sidecar.upkeep.hints import read_hint
 from sidecar.upkeep.marks import Coverage, Mark, Marks, merged
 from tests.rig import BOTH_SERVERS, credits
@@ -142,6 +143,55 @@ async def test_doubt_stays_while_a_withdrawal_is_owed(stocked):
     stocked.faults.clear()
     await stocked.tick("reconcile")
     assert not stocked.pipeline.coverage.doubt
+
+
+async def test_an_empty_reply_does_not_pass_for_a_withdrawal(rigged):
+    rig = await rigged(Dialect.EMBY_4_8, [PluginKind.CHAPTER_API]).start()
+    (episode,) = rig.add_series(1)
+    await rig.found(episode, credits(1700, 1800))
+    rig.library.replace_file(episode, size=5)
+    rig.faults.add(Fault.EMPTY_LISTS, path="/Items", after=1, times=1)
+    await rig.tick("reconcile")
+    assert rig.pipeline.coverage.doubt
+    await rig.tick("changes", after=30)
+    assert rig.markers(episode) == []
+
+
+async def test_whoever_notices_a_replaced_file_has_it_withdrawn(stocked):
+    stocked.library.replace_file(stocked.episode, size=stocked.episode.size)
+    stocked.episode.runtime = 1900
+    await stocked.admin.find("den", stocked.episode.id)
+    await stocked.tick("changes")
+    assert stocked.markers(stocked.episode) == []
+
+
+async def test_a_version_that_outlives_its_primary_has_not_left(stocked):
+    version = stocked.library.add_version(stocked.episode)
+    await stocked.found(version, credits(1400, 1500), listed_as=stocked.episode)
+    stocked.episode.alternates, version.primary = [], None
+    stocked.library.remove(stocked.episode)
+    version.parent.children.append(version)
+    await stocked.tick("reconcile")
+    await stocked.tick("hygiene", after=100 * DAY)
+    assert ([row["item_id"] for row in stocked.rows("files")], len(stocked.markers(version))) == ([version.id], 1)
+
+
+async def test_wiped_markers_come_back_whichever_version_emby_names(rigged):
+    rig = await rigged(Dialect.EMBY_4_9).start()
+    (episode,) = rig.add_series(1)
+    version = rig.library.add_version(episode)
+    await rig.found(version, credits(1400, 1500))
+    rig.library.wipe_markers(version)
+    await rig.watch(version)
+    await rig.tick("changes")
+    assert rig.markers(version) == [("credits", 1400, None)]
+
+
+async def test_more_changes_than_the_feed_reads_raise_doubt(stocked, monkeypatch):
+    monkeypatch.setattr(feed, "PAGE", 1)
+    monkeypatch.setattr(feed, "MOST_MARKS", 2)
+    assert await stocked.tick("feed") == {"marked": 2}
+    assert "change feed" in stocked.pipeline.coverage.doubt
 
 
 async def test_a_long_outage_is_a_gap_in_the_feed(stocked):

@@ -12,6 +12,8 @@ from sidecar.commands.common import config_option, run_async
 from sidecar.config import load_settings, require_servers
 from sidecar.errors import Problem
 from sidecar.logs import configure_logging
+from sidecar.pipeline import Pipeline
+from sidecar.servers.errors import ServerError
 from sidecar.settings import Settings
 from sidecar.store.database import DATABASE_NAME
 from sidecar.store.store import Store
@@ -51,28 +53,34 @@ def unpublish(config: Path | None, server: str | None) -> None:
     configure_logging(settings.log.model_copy(update={"level": "error"}))
     # A dry run is what keeps the daemon from publishing again afterwards, so it must not block this too.
     settings.publish = settings.publish.model_copy(update={"dry_run": False})
-    if left := run_async(_unpublish(settings, [server] if server else names)):
-        raise Problem(f"Markers remain on {left} files.")
+    if unfinished := run_async(_unpublish(settings, [server] if server else names)):
+        raise Problem(f"Markers may remain on {', '.join(unfinished)}.")
 
 
-async def _unpublish(settings: Settings, names: list[str]) -> int:
-    left = 0
+async def _unpublish(settings: Settings, names: list[str]) -> list[str]:
     async with open_daemon(settings, SystemClock()) as daemon:
-        for name in names:
-            pipeline, cleared = daemon.pipelines[name], 0
-            server = await pipeline.link.dial()
-            await pipeline.publisher.find_routes(server)
-            pipeline.link.mark_up(server)
-            for record in filter(None, map(daemon.store.files.get, daemon.store.publications.keys(name))):
-                before = daemon.store.publications.get(record.file.key)
-                after = await pipeline.publisher.withdraw(record)
-                if after.owed or after.markers or after.edl_path:
-                    left += 1
-                    click.echo(f"{record.item.title!r}: {after.note}", err=True)
-                elif before.markers or before.edl_path:
-                    cleared += 1
-            click.echo(f"{name}: took our markers off {cleared} files.")
-    return left
+        return [name for name in names if not await _clear(daemon.pipelines[name], daemon.store)]
+
+
+async def _clear(pipeline: Pipeline, store: Store) -> bool:
+    try:
+        server = await pipeline.link.dial()
+        await pipeline.publisher.find_routes(server)
+    except ServerError as error:
+        click.echo(f"{pipeline.name}: {error}", err=True)
+        return False
+    pipeline.link.mark_up(server)
+    cleared, finished = 0, True
+    for record in filter(None, map(store.files.get, store.publications.keys(pipeline.name))):
+        before = store.publications.get(record.file.key)
+        after = await pipeline.publisher.withdraw(record)
+        if after.owed or after.markers or after.edl_path:
+            finished = False
+            click.echo(f"{record.item.title!r}: {after.note}", err=True)
+        elif before.markers or before.edl_path:
+            cleared += 1
+    click.echo(f"{pipeline.name}: took our markers off {cleared} files.")
+    return finished
 
 
 def _with_database(config: Path | None) -> Settings:

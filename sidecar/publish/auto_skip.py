@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import structlog
 
 from sidecar.demand.playbacks import Playback
-from sidecar.model import Record, Segment, Session
+from sidecar.model import FileKey, Record, Segment, Session
 from sidecar.publish.publisher import Publisher
 from sidecar.rules import names_any
 from sidecar.servers.errors import ServerError
@@ -30,7 +30,8 @@ class AutoSkip:
         soonest = math.inf
         for playback in playbacks if self._rules else ():
             session = playback.session
-            for segment in self._skippable(session, self._store.files.of_item(session.item.server, session.item.id)):
+            record = self._store.files.get(FileKey(self._link.name, session.source_id))
+            for segment in self._skippable(session, [record] if record else []):
                 if segment.start > session.position:
                     soonest = min(soonest, segment.start - session.position)
                 elif _inside(session, segment) and not any(_inside(session, done) for done in playback.skipped):

@@ -31,15 +31,21 @@ class ChapterApi(Route):
     async def _remove(self, item_id: str, points: list[tuple[str, float]]) -> None:
         # Removal is by position in the list, real chapters included, so nothing may come between these two requests.
         listing = await self._api.get("/chapter_api/get_chapters", {"id": item_id})
+        positions: list[str] = []
         with expected_shape():
-            positions = [
-                str(row["Index"])
-                for row in listing["chapters"]
-                for kind, at in points
-                if row["MarkerType"] == kind and abs(from_ticks(row["StartPositionTicks"]) - at) <= TOLERANCE
-            ]
+            for kind, at in points:
+                # One row a point, since an equal one may be a duplicate to keep, or someone else's.
+                equal = [
+                    row
+                    for row in listing["chapters"]
+                    if row["MarkerType"] == kind
+                    and abs(from_ticks(row["StartPositionTicks"]) - at) <= TOLERANCE
+                    and str(row["Index"]) not in positions
+                ]
+                if equal:
+                    positions.append(str(max(equal, key=lambda row: row.get("Name") == ROWS[kind][1])["Index"]))
         if positions:
-            query = {"id": item_id, "action": "remove", "index_list": ",".join(dict.fromkeys(positions))}
+            query = {"id": item_id, "action": "remove", "index_list": ",".join(positions)}
             await self._api.send("GET", "/chapter_api/update_chapters", query)
 
     async def _add(self, item_id: str, kind: str, at: float) -> None:

@@ -8,8 +8,8 @@ from sidecar.publish.route import Route
 from sidecar.publish.segments_api import PROBE, IntroSkipper, SegmentsApi
 from sidecar.publish.timestamps import INTRO_SKIPPER_ID, Timestamps
 from sidecar.servers.emby import Emby
-from sidecar.servers.errors import Refused
-from sidecar.servers.http import Json
+from sidecar.servers.errors import Refused, ServerError
+from sidecar.servers.http import Json, expected_shape
 from sidecar.servers.server import MediaServer
 
 JELLYFIN_BRIDGE_ID = "c2cb9bf97c5d4f1a9a072d6f5e5b0001"
@@ -21,10 +21,21 @@ CHAPTER_API_ID = "64d8705ec1e2401f9b642592aebde8eb"
 class Routes:
     usable: tuple[Route, ...] = ()
     advice: str = ""  # set when there is none
+    unsure: bool = False  # a plugin failed to say what it can do
 
 
 async def discover(server: MediaServer, allow_overwrite: bool) -> Routes:
     installed = {plugin.id for plugin in await server.plugins()}
+    try:
+        with expected_shape():
+            return await _choose(server, installed, allow_overwrite)
+    except ServerError as error:
+        # If the server itself still answers, one broken plugin must not stop the scanning.
+        await server.plugins()
+        return Routes(advice=f"A marker plugin does not answer as it should; update or remove it. {error}", unsure=True)
+
+
+async def _choose(server: MediaServer, installed: set[str], allow_overwrite: bool) -> Routes:
     emby = isinstance(server, Emby)
     # The id of Emby's Bridge is not published, so only its ping can show it.
     ping = await _probe(server, PING) if emby or JELLYFIN_BRIDGE_ID in installed else None

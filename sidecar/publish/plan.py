@@ -12,6 +12,8 @@ SHORTEST = 1.0  # players ignore less
 SAME_CUT = 1.0  # versions whose runtimes differ by more are different cuts
 # Servers and decoders disagree a little on length. Beyond both of these, one of them has the timeline wrong.
 LENGTH_DOUBT_SECONDS, LENGTH_DOUBT_SHARE = 5.0, 0.02
+# Where one episode of a file ends is not known. A segment beyond both of these may run on into the next.
+LONGEST_SECONDS, LONGEST_SHARE_OF_EPISODE = 120.0, 0.25
 
 
 @dataclass
@@ -27,30 +29,36 @@ def plan_segments(record: Record, edits: Sequence[Edit], start_delay: float) -> 
         evidence = "An admin pinned it." if edit.action is EditAction.PIN else "An admin set it."
         plan.segments += [Segment(edit.type, start, end, edit.action, 1.0, evidence) for start, end in edit.spans]
     by_admin, edited = list(plan.segments), {edit.type for edit in edits}
-    duration = record.scan.finding.duration if record.scan else runtime
+    duration = (record.scan and record.scan.finding.duration) or runtime
+    in_doubt = abs(duration - runtime) > max(LENGTH_DOUBT_SECONDS, LENGTH_DOUBT_SHARE * runtime)
     for segment in record.scan.finding.segments if record.scan else ():
         if segment.type in edited or any(_overlap(segment, other) for other in by_admin):
             continue
-        if abs(duration - runtime) > max(LENGTH_DOUBT_SECONDS, LENGTH_DOUBT_SHARE * runtime):
+        # Credits that reach the runtime end the playback, and with it whatever the file holds after them.
+        hides_a_scene = runtime - AT_THE_END <= segment.end < duration - 2 * AT_THE_END
+        if in_doubt or hides_a_scene:
             plan.notes.append(
                 f"The file plays for {duration:.0f} s but the server lists {runtime:.0f} s, so times are in doubt."
             )
         elif _skips_an_episode(record.item, segment, runtime):
-            plan.notes.append("The file holds several episodes, and these credits would skip part of the last.")
+            plan.notes.append("The file holds several episodes, and this marker would skip part of one.")
         else:
             plan.segments.append(segment)
 
     def finish(segment: Segment) -> Segment:
-        to_the_end = (
-            segment.type is SegmentType.CREDITS and segment.end >= min(duration or runtime, runtime) - AT_THE_END
-        )
-        delay = 0.0 if segment.source == EditAction.EDIT else start_delay
+        typed = segment.source == EditAction.EDIT
+        last = runtime if typed or in_doubt else min(duration, runtime)
+        to_the_end = segment.type is SegmentType.CREDITS and segment.end >= last - AT_THE_END
         end = runtime if to_the_end else min(round(segment.end, 3), runtime)
-        return replace(segment, start=round(segment.start + delay, 3), end=end)
+        return replace(segment, start=round(segment.start + (0.0 if typed else start_delay), 3), end=end)
 
     finished = sorted(map(finish, plan.segments), key=lambda segment: segment.start)
     plan.segments = [segment for segment in finished if segment.length >= SHORTEST]
     return plan
+
+
+def other_cuts(item: Item, file: MediaFile) -> list[MediaFile]:
+    return [other for other in item.files if abs(other.signature.runtime - file.signature.runtime) > SAME_CUT]
 
 
 def plan_markers(
@@ -58,8 +66,7 @@ def plan_markers(
 ) -> tuple[list[Marker], list[str]]:
     """The markers that a route can carry without skipping story, and why any are left out."""
     runtime, notes = file.signature.runtime, []
-    other_cuts = [other for other in item.files if abs(other.signature.runtime - runtime) > SAME_CUT]
-    if segments and file.key.source_id == item.id and other_cuts:
+    if segments and file.key.source_id == item.id and other_cuts(item, file):
         return [], ["Another version has a different runtime, and Android TV would use these markers for it too."]
     kept = list(segments)
     if not credits_end:
@@ -89,14 +96,14 @@ def yield_to(wanted: Sequence[Marker], foreign: Sequence[Marker], one_per_type: 
 
 
 def split_by_owner(
-    served: Sequence[Marker], recorded: Sequence[Marker]
+    served: Sequence[Marker], recorded: Sequence[Marker], by_id: bool
 ) -> tuple[list[Marker], list[Marker], list[Marker]]:
-    """Ours that are shown, ours that are hidden, and the rest. Row ids can change, so times decide."""
+    """Ours that are shown, ours that are hidden, and the rest. Where row ids can change, times decide."""
     shown, hidden, foreign = [], [], list(served)
     for ours in recorded:
         # An intro without its end is a write of ours that was cut short.
         matches = [row for row in foreign if same(row, ours) or same(row, replace(ours, end=None))]
-        if matches:
+        if matches := [row for row in matches if not by_id or ours.id in ("", row.id)]:
             match = max(matches, key=lambda row: row.id == ours.id)
             foreign.remove(match)
             shown.append(match)
@@ -107,8 +114,11 @@ def split_by_owner(
 
 def _skips_an_episode(item: Item, segment: Segment, runtime: float) -> bool:
     episodes = (item.last_episode or 0) - (item.episode or 0) + 1
-    middle_of_last = runtime * (1 - 0.5 / episodes) if episodes > 1 else math.inf
-    return segment.start < middle_of_last < segment.end
+    if episodes < 2 or not runtime:
+        return False
+    each = runtime / episodes
+    holds_a_middle = round(segment.start / each) != round(segment.end / each)
+    return holds_a_middle or segment.length > max(LONGEST_SECONDS, LONGEST_SHARE_OF_EPISODE * each)
 
 
 def _overlap(one: Segment | Marker, other: Segment | Marker) -> bool:

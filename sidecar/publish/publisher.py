@@ -2,39 +2,44 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
+from contextlib import suppress
 
 import structlog
 
 from sidecar.activity import Activity
 from sidecar.model import FileKey, Item, Marker, MediaFile, Publication, Record, Segment
 from sidecar.publish.discovery import Routes, discover
-from sidecar.publish.edl import create_edl, edl_text, remove_edl
+from sidecar.publish.edl import EdlFiles
 from sidecar.publish.plan import Plan, plan_markers, plan_segments, split_by_owner, yield_to
-from sidecar.publish.route import Change, Declined, Route, without
+from sidecar.publish.route import Change, Declined, Route, same, without
 from sidecar.rules import Rules
-from sidecar.servers.errors import NotFound, Refused, ServerError
+from sidecar.servers.errors import NotFound, Refused, ServerError, Unavailable
 from sidecar.servers.link import Link
 from sidecar.servers.server import MediaServer
 from sidecar.settings import PublishSettings
 from sidecar.store.store import Store
 
 MOST_UNCONFIRMED = 16
+MOST_ATTEMPTS = 4  # that are remembered for one marker
 
 log = structlog.get_logger()
 
 
 class Publisher:
     def __init__(self, link: Link, store: Store, rules: Rules, settings: PublishSettings, activity: Activity) -> None:
-        self._link, self._store, self._rules, self._settings, self._activity = link, store, rules, settings, activity
+        self._link, self._store, self._settings, self._activity = link, store, settings, activity
+        self._update = store.publications.update
+        self._edl = EdlFiles(store, rules, settings.edl)
         self.routes = Routes()
         # A worker, an edit and the reconcile can all reach one file, and reading and writing must not interleave.
         self._turn = asyncio.Lock()
 
     async def find_routes(self, server: MediaServer) -> bool:
         """Returns whether they changed."""
-        before, self.routes = self.routes, await discover(server, self._settings.allow_overwrite)
+        found = await discover(server, self._settings.allow_overwrite)
+        if found.unsure and self.routes.usable:
+            return False
+        before, self.routes = self.routes, found
         names = [route.name for route in self.routes.usable]
         if (names, self.routes.advice) == ([route.name for route in before.usable], before.advice):
             return False
@@ -50,17 +55,11 @@ class Publisher:
     async def checked(self, item_id: str) -> tuple[Item | None, list[Record]]:
         """The item as the server lists it now, and its stored files once their signatures have been compared."""
         item = await self._link.server.item(item_id)
-        return item, self.observe(item) if item else []
-
-    def observe(self, item: Item) -> list[Record]:
-        """Forgets the scan of any file whose signature has changed."""
-        known = [file for file in item.files if self._store.files.get(file.key)]
-        for file in known:
-            self._store.files.observe(item, file)
-        return [record for file in known if (record := self._store.files.get(file.key))]
+        return item, [record for _, record in await self._observe(item)] if item else []
 
     async def publish(self, item_id: str, key: FileKey) -> None:
         """After a scan or an edit. A failure is recorded for a retry, and not raised."""
+        self._edl.try_again(key)
         try:
             if item := await self._link.server.item(item_id):
                 await self.sync(item, read_back=True)
@@ -74,27 +73,55 @@ class Publisher:
     async def sync(self, item: Item, read_back: bool) -> None:
         """`item` is fresh from the server. Without `read_back`, our record of what is published is believed."""
         async with self._turn:
-            for record in self.observe(item):
-                await self._apply(record, item, self.plan(record), read_back)
+            for listing, record in await self._observe(item):
+                await self._apply(record, listing, read_back)
+            for file in item.files:
+                if not (self._settings.dry_run or self._store.files.get(file.key)):
+                    # If this fails, the list still goes once its own item is seen to have left.
+                    with suppress(OSError):
+                        await self._edl.make_way(file)
 
     async def withdraw(self, record: Record) -> Publication:
         """Takes down all that is ours. The result says what is left, and why."""
         async with self._turn:
-            await self._apply(record, record.item, Plan(), read_back=True)
+            await self._apply(record, None, read_back=True)
         return self._store.publications.get(record.file.key)
 
-    async def _apply(self, record: Record, item: Item, plan: Plan, read_back: bool) -> None:
-        key = record.file.key
+    async def withdraw_edl(self, record: Record) -> None:
+        """A file that takes the name of one that left must not inherit its list."""
+        async with self._turn:
+            try:
+                if not self._settings.dry_run:
+                    await self._edl.release(record.file)
+            except OSError as error:
+                self._failed(record, f"The EDL file cannot be removed: {error.strerror}.")
+
+    async def _observe(self, item: Item) -> list[tuple[Item, Record]]:
+        """Each stored version with the item that it belongs to. Forgets the scan of any whose signature changed."""
+        observed = []
+        for file in item.files:
+            known, listing = self._store.files.get(file.key), item
+            if known and known.item.id == file.version_id != item.id:
+                # Versions may each list all the others. A record stays with its own id for as long as that is listed.
+                listing = await self._link.server.item(file.version_id) or item
+            if known:
+                self._store.files.observe(listing, listing.file(file.key.source_id) or file)
+                observed.append((listing, file.key))
+        return [(listing, record) for listing, key in observed if (record := self._store.files.get(key))]
+
+    async def _apply(self, record: Record, listing: Item | None, read_back: bool) -> None:
+        """With no `listing` it is a withdrawal, and the item may have left the server."""
+        key, item, plan = record.file.key, listing or record.item, self.plan(record) if listing else Plan()
         if self._settings.dry_run:
             self._rehearse(record, plan)
             return
         notes, failures = list(plan.notes), []
         try:
-            notes += await self._write_edl(record.file, plan.segments)
+            notes += await self._edl.write(item, record.file, plan.segments)
         except OSError as error:
             failures.append(f"The EDL file cannot be written: {error.strerror}.")
         try:
-            notes += await self._write_markers(item, record.file, plan.segments, read_back)
+            notes += await self._write_markers(item, record.file, plan.segments, read_back, listed=bool(listing))
         except ServerError as error:
             failures.append(str(error))
         if failures:
@@ -106,73 +133,78 @@ class Publisher:
         self._update(key, owed=False, note=note)
 
     async def _write_markers(
-        self, item: Item, file: MediaFile, segments: Sequence[Segment], read_back: bool
+        self, item: Item, file: MediaFile, segments: Sequence[Segment], read_back: bool, listed: bool
     ) -> list[str]:
         before = self._store.publications.get(file.key)
         recorded = [*before.markers, *before.unconfirmed]
         if not (segments or recorded):
             return []
-        # A file stays with the route that holds its markers, or they would be shown twice.
-        usable = sorted(self.routes.usable, key=lambda route: not (recorded and route.name == before.route))
-        if not usable:
+        if not (route := await self._route(before.route if recorded else "")):
             return [self.routes.advice] if segments or before.markers else []
-        route, server = usable[0], self._link.server
-        one_per_type = await route.one_per_type(file)
+        server = self._link.server
+        one_per_type = listed and await route.one_per_type(file)
         wanted, notes = plan_markers(
             segments, item, file, credits_end=server.credits_have_end, one_per_type=one_per_type
         )
-        if not (read_back or before.owed) and route.name == before.route and _alike(wanted, before.markers):
+        settled = not (before.owed or before.unconfirmed) and route.name == before.route
+        if settled and not read_back and _alike(wanted, before.markers):
             return notes
         try:
             served = await server.markers(file)
         except NotFound:
-            if segments:
+            if listed:
                 raise
             # An item that has left counts as withdrawn. Should it return with our markers, they are still ours.
             self._update(file.key, markers=(), unconfirmed=tuple(recorded))
             return []
-        shown, hidden, foreign = split_by_owner(served, recorded)
+        shown, hidden, foreign = split_by_owner(served, recorded, route.keeps_ids)
+        if without(shown, wanted):
+            disowned = await route.disowned(file, shown)
+            shown, foreign = without(shown, disowned), foreign + disowned
         wanted, yielded = yield_to(wanted, foreign, one_per_type)
         try:
             return (
                 notes + yielded + await self._change(route, Change(item, file, wanted, shown, hidden, foreign), before)
             )
         except Declined as refusal:
-            self._update(file.key, markers=tuple(shown), unconfirmed=tuple(without(hidden, wanted)))
+            self._update(file.key, markers=tuple(shown), unconfirmed=tuple(_unlike(hidden, wanted)))
             return [str(refusal)]
+
+    async def _route(self, holding: str) -> Route | None:
+        """A file stays with the route that holds its markers, or they would be shown twice."""
+        if self.routes.unsure:
+            await self.find_routes(self._link.server)
+        if self.routes.unsure:
+            raise Unavailable(self.routes.advice)
+        return min(self.routes.usable, key=lambda route: route.name != holding, default=None)
 
     async def _change(self, route: Route, change: Change, before: Publication) -> list[str]:
         key, wanted, shown, hidden = change.file.key, change.wanted, change.shown, change.hidden
         may_be_held = (*before.markers, *before.unconfirmed) if before.owed else before.markers
         surplus = without(shown, wanted) or without(may_be_held, wanted)
         if without(wanted, shown) or (surplus and route.can_delete):
-            # Recorded first, so that a write which a crash cuts short is still known to be ours.
-            recorded = [*shown, *hidden, *without(wanted, shown + hidden)]
-            self._update(
-                key, route=route.name, owed=True, markers=tuple(shown), unconfirmed=tuple(recorded[len(shown) :])
-            )
+            # Recorded first, so that a write which a crash cuts short is still known to be ours. An attempt that
+            # timed out may yet land beside this one, so each has its own entry.
+            attempts = [one for one in without(wanted, shown) if sum(same(one, old) for old in hidden) < MOST_ATTEMPTS]
+            self._update(key, route=route.name, owed=True, markers=tuple(shown), unconfirmed=(*hidden, *attempts))
             try:
                 await route.write(change)
             except NotFound:
                 await self.find_routes(self._link.server)
                 raise
-            shown, _, _ = split_by_owner(await self._link.server.markers(change.file), recorded)
+            served = without(await self._link.server.markers(change.file), change.foreign)
+            shown, _, _ = split_by_owner(served, [*shown, *hidden, *wanted], route.keeps_ids)
             if without(wanted, shown) or (route.can_delete and without(shown, wanted)):
                 raise Refused(f"{route.name} took the change, but the server does not show it.")
-            markers = ", ".join(
-                f"{marker.type} {marker.start:.1f}-{marker.end or change.file.signature.runtime:.1f}"
-                for marker in wanted
-            )
-            event = "markers_published" if wanted else "markers_withdrawn"
             log.info(
-                event,
+                "markers_published" if wanted else "markers_withdrawn",
                 server=key.server,
                 item_id=change.item.id,
                 title=change.item.title,
                 route=route.name,
-                markers=markers,
+                markers=_spans(wanted, change.file),
             )
-        revivable = without(hidden, wanted)[-MOST_UNCONFIRMED:] if route.revives else []
+        revivable = _unlike(hidden, wanted)[-MOST_UNCONFIRMED:] if route.revives else []
         self._update(key, route=route.name, markers=tuple(shown), unconfirmed=tuple(revivable), owed=False)
         return (
             [f"{route.name} cannot delete, so an old marker stays. Remove it in the plugin."]
@@ -180,32 +212,8 @@ class Publisher:
             else []
         )
 
-    async def withdraw_edl(self, record: Record) -> None:
-        """A file that takes the name of one that left must not inherit its list."""
-        async with self._turn:
-            try:
-                if not self._settings.dry_run:
-                    await self._write_edl(record.file, ())
-            except OSError as error:
-                self._failed(record, f"The EDL file cannot be removed: {error.strerror}.")
-
-    async def _write_edl(self, file: MediaFile, segments: Sequence[Segment]) -> list[str]:
-        """Touches the disk only when the list has to change."""
-        before = self._store.publications.get(file.key)
-        video = self._rules.local_path(file.path) if self._settings.edl and segments else None
-        path, text = (str(video.with_suffix(".edl")), edl_text(segments)) if video else ("", "")
-        changed = (path, text) != (before.edl_path, before.edl_text)
-        if changed and before.edl_path:
-            await asyncio.to_thread(remove_edl, Path(before.edl_path), before.edl_text)
-            self._update(file.key, edl_path="", edl_text="")
-        if changed and path:
-            if not await asyncio.to_thread(create_edl, Path(path), text):
-                return ["Someone else's EDL file is beside the video, and is left alone."]
-            self._update(file.key, edl_path=path, edl_text=text)
-        return []
-
     def _rehearse(self, record: Record, plan: Plan) -> None:
-        spans = ", ".join(f"{part.type} {part.start:.1f}-{part.end:.1f}" for part in plan.segments)
+        spans = _spans(plan.segments, record.file)
         note = f"Dry run: it would have {spans}." if spans else " ".join(plan.notes)
         if spans and note != self._store.publications.get(record.file.key).note:
             log.info(
@@ -215,7 +223,7 @@ class Publisher:
                 title=record.item.title,
                 markers=spans,
             )
-        self._update(record.file.key, note=note)
+        self._update(record.file.key, owed=False, note=note)
 
     def _failed(self, record: Record, cause: str) -> None:
         key = record.file.key
@@ -226,9 +234,14 @@ class Publisher:
             )
         self._update(key, owed=True, note=cause)
 
-    def _update(self, key: FileKey, **changes: object) -> None:
-        self._store.publications.put(key, replace(self._store.publications.get(key), **changes))  # type: ignore[arg-type]
-
 
 def _alike(markers: Sequence[Marker], others: Sequence[Marker]) -> bool:
     return len(markers) == len(others) and not without(markers, others)
+
+
+def _unlike(markers: Sequence[Marker], others: Sequence[Marker]) -> list[Marker]:
+    return [marker for marker in markers if not any(same(marker, other) for other in others)]
+
+
+def _spans(parts: Sequence[Marker | Segment], file: MediaFile) -> str:
+    return ", ".join(f"{part.type} {part.start:.1f}-{part.end or file.signature.runtime:.1f}" for part in parts)

@@ -32,12 +32,18 @@ class Route(ABC):
     can_delete: ClassVar[bool] = True
     # Whether a marker that vanished from the server can come back from the plugin's own store.
     revives: ClassVar[bool] = False
+    # Whether a row keeps its id for life, so that an equal row with another id is someone else's.
+    keeps_ids: ClassVar[bool] = False
 
     def __init__(self, api: Api) -> None:
         self._api = api
 
     async def one_per_type(self, file: MediaFile) -> bool:
         return False
+
+    async def disowned(self, file: MediaFile, markers: list[Marker]) -> list[Marker]:
+        """Those that the plugin is known not to hold, and that must therefore be someone else's."""
+        return []
 
     @abstractmethod
     async def write(self, change: Change) -> None:

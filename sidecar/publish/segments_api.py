@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
-from sidecar.model import MediaFile
+from sidecar.model import Marker, MediaFile
 from sidecar.publish.route import Change, Route, without
-from sidecar.servers.errors import NotFound
+from sidecar.servers.errors import NotFound, Refused
 from sidecar.servers.http import Api, route
 from sidecar.servers.jellyfin import SEGMENT_NAMES
 from sidecar.servers.replies import to_ticks
@@ -16,14 +16,11 @@ PROVIDER = "MediaSegments API"
 
 class SegmentsApi(Route):
     name = "MediaSegments API"
+    keeps_ids = True
 
     async def write(self, change: Change) -> None:
         item_id = change.file.version_id
-        # Early Intro Skipper forgets its row of a type whichever id it is given, so delete blind only
-        # where nobody has a row of that type.
-        served = {marker.type for marker in change.shown + change.foreign}
-        unserved = [marker for marker in change.hidden if marker.id and marker.type not in served]
-        for marker in without(change.shown, change.wanted) + unserved:
+        for marker in without(change.shown, change.wanted) + self._hidden_to_delete(change):
             query = {"itemId": item_id, "type": marker.type and SEGMENT_NAMES[marker.type]}
             with suppress(NotFound):
                 await self._api.send("DELETE", route("MediaSegmentsApi", marker.id), query)
@@ -36,10 +33,14 @@ class SegmentsApi(Route):
             }
             await self._api.send("POST", route("MediaSegmentsApi", item_id), {"providerId": PROVIDER}, row)
 
+    def _hidden_to_delete(self, change: Change) -> list[Marker]:
+        return [marker for marker in change.hidden if marker.id]
+
 
 class IntroSkipper(SegmentsApi):
     name = "Intro Skipper"
     revives = True
+    keeps_ids = False
 
     def __init__(self, api: Api) -> None:
         super().__init__(api)
@@ -51,6 +52,12 @@ class IntroSkipper(SegmentsApi):
             try:
                 await self._api.get(route("Episode", file.version_id, "Segments"))
                 self._replaces = False
-            except NotFound:
+            except Refused:
                 self._replaces = True
         return self._replaces
+
+    def _hidden_to_delete(self, change: Change) -> list[Marker]:
+        # Early builds forget their row of a type whichever id they are given, so they are asked only where
+        # nobody has a row of that type.
+        served = set() if self._replaces is False else {marker.type for marker in change.shown + change.foreign}
+        return [marker for marker in super()._hidden_to_delete(change) if marker.type not in served]

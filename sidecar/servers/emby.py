@@ -35,8 +35,8 @@ def parse_markers(chapters: list[Json]) -> list[Marker]:
 class Emby(MediaServer):
     kind = "Emby"
     credits_have_end = False
-    # With an API key, other versions are listed only when asked for.
     id_form = "[0-9]{1,18}"
+    # With an API key, other versions are listed only when asked for.
     file_fields = "MediaSources,AlternateMediaSources,Path,DateCreated,UserDataLastPlayedDate"
 
     async def users(self) -> list[User]:

@@ -2,6 +2,8 @@
 
 from sidecar.errors import Problem
 
+LONGEST_RETRY_AFTER = 900.0
+
 
 class ServerError(Problem):
     pass
@@ -12,7 +14,7 @@ class Unavailable(ServerError):
 
     def __init__(self, message: str, retry_after: float = 0.0) -> None:
         super().__init__(message)
-        self.retry_after = retry_after
+        self.retry_after = min(retry_after, LONGEST_RETRY_AFTER)
 
 
 class Misconfigured(ServerError):

@@ -1,5 +1,7 @@
 """Jellyfin 10.10, 10.11 and 12."""
 
+from dataclasses import replace
+
 from sidecar.media.location import Location
 from sidecar.model import Item, Library, Marker, MediaFile, SegmentType, Session, User
 from sidecar.servers.http import Query, expected_shape, route
@@ -33,7 +35,11 @@ class Jellyfin(MediaServer):
 
     async def resume(self, user: User, limit: int) -> list[Item]:
         query: Query = {"userId": user.id, "mediaTypes": "Video", "fields": self.file_fields, "limit": limit}
-        return await self._list("/UserItems/Resume", query)
+        rows = await self._list("/UserItems/Resume", query)
+        # Jellyfin 12 may give an alternate version's own id, under which it then finds nothing.
+        ids = [file.version_id for row in rows if len(row.files) > 1 for file in row.files]
+        listed = {file.version_id: item.id for item in await self.items(ids) for file in item.files}
+        return [replace(row, id=listed.get(row.id, row.id)) for row in rows]
 
     async def next_up(self, user: User, limit: int, series_id: str | None = None) -> list[Item]:
         query: Query = {"userId": user.id, "seriesId": series_id, "fields": self.file_fields, "limit": limit}
@@ -44,7 +50,7 @@ class Jellyfin(MediaServer):
 
     async def following(self, item: Item, count: int) -> list[Item]:
         query: Query = {"startItemId": item.id, "limit": count + 1, "isMissing": False, "fields": self.file_fields}
-        listed = await self._episodes(item.series_id, query)
+        listed = await self._episodes(item.series_id, query) if self.could_be_id(item.id) else []
         # The list starts with the item itself. It is empty for an alternate version's id before Jellyfin 12.
         return listed[1:] if listed else await super().following(item, count)
 

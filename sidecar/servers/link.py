@@ -14,8 +14,6 @@ from sidecar.servers.jellyfin import Jellyfin, jellyfin_headers
 from sidecar.servers.server import Identity, MediaServer
 from sidecar.settings import ServerSettings
 
-LONGEST_RETRY_AFTER = 900.0
-
 log = structlog.get_logger()
 
 
@@ -90,7 +88,7 @@ class Link:
         if self.up:
             self.down_since = self._clock.monotonic()
         if isinstance(error, Unavailable):
-            self._retry_at = self._clock.monotonic() + min(error.retry_after, LONGEST_RETRY_AFTER)
+            self._retry_at = self._clock.monotonic() + error.retry_after
         if str(error) != self.problem:
             if isinstance(error, Misconfigured):
                 log.error("server_misconfigured", server=self.name, cause=str(error))

@@ -23,9 +23,11 @@ def to_date(moment: float) -> str:
 
 
 def from_date(text: str | None) -> float:
-    if not text:
+    """Dates only rank demand, so one that is missing or makes no sense counts as long ago."""
+    try:
+        moment = datetime.fromisoformat(text or "")
+    except (TypeError, ValueError):
         return 0.0
-    moment = datetime.fromisoformat(text)
     return max(0.0, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
 
 
@@ -49,9 +51,9 @@ def parse_item(server: str, row: Json) -> Item | None:
         name=_text(row, "Name"),
         series_id=_text(row, "SeriesId"),
         series_name=_text(row, "SeriesName"),
-        season=row.get("ParentIndexNumber"),
-        episode=row.get("IndexNumber"),
-        last_episode=row.get("IndexNumberEnd"),
+        season=_number(row, "ParentIndexNumber"),
+        episode=_number(row, "IndexNumber"),
+        last_episode=_number(row, "IndexNumberEnd"),
         files=tuple(_parse_file(server, row, source) for source in row.get("MediaSources") or () if source.get("Id")),
         added_at=from_date(row.get("DateCreated")),
         played_at=from_date((row.get("UserData") or {}).get("LastPlayedDate")),
@@ -83,7 +85,9 @@ def parse_user(row: Json) -> User:
 
 
 def parse_library(row: Json) -> Library:
-    return Library(_text(row, "ItemId"), _text(row, "Name"), tuple(row.get("Locations") or ()))
+    # Where an Emby folder has a network share set, its items' paths may be in that form.
+    shares = [info.get("NetworkPath") for info in (row.get("LibraryOptions") or {}).get("PathInfos") or ()]
+    return Library(_text(row, "ItemId"), _text(row, "Name"), (*(row.get("Locations") or ()), *filter(None, shares)))
 
 
 def _parse_file(server: str, row: Json, source: Json) -> MediaFile:
@@ -117,4 +121,9 @@ def _obstacle(row: Json, source: Json, signature: Signature) -> str:
 
 
 def _text(row: Json, name: str) -> str:
-    return str(row.get(name) or "")
+    # JSON can carry half a surrogate pair, which neither SQLite nor a page can.
+    return str(row.get(name) or "").encode(errors="replace").decode()
+
+
+def _number(row: Json, name: str) -> int | None:
+    return row[name] if isinstance(row.get(name), int) else None

@@ -3,12 +3,13 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import ClassVar
 
 from sidecar.media.location import Location
 from sidecar.model import Item, Library, Marker, MediaFile, Session, User
-from sidecar.servers.errors import NotFound
+from sidecar.servers.errors import NotFound, Unavailable
 from sidecar.servers.http import Api, Json, Query, expected_shape, route
 from sidecar.servers.replies import parse_items, parse_session, plain_id, to_date
 
@@ -76,17 +77,25 @@ class MediaServer(ABC):
     async def sessions(self) -> list[Session]:
         rows = await self.api.get("/Sessions")
         with expected_shape():
-            return [session for row in self._array(rows) if (session := parse_session(self.name, row))]
+            rows = self._array(rows)
+        sessions = []
+        for row in rows:
+            # A client may describe what it plays in any way it likes, and that must not cost the others their poll.
+            with suppress(Unavailable), expected_shape():
+                if session := parse_session(self.name, row):
+                    sessions.append(session)
+        return sessions
 
     async def plugins(self) -> list[Plugin]:
         rows = await self.api.get("/Plugins")
         with expected_shape():
             active = [row for row in self._array(rows) if row.get("Status", "Active") == "Active"]
-            return [Plugin(plain_id(row["Id"]), row.get("Name", "")) for row in active]
+            return [Plugin(plain_id(row.get("Id") or ""), row.get("Name", "")) for row in active]
 
     async def items(self, ids: Sequence[str]) -> list[Item]:
         """With their files, in the order asked. Those that the server lacks are left out."""
         found: dict[str, Item] = {}
+        ids = list(filter(self.could_be_id, ids))
         for first in range(0, len(ids), IDS_PER_REQUEST):
             batch = ",".join(ids[first : first + IDS_PER_REQUEST])
             found |= {item.id: item for item in await self._list("/Items", {"ids": batch, "fields": self.file_fields})}
@@ -104,9 +113,14 @@ class MediaServer(ABC):
         place = place_of(item, episodes)
         if place is None:
             return []
-        # A few spare, for missing episodes that show only by having no file.
-        after = await self.items([episode.id for episode in episodes[place + 1 : place + count + 4]])
-        return [episode for episode in after if episode.files][:count]
+        # Some spare, for missing episodes that show only by having no file, and for versions listed as episodes.
+        after = await self.items([episode.id for episode in episodes[place + 1 : place + 2 * count + 4]])
+        seen, following = {item.id}, []
+        for episode in after:
+            if episode.files and seen.isdisjoint(file.version_id for file in episode.files):
+                following.append(episode)
+            seen.add(episode.id)
+        return following[:count]
 
     async def first_episode(self, series_id: str) -> Item | None:
         regular = [episode.id for episode in await self.episodes(series_id) if episode.season != 0]
@@ -147,7 +161,7 @@ class MediaServer(ABC):
 
     async def _episodes(self, series_id: str, query: Query) -> list[Item]:
         try:
-            return await self._list(route("Shows", series_id, "Episodes"), query) if series_id else []
+            return await self._list(route("Shows", series_id, "Episodes"), query) if self.could_be_id(series_id) else []
         except NotFound:
             return []
 

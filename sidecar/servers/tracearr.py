@@ -80,9 +80,9 @@ def _parse_play(row: Json) -> Play:
     user = row.get("user") or {}
     return Play(
         item_id=str(row["rating_key"]),
-        server_kind=row.get("server_type") or "",
-        name=row.get("show_title") or row.get("media_title") or "",
-        user=User(user.get("id") or "", user.get("username") or ""),
+        server_kind=str(row.get("server_type") or ""),
+        name=str(row.get("show_title") or row.get("media_title") or ""),
+        user=User(str(user.get("id") or ""), str(user.get("username") or "")),
         at=from_date(row.get("stopped_at") or row.get("started_at")),
         finished=bool(row.get("watched")),
     )

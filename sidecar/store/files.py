@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sidecar.model import FileKey, Item, MediaFile, Record
 from sidecar.store.database import Database
-from sidecar.store.rows import BY_KEY, file_row, record_of, scan_of
+from sidecar.store.rows import ANYTHING_OUT, BY_KEY, file_row, record_of, scan_of
 
 # Edits follow content, so when it changes the old hash is kept to show which edits await review.
 HOLD_EDITS = """
@@ -48,6 +48,11 @@ class Files:
     def gone_since(self, server: str, before: float) -> list[Record]:
         return self.where("server = ? AND gone_at <= ?", (server, before))
 
+    def with_edl(self, path: str) -> list[Record]:
+        return self.where(
+            "(server, source_id) IN (SELECT server, source_id FROM publications WHERE edl_path = ?)", (path,)
+        )
+
     def where(self, clause: str, parameters: Sequence[object]) -> list[Record]:
         records = []
         for row in self._database.rows(f"SELECT * FROM files WHERE {clause}", parameters):
@@ -67,6 +72,8 @@ class Files:
             db.table("files").update(file.key, row | {"gone_at": None, "retired": 0})
             if known.file.signature != file.signature:
                 self.set_content(file.key, "")
+            elif known.gone_at is not None:
+                self._owe_a_look(file.key)
 
     def set_content(self, key: FileKey, content_hash: str, scan_id: int | None = None) -> None:
         """An empty hash says that the content is no longer what was scanned."""
@@ -76,6 +83,8 @@ class Files:
                 "WHERE server = :server AND source_id = :source_id",
                 {"hash": content_hash, "scan": scan_id, **key._asdict()},
             )
+            if not content_hash:
+                self._owe_a_look(key)
 
     def end_review(self, key: FileKey) -> None:
         self._update(key, held_hash="")
@@ -101,6 +110,11 @@ class Files:
                 "(SELECT 1 FROM files JOIN scans USING (server, source_id) WHERE server = ?1 AND series_id = ?2)",
                 series,
             )
+
+    def _owe_a_look(self, key: FileKey) -> None:
+        """Whoever notices that a file changed or came back, what was published for it is then put right."""
+        with self._database.write() as db:
+            db.execute(f"UPDATE publications SET owed = 1 WHERE {BY_KEY} AND {ANYTHING_OUT}", key)
 
     def _update(self, key: FileKey, **values: object) -> None:
         with self._database.write() as db:

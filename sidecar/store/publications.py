@@ -1,8 +1,11 @@
 """The record of what we wrote to servers and beside videos."""
 
+from dataclasses import replace
+from typing import Any
+
 from sidecar.model import FileKey, Publication
 from sidecar.store.database import Database
-from sidecar.store.rows import BY_KEY, MARKERS
+from sidecar.store.rows import ANYTHING_OUT, BY_KEY, MARKERS
 
 
 class Publications:
@@ -17,9 +20,10 @@ class Publications:
             )
         return Publication()
 
-    def put(self, key: FileKey, publication: Publication) -> None:
+    def update(self, key: FileKey, **changes: Any) -> None:
         """Nothing is written if nothing differs."""
-        if publication == self.get(key):
+        before = self.get(key)
+        if (publication := replace(before, **changes)) == before:
             return
         lists = {"markers": publication.markers, "unconfirmed": publication.unconfirmed}
         row = (
@@ -38,8 +42,7 @@ class Publications:
         """Whether markers may still be up for content that has since changed."""
         sql = (
             "SELECT 1 FROM publications JOIN files USING (server, source_id) WHERE server = ? AND owed "
-            "AND (markers != '[]' OR unconfirmed != '[]' OR edl_path != '') "
-            "AND gone_at IS NULL AND content_hash = '' LIMIT 1"
+            f"AND {ANYTHING_OUT} AND gone_at IS NULL AND content_hash = '' LIMIT 1"
         )
         return bool(self._database.value(sql, (server,)))
 

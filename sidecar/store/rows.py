@@ -26,6 +26,7 @@ MARKERS = TypeAdapter(tuple[Marker, ...])
 SPANS = TypeAdapter(tuple[tuple[float, float], ...])
 
 BY_KEY = "server = ? AND source_id = ?"
+ANYTHING_OUT = "(markers != '[]' OR unconfirmed != '[]' OR edl_path != '')"  # of a publication
 
 
 def file_row(item: Item, file: MediaFile) -> Row:

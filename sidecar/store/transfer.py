@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from sidecar.errors import Problem
 from sidecar.model import Edit, EditAction, Finding, Outcome, Segment, SegmentType
@@ -24,7 +24,8 @@ class BadImport(Problem):
 
 
 class _Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    # Any limit on text also makes pydantic refuse broken Unicode, which SQLite cannot store.
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=100_000)
 
 
 class _Span(_Part):
@@ -69,7 +70,6 @@ class _Edit(_Part):
     def _spans_fit_action(self) -> Self:
         if (self.action is EditAction.DELETE) == bool(self.spans):
             raise ValueError("a deletion has no spans, and an edit or a pin has some")
-        _refuse_overlaps(self.spans)
         return self
 
 
@@ -78,6 +78,12 @@ class _Entry(_Part):
     title: str = ""
     detected: _Detected | None = None
     edits: dict[SegmentType, _Edit] = {}
+
+    @field_validator("edits")
+    @classmethod
+    def _apart(cls, edits: dict[SegmentType, _Edit]) -> dict[SegmentType, _Edit]:
+        _refuse_overlaps([span for edit in edits.values() for span in edit.spans])
+        return edits
 
 
 def export_markers(store: Store) -> str:

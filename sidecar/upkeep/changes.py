@@ -52,12 +52,9 @@ class Changes:
                 self._marks.add(item_id, Mark.RECHECK)
 
     async def _handle(self, batch: dict[str, Mark], now: float) -> None:
-        stored = {item_id: self._store.files.of_item(self._server, item_id) for item_id in batch}
-        for item_id, records in stored.items():
-            for record in records if batch[item_id] is Mark.REPLACED else ():
+        for item_id in [item_id for item_id, mark in batch.items() if mark is Mark.REPLACED]:
+            for record in self._store.files.of_item(self._server, item_id):
                 self._store.files.set_content(record.file.key, "")
                 self._freshness.forget()
-        # An item that we hold nothing for matters only if it may be new to demand.
-        ids = [item_id for item_id, mark in batch.items() if stored[item_id] or mark in (Mark.RESCAN, Mark.REPLACED)]
-        items, _ = await self._comparison.compare(ids, now, read_back=True)
+        items, _ = await self._comparison.compare(list(batch), now, read_back=True)
         self._notice([item for item in items if batch[item.id] is not Mark.RECHECK])

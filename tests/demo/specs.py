@@ -21,6 +21,7 @@ PLUGIN_ROUTES = {
         "/MediaPreviewBridge/Markers/{id}": {"GET": (), "POST": (), "DELETE": ()},
         "/MediaSegmentsApi": {"GET": ()},
         "/MediaSegmentsApi/{id}": {"POST": ("providerId",), "DELETE": ("itemId", "type")},
+        "/Episode/{id}/Segments": {"GET": ()},
         "/Episode/{id}/Timestamps": {"POST": ()},
     },
     "emby": {

@@ -14,17 +14,12 @@ from sidecar.demo.standin.wire import Call, Json, Refusal, Reply, Route, date, h
 NOBODY = User("", 0)
 SORT_KEYS: dict[str, Callable[[Item, User], Any]] = {
     "sortname": lambda item, user: (item.season_number or 0, item.number or 0, item.name.lower()),
-    "seriessortname": lambda item, user: (item.series or item).name.lower(),
     "datecreated": lambda item, user: item.created,
     "dateplayed": lambda item, user: user.of(item).last_played or 0,
-    "parentindexnumber": lambda item, user: item.season_number or 0,
-    "indexnumber": lambda item, user: item.number or 0,
 }
 USER_FILTERS: dict[str, Callable[[Item, User], bool]] = {
     "isplayed": lambda item, user: user.of(item).played,
-    "isunplayed": lambda item, user: not user.of(item).played,
     "isfavorite": lambda item, user: user.of(item).favourite,
-    "isresumable": lambda item, user: user.of(item).position > 0,
 }
 
 
@@ -42,10 +37,6 @@ class Api(ABC):
     @abstractmethod
     def by_id(self, item_id: str) -> Item | None:
         """What a query by ids finds."""
-
-    @abstractmethod
-    def narrow(self, call: Call, items: Iterable[Item]) -> Iterable[Item]:
-        """Apply the filters that only this dialect has."""
 
     @abstractmethod
     def item_json(self, item: Item, fields: Collection[str], user: User | None = None) -> Json: ...
@@ -110,14 +101,12 @@ class Api(ABC):
 
     def items(self, call: Call, user_id: str | None = None) -> Json:
         user = self.user(user_id) if user_id else self.optional_user(call)
-        wanted = {name: True for name in call.words("filters") if name in USER_FILTERS}
-        wanted |= {name: flag for name in ("isplayed", "isfavorite") if (flag := call.flag(name)) is not None}
+        wanted = [USER_FILTERS[name] for name in call.words("filters") if name in USER_FILTERS]
         if wanted and user is None:
             raise Refusal(400, "That filter needs a user.")
         viewer = user or NOBODY
-        only_touched = any(flag and name != "isunplayed" for name, flag in wanted.items())
-        found = self.filtered(call, self._candidates(call, viewer if only_touched else None))
-        found = [item for item in found if all(USER_FILTERS[name](item, viewer) == wanted[name] for name in wanted)]
+        found = self.filtered(call, self._candidates(call, viewer if wanted else None))
+        found = [item for item in found if all(keeps(item, viewer) for keeps in wanted)]
         if call.text("ids"):
             found.reverse()  # never promised in the order asked
         order = call.words("sortBy") or ([] if call.text("ids") else ["sortname"])
@@ -147,9 +136,7 @@ class Api(ABC):
             items = [item for item in items if item.saved >= since]
         if term := call.text("searchTerm"):
             items = [item for item in items if term.lower() in item.name.lower()]
-        if (season := call.number("parentIndexNumber")) is not None:
-            items = [item for item in items if item.season_number == season]
-        return list(self.narrow(call, items))
+        return list(items)
 
     def episodes(self, call: Call, series_id: str, start: Item | None) -> list[Item]:
         """A series from `start`, which is inclusive. One that is not in the list leaves nothing."""
@@ -157,10 +144,6 @@ class Api(ABC):
         if series.kind != "Series":
             raise Refusal(404, "Series not found.")
         episodes = series.episodes()
-        if (season := call.number("season")) is not None:
-            episodes = [episode for episode in episodes if episode.season_number == season]
-        if season_id := call.text("seasonId"):
-            episodes = [episode for episode in episodes if episode.parent is self.item(season_id)]
         if call.text("startItemId"):
             episodes = episodes[episodes.index(start) :] if start and start in episodes else []
         return episodes
@@ -176,7 +159,6 @@ class Api(ABC):
 
     def listing(self, call: Call, items: Sequence[Item], user: User | None) -> Json:
         fields = call.words("fields")
-        user = None if call.flag("enableUserData") is False else user
         rows = [self.item_json(item, fields, user) for item in page(call, items)]
         return {"Items": rows, "TotalRecordCount": len(items)}
 
@@ -230,7 +212,7 @@ class Api(ABC):
         state: Json = {"CanSeek": False, "IsPaused": viewer.paused, "IsMuted": False, "RepeatMode": "RepeatNone"}
         if viewer.playing:
             state |= present(
-                CanSeek=viewer.can_seek and viewer.other != "TvChannel",
+                CanSeek=viewer.other != "TvChannel",
                 PositionTicks=ticks(viewer.position),
                 MediaSourceId=viewer.item and viewer.item.source_id,
                 PlayMethod="Transcode" if viewer.transcoding else "DirectPlay",
@@ -247,7 +229,6 @@ class Api(ABC):
             DeviceName=f"{viewer.client} device",
             LastActivityDate=date(viewer.last_active),
             SupportsRemoteControl=viewer.remote_control,
-            SupportedCommands=["DisplayMessage"] if viewer.remote_control else [],
             PlayState=state,
             NowPlayingItem=self._now_playing(viewer),
             TranscodingInfo=transcoding if viewer.transcoding else None,
@@ -257,7 +238,8 @@ class Api(ABC):
         if viewer.item:
             # The item is the primary whichever version plays, with that version's runtime.
             playing = self.item_json(viewer.item.primary or viewer.item, ("path", "chapters", "datecreated"))
-            return playing | present(RunTimeTicks=ticks(viewer.item.runtime) if viewer.item.runtime else None)
+            playing |= present(RunTimeTicks=ticks(viewer.item.runtime) if viewer.item.runtime else None)
+            return playing | viewer.claims
         if viewer.other:
             media_type = "Audio" if viewer.other == "Audio" else "Video"
             item_id = "1" if self.dialect.is_emby else viewer.device_id

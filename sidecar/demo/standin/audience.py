@@ -18,6 +18,7 @@ class Progress:
     position: float = 0
     favourite: bool = False
     last_played: float | None = None
+    version: Item | None = None  # the one last played
 
 
 @dataclass(eq=False)
@@ -70,7 +71,7 @@ class Audience(Shared):
 
     def record_viewing(self, user: User, item: Item, when: float | None = None) -> Progress:
         progress = user.progress.setdefault(item.primary or item, Progress())
-        progress.last_played = self.clock() if when is None else when
+        progress.last_played, progress.version = self.clock() if when is None else when, item
         user.last_active = max(user.last_active, progress.last_played)
         return progress
 
@@ -79,10 +80,8 @@ class Audience(Shared):
         started = (item for item, seen in user.progress.items() if seen.last_played is not None)
         return sorted(filter(self.library.has, started), key=lambda item: user.of(item).last_played or 0, reverse=True)
 
-    def started_series(self, user: User, since: float = 0) -> list[Item]:
-        played = (item for item in self.history(user) if user.of(item).played)
-        recent = (item.series for item in played if item.series and (user.of(item).last_played or 0) >= since)
-        return list(dict.fromkeys(recent))
+    def started_series(self, user: User) -> list[Item]:
+        return list(dict.fromkeys(item.series for item in self.history(user) if item.series and user.of(item).played))
 
     def remaining(self, user: User, series: Item) -> list[Item]:
         """The episodes after the furthest one played, without specials and missing ones."""
@@ -102,9 +101,8 @@ class Viewer(Shared):
         self.other: Literal["Audio", "TvChannel"] | None = None
         self.queue: Sequence[Item] = ()
         self.paused = self.transcoding = False
-        self.can_seek = True
+        self.claims: dict[str, object] = {}  # a client may describe the item itself, in any way
         self.seeks: list[float] = []  # every remote seek received, obeyed or not
-        self.messages: list[str] = []
         self._position = 0.0
         self._since = self._clock()
 
@@ -169,5 +167,5 @@ class Viewer(Shared):
 
     def receive_seek(self, position: float) -> None:
         self.seeks.append(position)
-        if self.remote_control and self.can_seek and self.playing:
+        if self.remote_control and self.playing:
             self.seek(position)

@@ -1,6 +1,6 @@
 """Emby 4.8 and 4.9. Query parameters that its spec lacks, such as IsMissing and IndexNumber, are ignored."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from sidecar.demo.standin import files
 from sidecar.demo.standin.api import Api, page
@@ -16,10 +16,8 @@ class Emby(Api):
             *super().routes(),
             Route("GET", "/System/Info/Public", self._info, public=True),
             Route("GET", "/System/Info", self._info),
-            Route("GET", "/System/Ping", lambda call: Reply(body="Emby Server"), public=True),
             Route("GET", "/Sessions", self._sessions),
             Route("POST", "/Sessions/{}/Playing/Seek", self._seek),
-            Route("POST", "/Sessions/{}/Message", self._message),
             Route("GET", "/Users/Query", lambda call: _wrapped(call, self.users(call))),
             Route("GET", "/Users/{}/Items", self.items),
             Route("GET", "/Users/{}/Items/Resume", self._resume),
@@ -42,10 +40,6 @@ class Emby(Api):
 
     def by_id(self, item_id: str) -> Item | None:
         return self.library.items.get(item_id)
-
-    def narrow(self, call: Call, items: Iterable[Item]) -> Iterable[Item]:
-        lowest = call.number("MinIndexNumber")
-        return items if lowest is None else [item for item in items if (item.number or 0) >= lowest]
 
     def folders(self) -> list[Json]:
         return [folder | {"Id": folder["ItemId"]} for folder in super().folders()]
@@ -83,12 +77,9 @@ class Emby(Api):
         }
 
     def _sessions(self, call: Call) -> list[Json]:
-        session_id, device, controller = call.text("Id"), call.text("DeviceId"), call.text("ControllableByUserId")
         return [
             self.common_session_json(viewer) | {"PlaylistIndex": 0, "PlaylistLength": len(viewer.queue)}
             for viewer in self.audience.viewers.values()
-            if session_id in (None, viewer.id) and device in (None, viewer.device_id)
-            if viewer.remote_control or not controller
         ]
 
     def _seek(self, call: Call, session_id: str) -> Reply:
@@ -97,11 +88,6 @@ class Emby(Api):
         if position is None or position != whole(call.json(), "SeekPositionTicks"):
             raise Refusal(400, "Send SeekPositionTicks in both the query and the body.")
         self.viewer(session_id).receive_seek(position / TICKS_PER_SECOND)
-        return Reply(204)
-
-    def _message(self, call: Call, session_id: str) -> Reply:
-        call.required("Header")
-        self.viewer(session_id).messages.append(call.required("Text"))
         return Reply(204)
 
     def _resume(self, call: Call, user_id: str) -> Json:
@@ -123,7 +109,9 @@ class Emby(Api):
 
     def _episodes(self, call: Call, series_id: str) -> Json:
         episodes = self.filtered(call, self.episodes(call, series_id, self.start_item(call)))
-        return self.listing(call, episodes, self.optional_user(call))
+        # Each version is an item, and only a user's view is known to fold them into one.
+        user = self.optional_user(call)
+        return self.listing(call, episodes if user else [one for first in episodes for one in first.versions], user)
 
     def _plugins(self, call: Call) -> list[Json]:
         return [{"Name": one.name, "Version": one.version, "Id": one.id} for one in self.library.plugins]

@@ -1,7 +1,7 @@
 """Jellyfin 10.10, 10.11 and 12."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from urllib.parse import unquote
 
 from sidecar.demo.standin import files
@@ -9,7 +9,7 @@ from sidecar.demo.standin.api import Api
 from sidecar.demo.standin.audience import User, Viewer
 from sidecar.demo.standin.jellyfin_plugins import core_type, segment_json
 from sidecar.demo.standin.records import TICKS_PER_SECOND, Dialect, Item
-from sidecar.demo.standin.wire import Call, Json, Refusal, Reply, Route, date, guid, present
+from sidecar.demo.standin.wire import Call, Json, Reply, Route, date, guid, present
 
 VIDEO_TYPES = {"bluray": "BluRay", "dvd": "Dvd", "iso": "Iso"}
 KEY_CLIENT = "API key"
@@ -21,10 +21,8 @@ class Jellyfin(Api):
             *super().routes(),
             Route("GET", "/System/Info/Public", self._public_info, public=True),
             Route("GET", "/System/Info", self._info),
-            Route("GET", "/System/Ping", lambda call: Reply(body='"Jellyfin Server"'), public=True),
             Route("GET", "/Sessions", self._sessions),
             Route("POST", "/Sessions/{}/Playing/Seek", self._seek),
-            Route("POST", "/Sessions/{}/Message", self._message),
             Route("GET", "/Users", self._users),
             Route("GET", "/UserItems/Resume", self._resume),
             Route("GET", "/Shows/NextUp", self._next_up),
@@ -53,8 +51,6 @@ class Jellyfin(Api):
         if call.path.lower() == "/system/info/public":
             info = self._public_info(call) | {"StartupWizardCompleted": False}
             return Reply(body={key[0].lower() + key[1:]: value for key, value in info.items()})
-        if call.path.lower() == "/system/ping":
-            return Reply(body='"Jellyfin Server"')
         reply.headers["retry-after"] = "005"
         return reply
 
@@ -63,13 +59,7 @@ class Jellyfin(Api):
 
     def by_id(self, item_id: str) -> Item | None:
         item = self.library.items.get(item_id)
-        return item if item and not item.primary else None
-
-    def narrow(self, call: Call, items: Iterable[Item]) -> Iterable[Item]:
-        if (number := call.number("indexNumber")) is not None:
-            items = [item for item in items if item.number == number]
-        missing = False if "virtual" in call.words("excludeLocationTypes") else call.flag("isMissing")
-        return items if missing is None else [item for item in items if (item.form == "missing") == missing]
+        return item if item and (self.library.lists_alternates or not item.primary) else None
 
     def listing(self, call: Call, items: Sequence[Item], user: User | None) -> Json:
         return super().listing(call, items, user) | {"StartIndex": call.number("startIndex") or 0}
@@ -104,14 +94,7 @@ class Jellyfin(Api):
         return self._info(call) | extra
 
     def _sessions(self, call: Call) -> list[Json]:
-        viewers = list(self.audience.viewers.values())
-        if within := call.number("activeWithinSeconds"):
-            viewers = [viewer for viewer in viewers if viewer.last_active >= self.library.clock() - within]
-        if device := call.text("deviceId"):
-            viewers = [viewer for viewer in viewers if viewer.device_id == device]
-        if call.text("controllableByUserId"):
-            viewers = [viewer for viewer in viewers if viewer.remote_control]
-        return [self._session_json(viewer) for viewer in viewers]
+        return [self._session_json(viewer) for viewer in self.audience.viewers.values()]
 
     def _session_json(self, viewer: Viewer) -> Json:
         row = {"UserId": "0" * 32, **self.common_session_json(viewer)}
@@ -133,34 +116,28 @@ class Jellyfin(Api):
         self._commanded(session_id).receive_seek((call.number("seekPositionTicks") or 0) / TICKS_PER_SECOND)
         return Reply(204)
 
-    def _message(self, call: Call, session_id: str) -> Reply:
-        if not (text := call.json().get("text")):
-            raise Refusal(400, "The Text field is required.")
-        self._commanded(session_id).messages.append(text)
-        return Reply(204)
-
     def _users(self, call: Call) -> list[Json]:
         providers = {"AuthenticationProviderId": "Default", "PasswordResetProviderId": "Default"}
         return [user | {"Policy": user["Policy"] | providers} for user in self.users(call)]
 
     def _resume(self, call: Call) -> Json:
         user = self.user(call.required("userId"))
-        return self.listing(call, self.filtered(call, self.resumable(user)), user)
+        items = self.filtered(call, self.resumable(user))
+        if self.dialect is Dialect.JELLYFIN_12:
+            items = [user.of(item).version or item for item in items]
+        return self.listing(call, items, user)
 
     def _next_up(self, call: Call) -> Json:
         user, series_id = self.user(call.required("userId")), call.text("seriesId")
-        since = call.date("nextUpDateCutoff") or 0
-        series = [self.item(series_id)] if series_id else self.audience.started_series(user, since)
-        episodes = self.next_episodes(user, series)
-        if call.flag("enableResumable") is False:
-            episodes = [episode for episode in episodes if not user.of(episode).position]
-        return self.listing(call, episodes, user)
+        series = [self.item(series_id)] if series_id else self.audience.started_series(user)
+        return self.listing(call, self.next_episodes(user, series), user)
 
     def _episodes(self, call: Call, series_id: str) -> Json:
         start = self.start_item(call)
         if start and self.dialect is Dialect.JELLYFIN_12:
             start = start.primary or start
-        episodes = list(self.narrow(call, self.episodes(call, series_id, start)))
+        missing = call.flag("isMissing")
+        episodes = [one for one in self.episodes(call, series_id, start) if missing in (None, one.form == "missing")]
         return self.listing(call, episodes, self.optional_user(call))
 
     def _one_item(self, call: Call, item_id: str) -> Json:

@@ -47,6 +47,7 @@ class Library(Shared):
         self.items: dict[str, Item] = {}  # by id, alternate versions included
         self.folders: dict[str, Item] = {}  # by name
         self.plugins: list[Plugin] = []
+        self.lists_alternates = False  # whether Jellyfin finds an alternate version by its id; it may or may not
         self._numbers = itertools.count(3)
         self._rebuilds = 0
 

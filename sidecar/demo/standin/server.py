@@ -60,10 +60,6 @@ class StandIn(LoopbackServer):
         self.library.plugins.append(builds.get(kind, IntroSkipper)(kind, self.library))
         return self.plugin(kind)
 
-    @locked
-    def uninstall(self, kind: PluginKind) -> None:
-        self.library.plugins.remove(self.plugin(kind))
-
     def plugin(self, kind: PluginKind) -> Plugin:
         return {plugin.kind: plugin for plugin in self.library.plugins}[kind]
 
