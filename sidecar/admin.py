@@ -129,9 +129,11 @@ class Admin:
             else:
                 edits.remove(record.content_hash, kind)
             if record.held_hash:
-                # Any decision on the new content answers the review of the old edit.
-                edits.remove(record.held_hash, kind)
-                if not edits.of(record.held_hash):
+                # Any decision on the new content answers the review of the old edit, which a copy may still need.
+                has_copy = bool(self._store.files.with_content(record.held_hash))
+                if not has_copy:
+                    edits.remove(record.held_hash, kind)
+                if has_copy or not edits.of(record.held_hash):
                     self._store.files.end_review(key)
             self._store.audit(self._daemon.clock.now(), ADMIN, f"{action or 'revert'} {kind}", record)
         # The same content may be under other ids, or on other servers.

@@ -227,3 +227,16 @@ async def test_tracearr_history_is_paged_and_its_rate_limit_obeyed(rig, rigged):
         await rig.tick("refresh", after=10)
         await rig.tick("refresh", after=100)
         assert (rig.waiting(), len(tracearr.requests)) == (expected, 3)
+
+
+async def test_a_series_that_the_server_fails_to_list_holds_up_no_other(rig, events):
+    sound, broken = rig.add_series(2), rig.add_series(2, "Broken")
+    await rig.start()
+    rig.faults.add(Fault.SERVER_ERROR, path=f"/Shows/{broken[0].series.id}/", times=2)
+    rig.audience.connect("bob").play(broken[0])
+    await rig.watch(sound[0])
+    await rig.tick("poll", after=10)
+    assert {item_id for item_id, _ in rig.waiting()} == {sound[0].id, sound[1].id, broken[0].id}
+    await rig.tick("poll", after=10)
+    assert (broken[1].id, Reason.NEXT_EPISODE) in rig.waiting()
+    assert (len(events("episodes_unlisted")), events("waiting_for_server")) == (1, [])

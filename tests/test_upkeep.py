@@ -310,3 +310,20 @@ async def test_a_failing_job_is_logged_once_and_recovers(stocked, events):
     assert [await stocked.tick("feed") for _ in range(2)] == [{"failed": 1}] * 2
     stocked.faults.clear()
     assert ("marked" in await stocked.tick("feed"), len(events("job_failed"))) == (True, 1)
+
+
+async def test_reviewing_a_replaced_file_leaves_the_edit_to_a_copy_of_the_old_one(rigged):
+    rig = await rigged().start()
+    replaced, copy = rig.add_series(2)
+    for episode in (replaced, copy):
+        await rig.found(episode, credits(1700, 1800))
+    old = rig.store.files.get(rig.key(replaced))
+    rig.store.files.set_content(rig.key(copy), old.content_hash, old.scan.id)
+    await rig.admin.edit(*await rig.admin.find("den", replaced.id), SegmentType.INTRO, [(1, 9)])
+
+    rig.library.replace_file(replaced, runtime=1800, size=5)
+    await rig.found(replaced, credits(1700, 1800))
+    await rig.admin.edit(*await rig.admin.find("den", replaced.id), SegmentType.INTRO, [(2, 19)])
+    await rig.tick("reconcile")
+    assert (rig.markers(replaced)[0], rig.markers(copy)[0]) == (("intro", 2, 19), ("intro", 1, 9))
+    assert not rig.store.files.get(rig.key(replaced)).held_hash

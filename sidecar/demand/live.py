@@ -3,11 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import structlog
+
 from sidecar.demand.playbacks import Playback
 from sidecar.demand.priority import Want
 from sidecar.demand.together import together
 from sidecar.model import Item, Reason
+from sidecar.servers.errors import Failed
 from sidecar.servers.server import MediaServer
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -46,8 +51,15 @@ class LiveDemand:
         fetched = list(found.values())
 
         async def follow(item: Item) -> None:
-            wanted = bool(item.series_id and self._lookahead)
-            following = await server.following(item, self._lookahead) if wanted else []
+            try:
+                following = await server.following(item, self._lookahead) if item.series_id and self._lookahead else []
+            except Failed as error:
+                # Sessions have just been answered, so the server is up. The next poll asks again.
+                if item.id not in self.runs:
+                    log.warning("episodes_unlisted", server=item.server, title=item.title, cause=str(error))
+                    self.runs[item.id] = Run(found.get(item.id), ())
+                self._outdated.add(item.id)
+                return
             self.runs[item.id] = Run(found.get(item.id), tuple(following))
             self._outdated.discard(item.id)
             fetched.extend(following)

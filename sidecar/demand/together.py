@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
-from sidecar.servers.errors import Refused, ServerError
+from sidecar.servers.errors import Failed, Refused, ServerError
 
 T = TypeVar("T")
 
@@ -12,9 +12,10 @@ AT_ONCE = 4
 
 
 async def together(ask: Callable[[T], Awaitable[None]], subjects: Sequence[T]) -> None:
-    """One subject that the server refuses, such as a user just deleted, does not stop the rest. An outage does."""
+    """A subject that the server refuses or fails on, such as a user just deleted, stops no other. An outage does."""
     pending = iter(subjects)
     outages: list[ServerError] = []
+    failures: list[Failed] = []
 
     async def work() -> None:
         for subject in pending:
@@ -24,6 +25,10 @@ async def together(ask: Callable[[T], Awaitable[None]], subjects: Sequence[T]) -
                 await ask(subject)
             except Refused:
                 continue
+            except Failed as error:
+                failures.append(error)
+                if len(failures) == len(subjects):
+                    outages.append(error)
             except ServerError as error:
                 outages.append(error)
 

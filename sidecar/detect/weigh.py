@@ -32,7 +32,7 @@ class Verdict:
         return self.points >= ENOUGH and self.end - self.start >= SHORTEST_CREDITS
 
     def segment(self) -> Segment:
-        evidence = f"Lettering lasts {self.block.length:.0f} s: {', '.join(self.reasons)}."
+        evidence = f"Lettering lasts {self.block.length:.0f} s, with these signs of credits: {', '.join(self.reasons)}."
         confidence = min(self.points, MOST) / 100
         return Segment(SegmentType.CREDITS, self.start, self.end, "+".join(self.sources), confidence, evidence)
 
@@ -44,17 +44,17 @@ def weigh(block: Block, reel: Reel, hints: Hints) -> Verdict:
     jobs, usual_wording = _read(texts)
     foreign = sustained and usual_wording is Wording.ILLEGIBLE and median(len(text.lines) for text in texts) > 1
     signs = [
-        (30, "lettering", "it stands on a plain ground", block.plain),
-        (20, "lettering", "it changes", len(texts) > 1),
-        (15, "lettering", "it goes on for page after page", sustained or (block.plain and len(texts) > 2)),
-        (25, "lettering", "it names a job", len(jobs) > 0),
-        (15, "lettering", "then another", len(jobs) > 1),
-        (25, "lettering", "it rolls", _rolls(block.pages, reel)),
-        (25, "lettering", "it lists lines in a script that is not read", foreign and not jobs),
-        (-40, "lettering", "it reads like sentences", usual_wording is Wording.PROSE and len(jobs) < 2),
-        (25, "chapter", "a chapter named like credits starts there", _at_chapter(block, hints)),
-        (30, "theme", "the series' ending song plays", hints.in_song((block.start + block.end) / 2)),
-        (5, "siblings", "other episodes' credits fall there", _like_siblings(block, hints)),
+        (30, "lettering", "a plain ground", block.plain),
+        (20, "lettering", "changing words", len(texts) > 1),
+        (15, "lettering", "page after page", sustained or (block.plain and len(texts) > 2)),
+        (25, "lettering", "a job title", len(jobs) > 0),
+        (15, "lettering", "a second job title", len(jobs) > 1),
+        (25, "lettering", "a roll", _rolls(block.pages, reel)),
+        (25, "lettering", "lists in a script that is not read", foreign and not jobs),
+        (25, "chapter", "a chapter named like credits", _at_chapter(block, hints)),
+        (30, "theme", "the series' ending song", hints.in_song((block.start + block.end) / 2)),
+        (5, "siblings", "the same place as in other episodes", _like_siblings(block, hints)),
+        (-40, "lettering", "though it mostly reads like sentences", usual_wording is Wording.PROSE and len(jobs) < 2),
     ]
     shown = [(points, source, reason) for points, source, reason, holds in signs if holds]
     return Verdict(

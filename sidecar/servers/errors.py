@@ -17,6 +17,10 @@ class Unavailable(ServerError):
         self.retry_after = min(retry_after, LONGEST_RETRY_AFTER)
 
 
+class Failed(Unavailable):
+    """An error inside the server. It may be about this one request alone."""
+
+
 class Misconfigured(ServerError):
     """The address or the key is wrong. Tell the admin, and keep trying in case a proxy is at fault."""
 

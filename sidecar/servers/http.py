@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import httpx
 
-from sidecar.servers.errors import Misconfigured, NotFound, Refused, Unavailable
+from sidecar.servers.errors import Failed, Misconfigured, NotFound, Refused, Unavailable
 
 Json = Any
 Query = Mapping[str, str | int | bool | None]
@@ -93,6 +93,8 @@ class Api:
             raise Misconfigured(f"{self.url} refused the API key ({status}). Create a new key there and set api_key.")
         if status == 404:
             raise NotFound(f"The server has nothing at {request}.")
+        if status == 500:
+            raise Failed(f"{self.url} failed ({status}).")
         if status == 429 or status >= 500:
             wait = response.headers.get("Retry-After", "")
             state = {429: "is limiting requests", 503: "is starting or busy"}.get(status, "failed")

@@ -165,8 +165,9 @@ def _parse(content: bytes) -> list[_Entry]:
     ):
         raise BadImport("The file is not one that `sidecar export` wrote.")
     if document.get("version") != VERSION:
+        fix = "Upgrade it" if isinstance(document.get("version"), int) else "It must be a number, without quotes"
         raise BadImport(
-            f"The file has format version {document.get('version')!r}; this sidecar reads {VERSION}. Upgrade it."
+            f"The file has format version {document.get('version')!r}; this sidecar reads {VERSION}. {fix}."
         )
     entries: dict[str, _Entry] = {}
     for number, raw in enumerate(document["files"], 1):

@@ -91,6 +91,20 @@ async def test_an_edit_arrives_at_the_server(rig, serve, page, videos):
     await expect(page.locator("#answer")).to_contain_text("number 1 in the queue")
 
 
+async def test_a_scan_that_ends_keeps_what_is_being_typed(rig, serve, page):
+    (episode,) = rig.add_series(1)
+    await serve(rig)
+    await rig.found(episode, credits(1700, 1800))
+    rig.admin.scan_now(*await rig.admin.find("den", episode.id))
+    await page.goto(f"{rig.url}/items/den/{episode.id}")
+    start = page.get_by_role("textbox", name="Credits start")
+    await start.fill("28:00")
+
+    await rig.found(episode, intro(10, 60), credits(1710, 1800))
+    await expect(page.get_by_role("textbox", name="Intro start")).to_have_value("0:10")
+    await expect(start).to_have_value("28:00")
+
+
 async def test_a_page_says_when_it_cannot_be_updated(rig, serve, page):
     (episode,) = rig.add_series(1)
     await serve(rig)

@@ -109,7 +109,7 @@ def test_credits_are_found_and_end_with_the_file(detect, credits):
     assert segment.end == detection.duration
     assert (detection.outcome, segment.source) == (Outcome.FOUND, "lettering")
     assert segment.confidence >= 0.6
-    assert "names a job" in segment.evidence
+    assert "a job title" in segment.evidence
 
 
 STORY = {

@@ -4,7 +4,7 @@ const POLL_MILLISECONDS = 2500;
 const TOAST_MILLISECONDS = 6000;
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-// As the server last sent each part, so that one which has not changed keeps what was typed into it.
+// As the server last sent each part, so that one which has not changed is left alone.
 const rendered = new Map(all("[data-live]").map((part) => [part.id, part.outerHTML]));
 let toastTimer;
 let newestRefresh = 0;
@@ -19,7 +19,9 @@ async function refresh() {
   document.getElementById("offline").hidden = Boolean(html);
   if (!html) return;
   for (const part of all("[data-live]", new DOMParser().parseFromString(html, "text/html"))) {
-    if (rendered.get(part.id) !== part.outerHTML) replace(document.getElementById(part.id), part);
+    const old = document.getElementById(part.id);
+    const beingEdited = all("input", old).some((field) => field.value !== field.defaultValue);
+    if (rendered.get(part.id) !== part.outerHTML && !beingEdited) replace(old, part);
   }
 }
 
@@ -63,6 +65,7 @@ async function call(button, method, url, body) {
   try {
     const reply = await fetch(url, { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
     const answer = await reply.json();
+    if (reply.ok && method !== "GET") endEditing(button.closest("[data-live]"));
     if (reply.ok) return answer;
     refusal = reply.status === 401 ? "You are signed out. Reload the page to sign in." : answer.detail;
   } catch {
@@ -71,6 +74,10 @@ async function call(button, method, url, body) {
     button.ariaBusy = null;
   }
   button.parentElement.after(element("p", { className: "refusal notice bad", role: "alert" }, refusal));
+}
+
+function endEditing(part) {
+  for (const field of part ? all("input", part) : []) field.defaultValue = field.value;
 }
 
 async function act(button) {
