@@ -70,7 +70,7 @@ class Grower:
         if strays and others:
             self._banned += strays
             return self.grow(others[len(others) // 2], limit)
-        pages = _without_opening_prose(pages)
+        pages = self._without_opening_prose(pages)
         return Block(pages[0].time, limit if reached_limit else pages[-1].time, tuple(pages))
 
     def _strays(self, pages: list[Page]) -> list[Text]:
@@ -207,20 +207,20 @@ class Grower:
             return False
         return page.text.wording is Wording.PROSE and not self._reel.is_rolling(page)
 
-
-def _without_opening_prose(pages: list[Page]) -> list[Page]:
-    """Sentences pass inside a block if they roll or fill the page, as small print does. They never open one."""
-    first, prose_before = 0, False
-    for number, page in enumerate(pages):
-        if not page.text:
-            continue
-        if page.text.wording is Wording.PROSE:
-            prose_before = True
-        elif prose_before:
-            first, prose_before = number, False
-        if page.text.reading.jobs or (not prose_before and page.time - pages[first].time > 2 * HOP_SECONDS):
-            break
-    return pages[first:]
+    def _without_opening_prose(self, pages: list[Page]) -> list[Page]:
+        """Inside a block, what may be a sentence passes, as small print must. It never opens one."""
+        first, prose_before = 0, False
+        for number, page in enumerate(pages):
+            if not page.text:
+                continue
+            wording = page.text.wording
+            if wording is Wording.PROSE or (wording is Wording.WORDY and not self._reel.is_rolling(page)):
+                prose_before = True
+            elif prose_before:
+                first, prose_before = number, False
+            if page.text.reading.jobs or (not prose_before and page.time - pages[first].time > 2 * HOP_SECONDS):
+                break
+        return pages[first:]
 
 
 def _models(pages: list[Page]) -> list[Page]:

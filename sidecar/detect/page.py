@@ -66,7 +66,9 @@ class Text:
             readings.append(judge_line(*_read(strip), shape if len(self.lines) >= DENSE_LINES else own_shape))
             if readings[-1].wording in (Wording.PROSE, Wording.CREDIT):
                 return readings[-1]
-        return readings[0]
+        # In a long list, a job that is not known and a name share a line.
+        is_list = len(self.lines) >= DENSE_LINES
+        return Reading(Wording.OTHER) if is_list and readings[0].wording is Wording.WORDY else readings[0]
 
     @property
     def wording(self) -> Wording:

@@ -43,6 +43,7 @@ def weigh(block: Block, reel: Reel, hints: Hints) -> Verdict:
     sustained = len(texts) >= SUSTAINED_PAGES and block.length >= SUSTAINED_SECONDS
     jobs, usual_wording = _read(texts)
     foreign = sustained and usual_wording is Wording.ILLEGIBLE and median(len(text.lines) for text in texts) > 1
+    like_sentences = usual_wording in (Wording.PROSE, Wording.WORDY)
     signs = [
         (30, "lettering", "a plain ground", block.plain),
         (20, "lettering", "changing words", len(texts) > 1),
@@ -54,7 +55,7 @@ def weigh(block: Block, reel: Reel, hints: Hints) -> Verdict:
         (25, "chapter", "a chapter named like credits", _at_chapter(block, hints)),
         (30, "theme", "the series' ending song", hints.in_song((block.start + block.end) / 2)),
         (5, "siblings", "the same place as in other episodes", _like_siblings(block, hints)),
-        (-40, "lettering", "though it mostly reads like sentences", usual_wording is Wording.PROSE and len(jobs) < 2),
+        (-40, "lettering", "though it mostly reads like sentences", like_sentences and len(jobs) < 2),
     ]
     shown = [(points, source, reason) for points, source, reason, holds in signs if holds]
     return Verdict(

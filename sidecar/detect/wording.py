@@ -9,11 +9,13 @@ ACCENTS = "[\u0300-\u036f]"
 LOST_SPACE = re.compile("(?<=[a-z])(?=[A-Z])")
 LEGIBLE = 0.85  # the model's certainty; scripts that it does not know come out as doubtful look-alikes
 SENTENCE_SHAPE = 11  # line heights; names and job titles are seldom this long
+WORDS_IN_A_NAME = 3
 
 
 class Wording(Enum):
     CREDIT = auto()  # a job title, or the small print and company names that follow credits
     PROSE = auto()
+    WORDY = auto()  # too many words for a name, and no job: a sentence for all that can be told
     OTHER = auto()  # names, and also signs
     ILLEGIBLE = auto()
 
@@ -64,10 +66,13 @@ COMPANY = _any_of("productions pictures studios television entertainment films i
 SENTENCE_WORDS = _any_of(
     r"""
     was were is are has have had she they his her their you we it never later still after died remains became
-    went lives lived would years today (?:in|since|until)_(?:1[5-9]|20)\d\d
+    went lives lived would years today
+    fue fueron murio nunca despues anos ete fut sont jamais ans wurde wurden ist sind starb jahre spater
+    stato furono anni foi foram depois werd zijn jaar blev zostal
     """,
     r"\b(?:{})\b",
 )
+DATED = _any_of("in since until en desde depuis im_jahr seit nel em", r"\b(?:{}) (?:1[5-9]|20)\d\d\b")
 LINKING_WORDS = _any_of("the of in to at for le les der die das und el los il", r"\b(?:{})\b")
 # A full stop after an initial or a short abbreviation (A.C.E., Jr., Inc.) ends no sentence.
 SENTENCE_END = re.compile(r"(?:(?<!\.\w)(?<!\b\w)(?<!\b(?:jr|sr|co))(?<!\b(?:inc|ltd|llc))\.|[!?])[\"'”’]?$")  # noqa: RUF001
@@ -94,6 +99,7 @@ def judge_line(text: str, certainty: float, shape: float) -> Reading:
     if (
         (SENTENCE_END.search(folded) and (len(words) >= 3 or lower_case or shape >= SENTENCE_SHAPE / 2))
         or (SENTENCE_WORDS.search(folded) and len(words) >= 3)
+        or DATED.search(folded)
         or (LINKING_WORDS.search(folded) and len(words) >= 5 and not jobs)
         or CJK_SENTENCE.search(folded)
         # "Written and directed by" is mostly lower case too, but short.
@@ -105,7 +111,9 @@ def judge_line(text: str, certainty: float, shape: float) -> Reading:
         return Reading(Wording.CREDIT)
     if jobs:
         return Reading(Wording.CREDIT, jobs)
-    return Reading(Wording.OTHER if certainty >= LEGIBLE else Wording.ILLEGIBLE)
+    if certainty < LEGIBLE:
+        return Reading(Wording.ILLEGIBLE)
+    return Reading(Wording.WORDY if sum(len(word) > 1 for word in words) > WORDS_IN_A_NAME else Wording.OTHER)
 
 
 def _folded(text: str) -> str:

@@ -116,6 +116,10 @@ STORY = {
     "dark scene": [dark_story(11)],
     "act break": [black(5), dark_story(6)],
     "epilogue": [prose(11)],
+    "epilogue in capitals": [
+        Part("prose", 4, lettering=written(words))
+        for words in ("NORA FINCH LEFT TOWN\nFOR GOOD", "NO ONE TOOK OVER\nTHAT MILL", "BOTH SONS GOT OUT ALIVE")
+    ],
     "epilogue over picture": [prose(11, background=PICTURE)],
     "subtitles": [subtitles(11)],
     "subtitles on black": [CAPTION_ON_BLACK],

@@ -7,11 +7,14 @@ import pytest
 
 from sidecar.detect.intro import find_ending_song
 from sidecar.detect.request import ScanRequest, SiblingResult
+from sidecar.detect.scan import scan
 from sidecar.media.container import Media
+from sidecar.media.errors import MediaChanged, MediaUnavailable
 from sidecar.media.location import Location
 from sidecar.media.source import Budget, Source
 from sidecar.model import ItemKind, Outcome, SegmentType
 from tests.detect.intro_clips import Piece, Track, assert_covers, scan_intro, story, titles, write
+from tests.media.range_server import serving
 
 RECAP = story(24, words=5, picture=5)
 FOOTAGE = Piece(20, 6, picture=6)  # a wordless scene that the next episode shows again
@@ -37,6 +40,17 @@ def test_two_episodes_teach_the_theme_and_reading_stops_there(series):
     later = scan_intro(paths[1], paths[0], themes=found.learnt)
     assert_covers(later.segments, 31, 61)
     assert (later.learnt, later.cost.sibling_bytes) == ((), (0,))
+
+
+@pytest.mark.parametrize("swapped", [0, 1], ids=["the episode", "its neighbour"])
+def test_only_the_episodes_own_change_counts_as_a_replacement(series, tmp_path, swapped):
+    paths = series([story(12), titles()], [story(31), titles()])
+    with serving(tmp_path) as server:
+        server.fault, server.healthy_requests = lambda code, headers, body: (code, headers | {"ETag": "2"}, body), 2
+        own, other = (Location(server.url(path) if n == swapped else str(path)) for n, path in enumerate(paths))
+        with pytest.raises(MediaUnavailable, match="changed") as outage:
+            scan(ScanRequest(own, ItemKind.EPISODE, frozenset([SegmentType.INTRO]), siblings=(other,)))
+    assert isinstance(outage.value, MediaChanged) == (swapped == 0)
 
 
 def test_a_lone_episode_is_unsure(series):

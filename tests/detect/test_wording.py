@@ -24,8 +24,11 @@ LINES = {
         "その後、彼は故郷に戻った。",
         "他再也没有回来。",
         "Where are you?",
+        "CLOSED IN 1974",
+        "DAS DORF WURDE VERLASSEN",
     ],
-    Wording.OTHER: ["Ann Lee", "Sammy Okoro Jr.", "Ludwig van der Berg", "CENTRAL STATION", "山田 太郎"],
+    Wording.WORDY: ["NORA FINCH LEFT TOWN", "KAUPUNKI RAKENNETTIIN SODAN JALKEEN UUDELLEEN"],
+    Wording.OTHER: ["Ann Lee", "Sammy Okoro Jr.", "Ludwig van Berg", "CENTRAL STATION", "山田 太郎"],
 }
 
 
