@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from sidecar.detect.hints import Hints
-from sidecar.detect.page import Page, Text
+from sidecar.detect.page import Page, Text, built_up
 from sidecar.detect.reel import JUST_BEFORE, TICK, Reel
 from sidecar.detect.wording import Wording
 
@@ -15,6 +15,7 @@ LONGEST_PAUSE = 4.0  # between two cards over picture; next to plain cards, any 
 LONGEST_FADE = 2.0  # unless it may be a card too faint to make out, or one worded as a sentence
 LONGEST_PAUSE_IN_SONG = 15.0
 LONGEST_BLANK_END = 30.0
+ROLL_EXIT_SECONDS = 8.0  # for the slowest roll to cross the top of the picture
 SHORTEST_SCENE = 1.5  # less picture than this at the very end is a sting or a stray frame
 LONGEST_BLOCK = 20 * 60
 
@@ -183,7 +184,7 @@ class Grower:
         if not page.text:
             # A roll comes in through the subtitles' place and leaves through the top.
             near_roll = page.bare or (between_keyframes and bool(page.lines) and self._reel.is_rolling(pages[-1]))
-            if near_roll and self._reel.is_rolling(page):
+            if (near_roll and self._reel.is_rolling(page)) or self._is_last_of_roll(page, _models(pages)[-1]):
                 return Fit.CREDITS
             return Fit.BLANK if between_keyframes and self._reel.is_logo(page) else Fit.PICTURE
         if self._is_prose(page) or self._is_banned(page):
@@ -199,6 +200,13 @@ class Grower:
         )
         return Fit.CREDITS if belongs else Fit.PICTURE
 
+    def _is_last_of_roll(self, page: Page, model: Page) -> bool:
+        """The last lines leave the picture before their rise can be measured."""
+        if not (page.plain and page.lines and model.text and 0 < page.time - model.time <= ROLL_EXIT_SECONDS):
+            return False
+        is_above = max(line.middle for line in page.lines) < min(line.middle for line in model.text.lines)
+        return is_above and self._reel.is_rolling(model)
+
     def _is_banned(self, page: Page) -> bool:
         return not page.plain and any(page.text and page.text.resembles(text) for text in self._banned)
 
@@ -209,18 +217,35 @@ class Grower:
 
     def _without_opening_prose(self, pages: list[Page]) -> list[Page]:
         """Inside a block, what may be a sentence passes, as small print must. It never opens one."""
-        first, prose_before = 0, False
+        first, prose_before, writing = 0, False, built_up(pages)
         for number, page in enumerate(pages):
             if not page.text:
                 continue
-            wording = page.text.wording
-            if wording is Wording.PROSE or (wording is Wording.WORDY and not self._reel.is_rolling(page)):
+            if self._may_be_story(page, writing):
                 prose_before = True
             elif prose_before:
                 first, prose_before = number, False
             if page.text.reading.jobs or (not prose_before and page.time - pages[first].time > 2 * HOP_SECONDS):
                 break
-        return pages[first:]
+        kept = pages[first:]
+        # The first page kept may be a keyframe some way into the credits.
+        while first and (time := kept[0].time - STEP_SECONDS) > pages[first - 1].time:
+            page = self._reel.at(time)
+            is_credits = self._fit(page, kept[::-1], between_keyframes=True) is Fit.CREDITS
+            if (
+                page.time >= kept[0].time
+                or not is_credits
+                or self._may_be_story(page, built_up([*pages[:first], page]))
+            ):
+                break
+            kept.insert(0, page)
+        return kept
+
+    def _may_be_story(self, page: Page, writing: set[Text]) -> bool:
+        if not page.text or page.text.wording is Wording.CREDIT:
+            return False
+        is_doubtful = page.text.wording is Wording.MAYBE_PROSE or page.text in writing
+        return page.text.wording is Wording.PROSE or (is_doubtful and not self._reel.is_rolling(page))
 
 
 def _models(pages: list[Page]) -> list[Page]:

@@ -145,7 +145,7 @@ class Search:
             return None
         later = [verdict.block.start for verdict in self._accepted() if verdict.block.start > page.time]
         block = self._grower.grow(page, min(later, default=self._reel.duration))
-        verdict = weigh(block, self._reel, self.hints)
+        verdict = weigh(block, self._reel, self.hints, any(start - block.end <= JOINED_WITHIN for start in later))
         if verdict.is_credits and self._sound and "theme" not in verdict.sources:
             start, end = without_dialogue(block, self._sound)
             verdict = replace(verdict, start=start, end=end)

@@ -1,7 +1,9 @@
 """What one picture shows, as far as credits are concerned."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from statistics import median
 
 import numpy as np
@@ -36,10 +38,12 @@ SAME_HEIGHT = 1.4  # the ratio within which two pages' letters count as one size
 SAME_PLACE = 0.04  # of the frame's width
 SAME_WIDTH = 0.08  # of a line's own
 SAME_BOX_PIXELS = 2.5
+KEPT_SHARE = 0.5  # more than a heading over a changing name
 
 WIDEST_STRIP = 400  # pixels; reading costs in proportion to width, and the model copes with squeezed letters
 STRETCHES = (1.0, 1.5)  # narrow type loses letters unless it is widened
 CERTAIN = 0.96
+FEWEST_LETTERS = 0.55  # for each line height of a strip's length; even square or spaced-out letters give more
 LONGEST_STRIP = 14  # line heights; of a longer line only the end is read
 MARGIN = 0.25  # line heights, so that a final full stop is not cut off
 
@@ -66,9 +70,13 @@ class Text:
             readings.append(judge_line(*_read(strip), shape if len(self.lines) >= DENSE_LINES else own_shape))
             if readings[-1].wording in (Wording.PROSE, Wording.CREDIT):
                 return readings[-1]
-        # In a long list, a job that is not known and a name share a line.
-        is_list = len(self.lines) >= DENSE_LINES
-        return Reading(Wording.OTHER) if is_list and readings[0].wording is Wording.WORDY else readings[0]
+        wordings = [reading.wording for reading in readings]
+        if len(self.lines) >= DENSE_LINES:
+            # In a long list, a job that is not known and a name share a line.
+            return Reading(Wording.OTHER) if wordings[0] is Wording.MAYBE_PROSE else readings[0]
+        # A credit has a job and a name, so one line that cannot be read may as well be a short sentence.
+        is_doubtful = Wording.MAYBE_PROSE in wordings or wordings == [Wording.ILLEGIBLE]
+        return Reading(Wording.MAYBE_PROSE) if is_doubtful else readings[0]
 
     @property
     def wording(self) -> Wording:
@@ -81,10 +89,13 @@ class Text:
         )
 
     def same_as(self, other: "Text") -> bool:
-        return len(self.lines) == len(other.lines) and all(
-            max(abs(a.left - b.left), abs(a.right - b.right), abs(a.middle - b.middle)) <= SAME_BOX_PIXELS
-            for a, b in zip(self.lines, other.lines, strict=True)
-        )
+        return len(self.lines) == len(other.lines) and all(map(_same_box, self.lines, other.lines))
+
+    def grows_into(self, later: "Text") -> bool:
+        """Its lines stay and more appear below, as on a terminal, in a chat or in a letter being written."""
+        kept = sum(any(_same_box(line, other) for other in later.lines) for line in self.lines)
+        is_longer = around(later.lines).bottom > around(self.lines).bottom + self.line_height / 2
+        return is_longer and kept > KEPT_SHARE * len(self.lines)
 
 
 @dataclass(frozen=True)
@@ -128,11 +139,24 @@ def look_at(time: float, grey: Grey, closely: Line | None = None) -> Page:
         unexplained = _share_outside(marked, lines)
     body = [line for line in lines if in_body(line, small)]
     text = Text(body, [_strip(grey, line) for line in _worth_reading(body)]) if body else None
-    if text and sum(line.width / line.height for line in body) < SLIGHT_SHAPE and text.wording is not Wording.CREDIT:
+    plain = unexplained <= PLAIN_SHARE
+    is_slight = sum(line.width / line.height for line in body) < SLIGHT_SHAPE and not (plain and len(body) > 1)
+    if text and is_slight and text.wording is not Wording.CREDIT:
         text, lines = None, [line for line in lines if line not in body]
     kept = tuple(line for line in lines if not in_corner(line, small))
     on_panel = text is not None and is_panel(small, around(body))
-    return Page(time, text, kept, on_panel=on_panel, plain=unexplained <= PLAIN_SHARE, bare=bare, width=small.shape[1])
+    return Page(time, text, kept, on_panel=on_panel, plain=plain, bare=bare, width=small.shape[1])
+
+
+def built_up(pages: Iterable[Page]) -> set[Text]:
+    """The texts on these pages that are one writing at different stages."""
+    texts = [page.text for page in pages if page.text]
+    stages = [text for pair in pairwise(texts) if pair[0].grows_into(pair[1]) for text in pair]
+    return {text for text in texts if any(text.same_as(stage) for stage in stages)}
+
+
+def _same_box(a: Line, b: Line) -> bool:
+    return max(abs(a.left - b.left), abs(a.right - b.right), abs(a.middle - b.middle)) <= SAME_BOX_PIXELS
 
 
 def _share_outside(marked: NDArray[np.bool_], lines: list[Line]) -> float:
@@ -167,7 +191,9 @@ def _read(strip: Grey) -> tuple[str, float]:
         best = max(best, attempt, key=lambda reading: reading[1])
         if best[1] >= CERTAIN:
             break
-    return best
+    # The model passes over letters that it does not know, and is sure of the few marks that are left.
+    is_whole = len(best[0].replace(" ", "")) >= FEWEST_LETTERS * end.width / end.height
+    return best if is_whole else (best[0], 0.0)
 
 
 def _alignment(lines: list[Line]) -> tuple[float, float, float]:

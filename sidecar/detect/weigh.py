@@ -5,7 +5,7 @@ from statistics import median, mode
 
 from sidecar.detect.blocks import Block
 from sidecar.detect.hints import Hints
-from sidecar.detect.page import Page, Text
+from sidecar.detect.page import Page, Text, built_up
 from sidecar.detect.reel import Reel
 from sidecar.detect.wording import Wording
 from sidecar.model import Segment, SegmentType
@@ -14,6 +14,7 @@ ENOUGH = 60  # points, which are also the confidence in hundredths
 MOST = 99
 SHORTEST_CREDITS = 7.0
 SUSTAINED_SECONDS, SUSTAINED_PAGES = 20.0, 5
+LEADING_PAGES = 4  # more than the signs of one scene
 PAGES_READ = 8
 CHAPTER_SLACK, SIBLING_SLACK = 5.0, 10.0
 
@@ -37,21 +38,24 @@ class Verdict:
         return Segment(SegmentType.CREDITS, self.start, self.end, "+".join(self.sources), confidence, evidence)
 
 
-def weigh(block: Block, reel: Reel, hints: Hints) -> Verdict:
+def weigh(block: Block, reel: Reel, hints: Hints, leads_into_credits: bool) -> Verdict:
     """No one sign is enough, and where viewers stopped is not among them."""
     texts = _distinct_texts(block.pages)
     sustained = len(texts) >= SUSTAINED_PAGES and block.length >= SUSTAINED_SECONDS
     jobs, usual_wording = _read(texts)
-    foreign = sustained and usual_wording is Wording.ILLEGIBLE and median(len(text.lines) for text in texts) > 1
-    like_sentences = usual_wording in (Wording.PROSE, Wording.WORDY)
+    listed = len(texts) > 2 and median(len(text.lines) for text in texts) > 1
+    foreign = sustained and listed and usual_wording is Wording.ILLEGIBLE
+    is_writing = not jobs and 2 * len(built_up(block.pages).intersection(texts)) > len(texts)
+    like_sentences = is_writing or usual_wording in (Wording.PROSE, Wording.MAYBE_PROSE)
     signs = [
         (30, "lettering", "a plain ground", block.plain),
         (20, "lettering", "changing words", len(texts) > 1),
-        (15, "lettering", "page after page", sustained or (block.plain and len(texts) > 2)),
+        (15, "lettering", "page after page", sustained or (block.plain and listed)),
         (25, "lettering", "a job title", len(jobs) > 0),
         (15, "lettering", "a second job title", len(jobs) > 1),
         (25, "lettering", "a roll", _rolls(block.pages, reel)),
         (25, "lettering", "lists in a script that is not read", foreign and not jobs),
+        (25, "lettering", "card after card up to further credits", leads_into_credits and len(texts) >= LEADING_PAGES),
         (25, "chapter", "a chapter named like credits", _at_chapter(block, hints)),
         (30, "theme", "the series' ending song", hints.in_song((block.start + block.end) / 2)),
         (5, "siblings", "the same place as in other episodes", _like_siblings(block, hints)),

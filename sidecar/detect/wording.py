@@ -7,6 +7,7 @@ from enum import Enum, auto
 
 ACCENTS = "[\u0300-\u036f]"
 LOST_SPACE = re.compile("(?<=[a-z])(?=[A-Z])")
+NUMBER = re.compile(r"\b\d+\b")
 LEGIBLE = 0.85  # the model's certainty; scripts that it does not know come out as doubtful look-alikes
 SENTENCE_SHAPE = 11  # line heights; names and job titles are seldom this long
 WORDS_IN_A_NAME = 3
@@ -15,7 +16,7 @@ WORDS_IN_A_NAME = 3
 class Wording(Enum):
     CREDIT = auto()  # a job title, or the small print and company names that follow credits
     PROSE = auto()
-    WORDY = auto()  # too many words for a name, and no job: a sentence for all that can be told
+    MAYBE_PROSE = auto()  # no job, and unlike a name: it has many words or a number
     OTHER = auto()  # names, and also signs
     ILLEGIBLE = auto()
 
@@ -33,6 +34,7 @@ JOB_TITLES = _any_of(
     stylist stunt designer design\b decorat supervis coordinator assistant animat storyboard layout composit
     effects vfx colou?rist script continuity prop_master props\b narrat voices\b performed_by orchestr choreograph
     artist operator accountant line_prod location_manager unit_manager researcher consultant special_thanks thanks_to
+    featuring presented_by hosted_by
     dubbing translat adaptation subtitl lyrics
     regie drehbuch buch\b kamera schnitt musik darsteller produzent produktion redaktion ton\b tonmeister kostum
     szenenbild synchron dialog sprecher ubersetz
@@ -58,6 +60,9 @@ SMALL_PRINT = _any_of(
     r"""
     © copyright rights_reserved licen[sc]e fictitious coincidental motion_picture unauthori[sz]ed animals_were
     tax_credit trademark www\. \.com\b \.org\b droits derechos rechte diritti direitos フィクション
+    filmed_(?:on|in|at|with|entirely|before) on_location in_association_with participation_of financial_(?:assi|supp)
+    (?:wish|wishes|like)_to_thank gratefully_ack courtesy_of protected_under_the first_publication distributed_by
+    soundtrack_(?:album|avail|on) any_(?:similarity|resemblance) civil_liabilit
     """,
     "{}",
 )
@@ -76,8 +81,10 @@ DATED = _any_of("in since until en desde depuis im_jahr seit nel em", r"\b(?:{})
 LINKING_WORDS = _any_of("the of in to at for le les der die das und el los il", r"\b(?:{})\b")
 # A full stop after an initial or a short abbreviation (A.C.E., Jr., Inc.) ends no sentence.
 SENTENCE_END = re.compile(r"(?:(?<!\.\w)(?<!\b\w)(?<!\b(?:jr|sr|co))(?<!\b(?:inc|ltd|llc))\.|[!?])[\"'”’]?$")  # noqa: RUF001
+# Titles in Japanese and Chinese often have no full stop, but their particles and verb endings show.
 CJK_SENTENCE = re.compile(
     r"。|[\u3400-\u9fff],[\u3400-\u9fff]{4}|(?:[\u3041-\u3096][\u3400-\u9fff、]+){2}[\u3041-\u3096]"
+    r"|[\u30a1-\u9fff][はがをにも].*[\u3041-\u9fff][たるいすだ]$|[\u3400-\u9fff]{4}[了的是]|[了的是][\u3400-\u9fff]{4}"
 )
 
 
@@ -113,7 +120,8 @@ def judge_line(text: str, certainty: float, shape: float) -> Reading:
         return Reading(Wording.CREDIT, jobs)
     if certainty < LEGIBLE:
         return Reading(Wording.ILLEGIBLE)
-    return Reading(Wording.WORDY if sum(len(word) > 1 for word in words) > WORDS_IN_A_NAME else Wording.OTHER)
+    is_no_name = sum(len(word) > 1 for word in words) > WORDS_IN_A_NAME or NUMBER.search(text)
+    return Reading(Wording.MAYBE_PROSE if is_no_name else Wording.OTHER)
 
 
 def _folded(text: str) -> str:

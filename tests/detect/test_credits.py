@@ -36,6 +36,28 @@ def written(text, at=(0.5, 0.5), height=0.07, drift=0.0):
     return lettering
 
 
+def typed(*lines):
+    """One more line every two seconds."""
+
+    def lettering(size, seconds, rng):
+        def paint(time):
+            mask = Image.new("L", size)
+            text, font = "\n".join(lines[: 1 + int(time / 2)]), ImageFont.load_default(size[1] * 0.06)
+            ImageDraw.Draw(mask).multiline_text(
+                (size[0] * 0.2, size[1] * 0.22), text, 255, font, spacing=size[1] * 0.04
+            )
+            return mask
+
+        return paint
+
+    return lettering
+
+
+def scribbled(count):
+    """A line of letters that the font lacks, and so draws as boxes."""
+    return written("\u0e01" * count)
+
+
 def emblem(size, seconds, rng):
     mask = Image.new("L", size)
     for radius in (15, 30, 45):
@@ -120,6 +142,8 @@ STORY = {
         Part("prose", 4, lettering=written(words))
         for words in ("NORA FINCH LEFT TOWN\nFOR GOOD", "NO ONE TOOK OVER\nTHAT MILL", "BOTH SONS GOT OUT ALIVE")
     ],
+    "epilogue in a script that is not read": [Part("prose", 4, lettering=scribbled(count)) for count in (9, 13, 11)],
+    "terminal": [Part("terminal", 12, lettering=typed("LOGIN OK", "OPEN VAULT", "ACCESS DENIED", "RETRY", "ALARM"))],
     "epilogue over picture": [prose(11, background=PICTURE)],
     "subtitles": [subtitles(11)],
     "subtitles on black": [CAPTION_ON_BLACK],
@@ -138,6 +162,26 @@ def test_story_is_no_credits(detect):
 def test_story_just_before_the_credits_stays(detect, name):
     start = 6 + sum(part.seconds for part in STORY[name])
     assert_spans(detect([story(6), *STORY[name], credit_cards(12)]), (start, start + 12))
+
+
+def test_a_terminal_is_no_credits_even_as_the_last_thing_shown(detect):
+    assert detect([story(20), *STORY["terminal"]]).segments == ()
+
+
+def test_cards_that_name_no_known_job_count_if_they_lead_into_a_roll(detect):
+    names = ["Ann Lee", "Bartholomew Okoro", "Ines Duarte", "Maximilian Featherstone", "Kofi Ba", "Rosalind Marsh"]
+    cards = [Part("card", 4, PICTURE, written(f"Wrangler\n{name}")) for name in names]
+    assert detect([story(20), *cards, story(5)]).segments == ()
+    assert_spans(detect([story(20), *cards, credits_roll(12)]), (20, 56))
+
+
+def test_a_roll_that_leaves_the_picture_before_a_black_end_ends_with_the_file(detect):
+    def slow_exit(size, seconds, rng):
+        page = "\n".join(f"{job}   Ann Lee" for job in ["Editor", "Sound", "Music", "Camera"] * 2)
+        return lambda time: written(page, (0.5, 0.55 - time * 0.05), 0.05)(size, seconds, rng)(time)
+
+    detection = detect([story(20), Part("roll", 20, lettering=slow_exit), black(3)])
+    assert_spans(detection, (20, detection.duration))
 
 
 @pytest.mark.parametrize("text", ["CENTRAL STATION\nPlatform Nine", "CASTING OFFICE\nSecond Floor"])

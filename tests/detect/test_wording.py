@@ -14,6 +14,7 @@ LINES = {
         "撮影監督",
         "プロデューサー",
         "© 2019 Heron Pictures, Inc. All rights reserved.",
+        "Filmed on location in the county of Kent",
     ],
     Wording.PROSE: [
         "He never returned.",
@@ -23,12 +24,14 @@ LINES = {
         "Das Dorf wurde wieder aufgebaut.",
         "その後、彼は故郷に戻った。",
         "他再也没有回来。",
+        "村は水の底に沈んだ",
+        "十年后他们回到了故乡",
         "Where are you?",
         "CLOSED IN 1974",
         "DAS DORF WURDE VERLASSEN",
     ],
-    Wording.WORDY: ["NORA FINCH LEFT TOWN", "KAUPUNKI RAKENNETTIIN SODAN JALKEEN UUDELLEEN"],
-    Wording.OTHER: ["Ann Lee", "Sammy Okoro Jr.", "Ludwig van Berg", "CENTRAL STATION", "山田 太郎"],
+    Wording.MAYBE_PROSE: ["NORA FINCH LEFT TOWN", "LISBON, 1755", "KAUPUNKI RAKENNETTIIN SODAN JALKEEN UUDELLEEN"],
+    Wording.OTHER: ["Ann Lee", "Sammy Okoro Jr.", "Ludwig van Berg", "CENTRAL STATION", "山田 太郎", "1st AD", "のん"],
 }
 
 

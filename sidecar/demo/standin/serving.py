@@ -51,7 +51,6 @@ class LoopbackServer(Shared, ABC):
         self.faults = Faults(self.lock)
         # Called on the serving thread before each request is answered, to change things at an exact moment.
         self.before_request: Callable[[Call], None] | None = None
-        self.request_count = 0
         self._log: deque[LoggedRequest] = deque(maxlen=LOG_LIMIT)
         self._running: tuple[_Uvicorn, threading.Thread] | None = None
 
@@ -78,7 +77,6 @@ class LoopbackServer(Shared, ABC):
     def clear_requests(self) -> None:
         with self.lock:
             self._log.clear()
-            self.request_count = 0
 
     def start(self) -> None:
         """Listen, on the same port as before if this is a restart."""
@@ -148,7 +146,6 @@ class LoopbackServer(Shared, ABC):
         query = tuple((name, "***" if value == self.api_key else value) for name, value in call.query)
         carried_key = any(self.api_key in value for _, value in (*call.query, *call.headers.items()))
         self._log.append(LoggedRequest(call.method, call.path, query, call.body, byte_range, carried_key, status))
-        self.request_count += 1
 
 
 async def _send(
