@@ -30,9 +30,9 @@ class Price:
         return self.cpu_seconds * CPU_SLOWDOWN + reading
 
 
-FIRST_CREDITS = Price(6.1, 39, 1.8)  # with no sibling's result to say where to look
-LATER_CREDITS = Price(3.3, 33, 1.4)
-LEARNING = Price(252.5, 193, 4.2)  # siblings included
-KNOWN_THEME = Price(18.0, 19, 0.2)
-FAILED_LEARNING = Price(825.1, 461, 6.4)  # in a series with no theme, until the detector gives up
-GLANCE = Price(94.3, 72, 0.7)  # each later episode of such a series
+FIRST_CREDITS = Price(5.1, 38, 1.6)  # with no sibling's result to say where to look
+LATER_CREDITS = Price(3.9, 34, 1.3)
+LEARNING = Price(251.0, 180, 4.0)  # siblings included
+KNOWN_THEME = Price(17.7, 18, 0.2)
+FAILED_LEARNING = Price(846.8, 476, 7.9)  # in a series with no theme, until the detector gives up
+GLANCE = Price(97.1, 71, 0.8)  # each later episode of such a series
