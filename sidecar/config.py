@@ -82,7 +82,10 @@ def _read_file(path: Path) -> dict[str, Any]:
         raise ConfigError(f"Unknown setting {hidden!r}. Remove it.")
     # Beside the file, so that every command finds the same database from any folder.
     if isinstance(data_dir := values.get("data_dir", "data"), str):
-        values["data_dir"] = path.parent / Path(data_dir).expanduser()
+        try:
+            values["data_dir"] = path.parent / Path(data_dir).expanduser()
+        except RuntimeError:
+            raise ConfigError("data_dir starts with a home folder that does not exist. Write the whole path.") from None
     return values
 
 
@@ -112,7 +115,9 @@ def _numbered(values: dict[str, Any]) -> dict[str, Any]:
 def _overlay(under: Any, over: Any) -> Any:
     if not (isinstance(under, dict) and isinstance(over, dict)):
         return over
-    return under | {name: _overlay(under.get(name), value) for name, value in over.items()}
+    # A secret's file would otherwise beat the secret itself, from whichever layer.
+    kept = {name: value for name, value in under.items() if name.removesuffix("_file") not in over}
+    return kept | {name: _overlay(under.get(name), value) for name, value in over.items()}
 
 
 def _explain(fault: ErrorDetails) -> str:

@@ -79,6 +79,7 @@ class Pipeline:
         self.scanning = Scanning(
             *(store, self.standing, self.gate, freshness, self.access, examiner, self.publisher, activity, clock),
             on_replaced=lambda item_id: self.marks.add(item_id, Mark.REPLACED),
+            on_listed=self.planner.update,
         )
         comparison = Comparison(link, store, self.publisher, freshness)
         self._reconciler = Reconcile(name, store, comparison, self.coverage)

@@ -58,6 +58,9 @@ class CandidateQueue:
     def in_flight(self) -> list[Candidate]:
         return sorted(self._in_flight.values(), key=rank)
 
+    def is_waiting(self, key: FileKey) -> bool:
+        return key in self._waiting
+
     def is_in_flight(self, key: FileKey) -> bool:
         return key in self._in_flight
 

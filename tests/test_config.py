@@ -55,6 +55,7 @@ def test_addresses_as_people_paste_them(load, typed, meant):
         (SERVER.replace('"s3cret"', '""'), "it is empty"),
         (SERVER.replace('"s3cret"', "s3cret"), "not valid TOML"),
         (SERVER.replace("[[servers]]", "[servers]"), "double brackets"),
+        ('data_dir = "~no-such-user/data"\n' + SERVER, "Write the whole path"),
         (SERVER * 2, "two servers are named 'den'"),
         (SERVER + "[publish]\nedl = true", "local_path"),
         (SERVER.encode("utf-16"), "Save it again as UTF-8"),
@@ -104,6 +105,13 @@ def test_the_environment_changes_single_fields_of_the_file(load, monkeypatch):
     assert (settings.demand.poll_seconds, settings.demand.lookahead) == (5, 1)
     assert (settings.exclude.series, settings.exclude.users) == (["News", "Sport"], ["guest"])
     assert (settings.auto_skip[0].types, settings.console.token.get_secret_value()) == (["intro"], "0042")
+
+
+def test_a_key_in_the_environment_wins_over_the_files_key_file(load, monkeypatch, tmp_path):
+    (tmp_path / "key").write_text("old")
+    monkeypatch.setenv("SIDECAR_API_KEY", "new")
+    (server,) = load(SERVER.replace('api_key = "s3cret"', 'api_key_file = "key"')).servers
+    assert server.api_key.get_secret_value() == "new"
 
 
 @pytest.mark.parametrize("name", ["SIDECAR_DEMAND_POLL_SECONDS", "SIDECAR_DEMAND__POL_SECONDS", "SIDECAR_APIKEY"])

@@ -240,3 +240,32 @@ async def test_a_series_that_the_server_fails_to_list_holds_up_no_other(rig, eve
     await rig.tick("poll", after=10)
     assert (broken[1].id, Reason.NEXT_EPISODE) in rig.waiting()
     assert (len(events("episodes_unlisted")), events("waiting_for_server")) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("path", "fault"), [("/Items", Fault.SERVER_ERROR), ("/Items", Fault.HTML), ("/Episodes", Fault.UNAVAILABLE)]
+)
+async def test_a_look_up_that_keeps_failing_is_logged_once_and_is_no_outage(rig, events, path, fault):
+    episodes = rig.add_series(2)
+    await rig.start()
+    rig.faults.add(fault, path=path)
+    await rig.watch(episodes[0])
+    for _ in range(3):
+        await rig.tick("poll", after=10)
+    assert [len(events(name)) for name in ("server_connected", "waiting_for_server", "episodes_unlisted")] == [1, 0, 1]
+    rig.faults.clear()
+    await rig.tick("poll", after=10)
+    assert rig.waiting() == [(episodes[1].id, Reason.NEXT_EPISODE), (episodes[0].id, Reason.PLAYING)]
+
+
+async def test_a_series_that_the_server_fails_to_list_stops_neither_refresh_nor_backfill(rig):
+    sound, broken, unseen = rig.add_series(2), rig.add_series(2, "Broken"), rig.add_series(2, "Unseen")
+    for episode in [sound[0], *broken, broken[0]]:
+        rig.clock.advance(DAY)
+        rig.audience.mark_played("ann", episode)
+    with Tracearr(clock=rig.clock.now) as tracearr:
+        tracearr.add_play(rig.server, "ann", broken[0])
+        await rig.start(demand={"backfill": "pilots"}, tracearr={"url": tracearr.url, "api_key": tracearr.api_key})
+        rig.faults.add(Fault.SERVER_ERROR, path=f"/Shows/{broken[0].series.id}/")
+        await rig.tick("refresh", "backfill")
+    assert {item_id for item_id, _ in rig.waiting()} == {sound[0].id, sound[1].id, unseen[0].id}

@@ -8,7 +8,10 @@ import pytest
 
 from sidecar import freshness
 from sidecar.clock import DAY
+from sidecar.demo.standin import Fault
 from sidecar.model import Reason
+from sidecar.store.database import StoreError
+from sidecar.workers import pool
 from sidecar.workers.process import ChildProcess, WorkerDied
 from tests.rig import ThreadScanner
 
@@ -97,8 +100,8 @@ async def test_everyone_who_wants_a_file_shares_one_run(rigged, videos):
     await rig.watch(episode)
     item, file = await rig.admin.find("den", episode.id)
     rig.admin.scan_now(item, file)
-    pool = rig.daemon.pool
-    one, two, claims = await asyncio.gather(pool.result(file.key), pool.result(file.key), rig.work())
+    result = rig.daemon.pool.result
+    one, two, claims = await asyncio.gather(result(file.key), result(file.key), rig.work())
     assert (one is two, one.id, claims) == (True, 1, 1)
 
 
@@ -149,3 +152,72 @@ async def test_a_daily_budget_holds_across_a_restart_and_renews_the_next_day(rig
     await rig.tick("poll")
     await rig.work()
     assert len(rig.rows("scans")) == 2
+
+
+async def test_a_scan_that_holds_the_whole_daily_budget_still_learns_from_its_sibling(rigged, videos):
+    rig = rigged()
+    first, _ = rig.add_series(videos[:2])
+    await rig.start(demand={"lookahead": 0}, paths=[{"server_path": "/media", "daily_budget_mb": 500}])
+    await rig.watch(first)
+    await rig.work()
+    assert [kind for kind, _, _ in rig.markers(first)] == ["intro", "credits"]
+
+
+async def test_bytes_set_aside_for_one_scan_discard_no_other_candidate(rigged, events):
+    rig = rigged()
+    episodes = rig.add_series(4)
+    rig.audience.mark_played("bob", rig.add_series(2, "Quiet")[0])
+    await rig.start(paths=[{"server_path": "/media", "daily_budget_mb": 500}])
+    await rig.tick("refresh")
+    await rig.watch(episodes[0])
+    with rig.daemon.queue.claim() as claimed, rig.pipeline.access.allowance(claimed.file):
+        await rig.tick("poll", "refresh", after=10)
+        assert (len(rig.waiting()), events("candidate_discarded")) == (4, [])
+
+
+class CrashingOnSiblings(ThreadScanner):
+    async def scan(self, request, seconds):
+        if request.siblings:
+            raise WorkerDied("The decoder crashed.")
+        return await super().scan(request, seconds)
+
+
+async def test_a_sibling_that_crashes_the_decoder_does_not_make_an_episode_unreadable(rigged, videos):
+    rig = rigged()
+    first, _ = rig.add_series(videos[:2])
+    await rig.start(CrashingOnSiblings, demand={"lookahead": 0})
+    await rig.watch(first)
+    for _ in range(2):
+        await rig.work()
+        await rig.tick("poll", after=30)
+    assert [kind for kind, _, _ in rig.markers(first)] == ["credits"]
+
+
+async def test_a_file_replaced_since_playback_began_is_not_queued_again_at_every_poll(rigged, videos):
+    rig = await rigged().start()
+    film = rig.library.add_film("Tide", videos[0].path)
+    await rig.watch(film)
+    rig.library.replace_file(film, videos[1].path)
+    await rig.work()
+    await rig.tick("poll", after=10)
+    assert (len(rig.rows("scans")), rig.waiting()) == (1, [])
+
+
+async def test_a_stand_by_worker_outlives_a_database_error(rigged, monkeypatch):
+    rig, attic = rigged(), rigged().server
+    both = {"den": rig.server, "attic": attic}
+    await rig.start(servers=[{"name": name, "url": one.url, "api_key": one.api_key} for name, one in both.items()])
+    await rig.watch(rig.library.add_film("Tide"))
+    monkeypatch.setattr(pool, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(pool, "PAUSE_AFTER_FAILURE", 0)
+    asked = asyncio.Semaphore(0)
+
+    def locked():
+        asked.release()
+        raise StoreError("The database is locked.")
+
+    monkeypatch.setattr(rig.daemon.pipelines["attic"].standing, "due", locked)
+    rig.faults.add(Fault.STALL)
+    rig.daemon.pool.start()
+    async with asyncio.timeout(15):
+        assert [await asked.acquire() for _ in range(2)] == [True, True]

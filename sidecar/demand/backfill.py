@@ -1,8 +1,10 @@
 """A slow walk through the library, a page at a time, for those who ask for it."""
 
+from contextlib import suppress
 from typing import Literal
 
 from sidecar.clock import DAY, Clock
+from sidecar.demand.together import ABOUT_ONE_SERIES
 from sidecar.model import Item
 from sidecar.servers.server import MediaServer
 
@@ -23,7 +25,10 @@ class Backfill:
         """After the last page it rests for a day and begins again, which costs no media reads."""
         if self.mode == "pilots":
             ids = await server.series_ids(self._start, PAGE)
-            items = [pilot for series_id in ids if (pilot := await server.first_episode(series_id))]
+            items: list[Item] = []
+            for series_id in ids:
+                with suppress(*ABOUT_ONE_SERIES):
+                    items += filter(None, [await server.first_episode(series_id)])
         else:
             ids = await server.video_ids(self._start, PAGE)
             items = await server.items(ids)

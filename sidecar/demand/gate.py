@@ -13,6 +13,7 @@ from sidecar.servers.link import Link
 # How long a disk is taken to be awake after start-up or after a file was added; most spin down later than this.
 AWAKE_SECONDS = 600.0
 CURRENT = Hold(Cause.CURRENT, "Its scan is current.")
+NO_BYTES_LEFT = Hold(Cause.OVER_BUDGET, "Today's byte budget for its path is used up, or set aside for a running scan.")
 
 
 class Gate:
@@ -71,15 +72,17 @@ class Gate:
         if key in self._start_up_files and self._clock.monotonic() < self._start_up_ends:
             self._prolong_start_up()
 
-    def barrier(self, item: Item, file: MediaFile) -> Hold | None:
-        """What forbids every read of the file, for anyone."""
+    def ban(self, item: Item, file: MediaFile) -> Hold | None:
+        """What forbids every read of the file, even with bytes that are already set aside."""
         if file.obstacle:
             return Hold(Cause.UNSUPPORTED, file.obstacle)
         if exclusion := self._rules.exclusion(item, file, self._link.libraries):
             return Hold(Cause.EXCLUDED, exclusion)
-        if self._budgets.left(file.path) == 0:
-            return Hold(Cause.OVER_BUDGET, "Today's byte budget for its path is used up.")
         return None
+
+    def barrier(self, item: Item, file: MediaFile) -> Hold | None:
+        """What forbids every new read of the file, for anyone."""
+        return self.ban(item, file) or (NO_BYTES_LEFT if self._budgets.left(file.path) == 0 else None)
 
     def hold(self, candidate: Candidate) -> Hold | None:
         key = candidate.key

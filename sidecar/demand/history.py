@@ -1,10 +1,11 @@
 """Demand from what people watched before: resume, next up, recent plays, favourites and Tracearr."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from sidecar.demand.priority import Want
-from sidecar.demand.together import together
+from sidecar.demand.together import ABOUT_ONE_SERIES, together
 from sidecar.model import Item, Reason, User
 from sidecar.servers.server import MediaServer
 from sidecar.servers.tracearr import Play, Tracearr
@@ -53,15 +54,17 @@ async def _read_user(server: MediaServer, user: User, since: float, history: His
     # Next up leaves out a series that is being watched for a second time.
     unlisted = [episode for series, episode in latest.items() if series not in listed and episode.played_at >= since]
     for episode in unlisted[:EXTRA_SERIES]:
-        history.wants += [
-            Want(item, Reason.HISTORY, user.id, episode.played_at) for item in await server.following(episode, 1)
-        ]
+        with suppress(*ABOUT_ONE_SERIES):
+            following = await server.following(episode, 1)
+            history.wants += [Want(item, Reason.HISTORY, user.id, episode.played_at) for item in following]
 
     favourites, favourite_series = await server.favourites(user, LIST_LENGTH)
     for series_id in [series for series in favourite_series if series not in listed and series not in latest][
         :EXTRA_SERIES
     ]:
-        favourites += await server.next_up(user, 1, series_id) or filter(None, [await server.first_episode(series_id)])
+        with suppress(*ABOUT_ONE_SERIES):
+            upcoming = await server.next_up(user, 1, series_id)
+            favourites += upcoming or filter(None, [await server.first_episode(series_id)])
     history.wants += [Want(item, Reason.FAVOURITE, user.id) for item in favourites]
     history.followed |= (listed | latest.keys() | set(favourite_series)) - {""}
 
@@ -75,9 +78,10 @@ async def _follow_plays(server: MediaServer, plays: list[Play], ids_are_ours: bo
 
     async def follow(play: Play) -> None:
         if (item := items.get(play.item_id)) and (ids_are_ours or play.describes(item)):
-            upcoming = await server.following(item, 1) if play.finished else [item]
-            # Tracearr has its own user ids, so a viewer here may be one already counted: count none.
-            history.wants += [Want(episode, Reason.HISTORY, viewed_at=play.at) for episode in upcoming]
+            with suppress(*ABOUT_ONE_SERIES):
+                upcoming = await server.following(item, 1) if play.finished else [item]
+                # Tracearr has its own user ids, so a viewer here may be one already counted: count none.
+                history.wants += [Want(episode, Reason.HISTORY, viewed_at=play.at) for episode in upcoming]
             history.followed |= {item.series_id} - {""}
 
     await together(follow, list(latest.values()))

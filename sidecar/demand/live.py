@@ -9,7 +9,7 @@ from sidecar.demand.playbacks import Playback
 from sidecar.demand.priority import Want
 from sidecar.demand.together import together
 from sidecar.model import Item, Reason
-from sidecar.servers.errors import Failed
+from sidecar.servers.errors import ServerError, Unavailable
 from sidecar.servers.server import MediaServer
 
 log = structlog.get_logger()
@@ -47,17 +47,27 @@ class LiveDemand:
         self.runs = {item_id: run for item_id, run in self.runs.items() if item_id in playing}
         self._outdated &= self.runs.keys()
         due = [item for item_id, item in playing.items() if item_id not in self.runs or item_id in self._outdated]
-        found = {item.id: item for item in await server.items([item.id for item in due])}
-        fetched = list(found.values())
+        found: dict[str, Item] = {}
+        one_by_one = False
+        try:
+            found = {item.id: item for item in await server.items([item.id for item in due])}
+        except ServerError as error:
+            _obey_retry_after(error)
+            one_by_one = True
+        fetched: list[Item] = []
 
         async def follow(item: Item) -> None:
             try:
+                if one_by_one and (listed := await server.item(item.id)):
+                    found[item.id] = item = listed
                 following = await server.following(item, self._lookahead) if item.series_id and self._lookahead else []
-            except Failed as error:
+            except ServerError as error:
+                _obey_retry_after(error)
                 # Sessions have just been answered, so the server is up. The next poll asks again.
                 if item.id not in self.runs:
                     log.warning("episodes_unlisted", server=item.server, title=item.title, cause=str(error))
-                    self.runs[item.id] = Run(found.get(item.id), ())
+                known = self.runs.get(item.id, Run(None, ()))
+                self.runs[item.id] = Run(found.get(item.id, known.item), known.following)
                 self._outdated.add(item.id)
                 return
             self.runs[item.id] = Run(found.get(item.id), tuple(following))
@@ -67,7 +77,7 @@ class LiveDemand:
         await together(follow, [found.get(item.id, item) for item in due])
         for playback in playbacks:
             playback.next_id = next((item.id for item in self.following(playback)), "")
-        return fetched
+        return [*found.values(), *fetched]
 
     def following(self, playback: Playback) -> tuple[Item, ...]:
         run = self.runs.get(playback.session.item.id)
@@ -83,3 +93,8 @@ class LiveDemand:
                 yield Want(
                     item, Reason.LOOKAHEAD if distance else Reason.NEXT_EPISODE, viewer, playback.viewed_at, distance
                 )
+
+
+def _obey_retry_after(error: ServerError) -> None:
+    if isinstance(error, Unavailable) and error.retry_after:
+        raise error

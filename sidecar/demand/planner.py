@@ -118,6 +118,11 @@ class Planner:
         self._add([Want(item, Reason.BACKFILL) for item in items], now, awake=starting)
         return {"listed": len(items)}
 
+    def update(self, item: Item) -> None:
+        """Takes the server's newer description of an item, or each poll would want the old file again."""
+        self._standing.update(item)
+        self.live.update(item)
+
     def notice(self, items: Sequence[Item]) -> None:
         """Takes items that the server has just saved: new, replaced, moved or merely retitled."""
         now, wants = self._clock.now(), []
@@ -127,8 +132,7 @@ class Planner:
                 if (wanted := self._standing.strongest(file.key)) and wanted.file.signature != file.signature:
                     self._gate.wake(file.key)
                     self._gate.clear(file.key)
-            self._standing.update(item)
-            self.live.update(item)
+            self.update(item)
             if self._unscanned_but_known(item):
                 wants.append(Want(item, Reason.MOVED))
             if now - item.added_at < NEW_FOR and item.series_id:

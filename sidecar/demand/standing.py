@@ -74,7 +74,7 @@ class Standing:
     def offer(self) -> None:
         """Takes out what may no longer be scanned, and offers everything that may."""
         for entry in self._queue.waiting():
-            if entry.key.server == self._server and (hold := self._gate.hold(entry)):
+            if entry.key.server == self._server and (hold := self._gate.hold(entry)) and not self._may_lift(hold):
                 self._queue.drop(entry.__eq__)
                 self._activity.discarded(entry, hold)
         for candidate in self.due():
@@ -111,9 +111,15 @@ class Standing:
 
     def _hold(self, candidate: Candidate) -> Hold | None:
         hold = self._gate.hold(candidate)
+        if hold and self._may_lift(hold):
+            return None if self._queue.is_waiting(candidate.key) else hold
         if hold and hold.cause in LASTING and not self._queue.is_in_flight(candidate.key):
             self._activity.refused(candidate, hold)
         return hold
+
+    def _may_lift(self, hold: Hold) -> bool:
+        """A running scan may hold all of a budget, and gives most of it back. What waits keeps its place till then."""
+        return hold.cause is Cause.OVER_BUDGET and bool(self._queue.in_flight())
 
     def _report(self, push: Push) -> None:
         if push.verdict is Verdict.QUEUED:

@@ -9,6 +9,8 @@ from sidecar.servers.errors import Failed, Refused, ServerError
 T = TypeVar("T")
 
 AT_ONCE = 4
+# From a server that has just answered something else, these say only that it cannot list one series.
+ABOUT_ONE_SERIES = (Failed, Refused)
 
 
 async def together(ask: Callable[[T], Awaitable[None]], subjects: Sequence[T]) -> None:

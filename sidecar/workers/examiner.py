@@ -46,7 +46,7 @@ class Examiner:
         )
 
     async def detect(
-        self, scanner: Scanner, item: Item, file: MediaFile, method: Method, allowance: Allowance
+        self, scanner: Scanner, item: Item, file: MediaFile, method: Method, allowance: Allowance, alone: bool
     ) -> Result:
         location, budget = self._access.location(file), allowance.size - allowance.used
         siblings = self._store.files.nearest_siblings(item, SIBLING_RESULTS)
@@ -57,7 +57,7 @@ class Examiner:
             wanted=frozenset(SegmentType if method is Method.FULL else [SegmentType.INTRO]),
             byte_budget=budget,
             themes=self._store.scans.themes(item),
-            siblings=await self._neighbours(item, file) if method is Method.FULL else (),
+            siblings=await self._neighbours(item, file) if method is Method.FULL and not alone else (),
             sibling_results=tuple(SiblingResult(finding.duration, finding.segments) for finding in findings),
             stops=self._stops.of(item),
         )
@@ -99,7 +99,7 @@ class Examiner:
             for episode in near
             for other in episode.files[:1]
             if not item.file(other.key.source_id)
-            and not self._gate.barrier(episode, other)
+            and not self._gate.ban(episode, other)
             and self._access.metered_alike(file, other)
         ]
         return tuple(self._access.location(other) for other in readable[:SIBLINGS])

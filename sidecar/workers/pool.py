@@ -1,7 +1,8 @@
 """The workers: each claims the head of the queue, and lets go of it however the scan ends."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
 from weakref import WeakValueDictionary
 
 import structlog
@@ -77,27 +78,29 @@ class Pool:
 
     async def _work(self, scanner: Scanner) -> None:
         while True:
-            if not await self._attempt(scanner):
+            if not await self._attempt(partial(self.work_once, scanner)):
                 self._work_waiting.clear()
                 await self._work_waiting.wait()
 
     async def _stand_by(self, server: str) -> None:
         """It goes to the server's own demand, because the stalled server's files may fill the queue."""
         while True:
-            if self._held_up(server) and (candidate := self.servers[server].most_wanted()):
-                await self._attempt(self._stand_bys[server], candidate)
-            else:
+            if not (self._held_up(server) and await self._attempt(partial(self._stand_in, server))):
                 await asyncio.sleep(STAND_BY_CHECK_SECONDS)
+
+    async def _stand_in(self, server: str) -> bool:
+        candidate = self.servers[server].most_wanted()
+        return candidate is not None and await self.work_once(self._stand_bys[server], candidate)
 
     def _held_up(self, server: str) -> bool:
         now = self._clock.monotonic()
         overdue = all(now - self._claimed_at.get(scanner, now) >= PATIENCE_SECONDS for scanner in self.scanners)
         return overdue and all(claim.key.server != server for claim in self._queue.in_flight())
 
-    async def _attempt(self, scanner: Scanner, instead: Candidate | None = None) -> bool:
+    async def _attempt(self, work: Callable[[], Awaitable[bool]]) -> bool:
         """False if nothing was waiting. After a failure something may be, and no new push need announce it."""
         try:
-            if not await self.work_once(scanner, instead):
+            if not await work():
                 return False
             await asyncio.sleep(0)  # a claim that is discarded at once must not starve the loop
         except Exception as error:

@@ -13,7 +13,7 @@ from sidecar.demand.standing import Standing
 from sidecar.detect.request import Detection
 from sidecar.freshness import Freshness
 from sidecar.media.errors import MediaChanged, MediaUnavailable
-from sidecar.model import Candidate, FileKey, Method, Outcome, Reason, Scan, Theme
+from sidecar.model import Candidate, FileKey, Item, Method, Outcome, Reason, Scan, Theme
 from sidecar.publish.publisher import Publisher
 from sidecar.servers.errors import ServerError
 from sidecar.store.database import StoreError
@@ -38,10 +38,11 @@ class Scanning:
         activity: Activity,
         clock: Clock,
         on_replaced: Callable[[str], None],
+        on_listed: Callable[[Item], None],
     ) -> None:
         self._store, self._standing, self._gate, self._freshness = store, standing, gate, freshness
         self._access, self._examiner, self._publisher = access, examiner, publisher
-        self._activity, self._clock, self._on_replaced = activity, clock, on_replaced
+        self._activity, self._clock, self._on_replaced, self._on_listed = activity, clock, on_replaced, on_listed
         self._crashed_once: BoundedMap[FileKey, bool] = BoundedMap(1000)
         # Results that the database could not take, kept so that the file is not read twice.
         self._unsaved: BoundedMap[FileKey, tuple[Scan, tuple[Theme, ...]]] = BoundedMap(100)
@@ -80,7 +81,7 @@ class Scanning:
             self._activity.discarded(claimed, Hold(Cause.NO_LONGER_WANTED, "The server no longer lists it."))
             return None
         candidate = replace(claimed, item=item, file=file)
-        self._standing.update(item)
+        self._on_listed(item)
         if hold := self._gate.hold(candidate):
             self._activity.discarded(candidate, hold)
             return None
@@ -124,7 +125,9 @@ class Scanning:
                 and (known := await self._examiner.recognise(scanner, file, allowance))
             ):
                 return known
-            return await self._examiner.detect(scanner, item, file, method, allowance)
+            # The first crash may have been a sibling's doing, and must not make this file unreadable.
+            alone = file.key in self._crashed_once
+            return await self._examiner.detect(scanner, item, file, method, allowance, alone)
         except WorkerDied as death:
             if file.key not in self._crashed_once:
                 self._crashed_once[file.key] = True
