@@ -1,6 +1,8 @@
 """`sidecar run`."""
 
 import asyncio
+import ctypes
+import platform
 import signal
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -16,6 +18,9 @@ from sidecar.config import load_settings, require_servers
 from sidecar.logs import configure_logging
 from sidecar.settings import Settings
 
+M_MMAP_THRESHOLD = -3
+LARGE_BUFFER = 1_000_000
+
 log = structlog.get_logger()
 
 
@@ -26,6 +31,9 @@ def run(config: Path | None) -> None:
     settings = load_settings(config)
     require_servers(settings)
     configure_logging(settings.log)
+    if platform.libc_ver()[0] == "glibc":
+        # Left to itself, glibc raises this threshold after one large reply, and keeps that much memory for good.
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, LARGE_BUFFER)
 
     async def until_stopped() -> None:
         stop = stop_signal()

@@ -35,6 +35,12 @@ def expected_shape() -> Iterator[None]:
         raise Unavailable(f"The server's reply has an unexpected shape ({type(error).__name__}).") from error
 
 
+def _without_play_queue(entry: dict[str, Json]) -> dict[str, Json]:
+    """Dropped session by session: parsed all at once, the queues leave the heap fragmented long after."""
+    entry.pop("NowPlayingQueueFullItems", None)
+    return entry
+
+
 class Api:
     def __init__(self, client: httpx.AsyncClient, url: str, headers: Mapping[str, str]) -> None:
         self._client, self.url, self.headers = client, url, headers
@@ -63,7 +69,7 @@ class Api:
             cause = str(error) or type(error).__name__
             raise Unavailable(f"Cannot reach {self.url} ({cause}). If it is running, check the url setting.") from None
         try:
-            return json.loads(content) if content or method == "GET" else None
+            return json.loads(content, object_hook=_without_play_queue) if content or method == "GET" else None
         except (ValueError, RecursionError):
             raise Unavailable(
                 f"{self.url} answered with something other than JSON. "
