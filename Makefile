@@ -14,7 +14,7 @@ demo: install
 	$(VENV)/bin/sidecar demo
 
 test: install
-	$(VENV)/bin/pytest
+	$(VENV)/bin/pytest --numprocesses auto --dist worksteal
 
 lint: install
 	$(VENV)/bin/ruff check .

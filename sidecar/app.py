@@ -8,17 +8,17 @@ from functools import partial
 import httpx
 import structlog
 
-from sidecar.activity import Activity
-from sidecar.clock import Clock, JumpWatch
+from sidecar.config.rules import Budgets, Rules
+from sidecar.config.settings import ServerSettings, Settings
 from sidecar.freshness import Freshness
-from sidecar.jobs import Counters, Job
 from sidecar.pipeline import Common, Pipeline
 from sidecar.queue import CandidateQueue
-from sidecar.rules import Budgets, Rules
+from sidecar.runtime.activity import Activity
+from sidecar.runtime.clock import Clock, JumpWatch
+from sidecar.runtime.jobs import Counters, Job
 from sidecar.servers.link import Link, connect
 from sidecar.servers.server import MediaServer
 from sidecar.servers.tracearr import Tracearr
-from sidecar.settings import ServerSettings, Settings
 from sidecar.store.database import sole_daemon
 from sidecar.store.store import Store
 from sidecar.workers.pool import Pool

@@ -12,7 +12,7 @@ from sidecar.commands.queue import queue
 from sidecar.commands.run import run
 from sidecar.commands.scan import scan
 from sidecar.commands.status import status
-from sidecar.errors import Problem
+from sidecar.runtime.errors import Problem
 
 
 class _Commands(click.Group):

@@ -1,9 +1,9 @@
 """Whether a file's scan is current, and if not, how much of it must be done again."""
 
-from sidecar.bounded import BoundedMap
-from sidecar.clock import DAY, Clock
 from sidecar.detect.request import DETECTOR_VERSION
 from sidecar.model import FileKey, Item, MediaFile, Method, Outcome, SegmentType, Signature
+from sidecar.runtime.bounded import BoundedMap
+from sidecar.runtime.clock import DAY, Clock
 from sidecar.store.store import Store
 
 FIRST_UNREADABLE_WAIT = DAY  # doubles each time

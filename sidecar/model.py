@@ -1,8 +1,9 @@
 """The nouns that every part shares. All are frozen, and all times are in seconds."""
 
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 
 class ItemKind(StrEnum):
@@ -11,11 +12,40 @@ class ItemKind(StrEnum):
 
 
 class SegmentType(StrEnum):
-    INTRO = "intro"
-    CREDITS = "credits"
+    """The table of segment types. A new type is a new row."""
+
+    jellyfin_name: str
+    in_films: bool  # every type is looked for in episodes
+    has_theme: bool  # a series' shared music can show where it is
+
+    def __new__(cls, name: str, jellyfin_name: str = "", in_films: bool = False, has_theme: bool = False) -> Self:
+        row = str.__new__(cls, name)
+        row._value_, row.jellyfin_name, row.in_films, row.has_theme = name, jellyfin_name, in_films, has_theme
+        return row
+
+    INTRO = "intro", "Intro", False, True
+    CREDITS = "credits", "Outro", True, True
+    RECAP = "recap", "Recap", False, False
+    PREVIEW = "preview", "Preview", False, False
+
+    @classmethod
+    def of(cls, kind: ItemKind) -> frozenset["SegmentType"]:
+        return frozenset(row for row in cls if row.in_films or kind is ItemKind.EPISODE)
+
+
+class Status(StrEnum):
+    """How the search for one type ended."""
+
+    FOUND = "found"
+    ABSENT = "absent"
+    UNSURE = "unsure"
+    INTERRUPTED = "interrupted"  # it is searched for again
+    COVERED = "covered"  # not searched for, since another provider has marked it
 
 
 class Outcome(StrEnum):
+    """A whole scan in one word."""
+
     FOUND = "found"
     NOTHING_FOUND = "nothing_found"
     UNSURE = "unsure"
@@ -36,6 +66,63 @@ class Segment:
     @property
     def length(self) -> float:
         return self.end - self.start
+
+
+@dataclass(frozen=True)
+class TypeResult:
+    """What the search for one type gave, and what it searched with."""
+
+    type: SegmentType
+    status: Status
+    segments: tuple[Segment, ...] = ()
+    note: str = ""  # for an admin: why there is no segment
+    learn_at: float | None = None  # set if learning a theme could help: where one may be playing, or 0 for anywhere
+    detector_version: int = 0
+    newest_theme: int = 0  # the id of the newest theme of this type that the search had
+
+
+@dataclass(frozen=True)
+class ScanResult:
+    """What is known about some content, whichever server or id it has."""
+
+    content_hash: str = ""  # empty if not even that could be read
+    duration: float = 0.0
+    types: tuple[TypeResult, ...] = ()  # those that were searched for
+    unreadable: str = ""  # why the file is no usable video
+    first_timestamp: float = 0.0  # our times count from it, but some players' clocks count from zero
+
+    def of(self, kind: SegmentType) -> TypeResult | None:
+        return next((result for result in self.types if result.type is kind), None)
+
+    @property
+    def segments(self) -> tuple[Segment, ...]:
+        return tuple(sorted((part for result in self.types for part in result.segments), key=lambda part: part.start))
+
+    @property
+    def notes(self) -> tuple[tuple[SegmentType, str], ...]:
+        if self.unreadable:
+            return tuple((kind, self.unreadable) for kind in SegmentType)
+        return tuple((result.type, result.note) for result in self.types if result.note)
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.unreadable:
+            return Outcome.UNREADABLE
+        if self.segments:
+            return Outcome.FOUND
+        open_ended = any(result.status in (Status.UNSURE, Status.INTERRUPTED) for result in self.types)
+        return Outcome.UNSURE if open_ended else Outcome.NOTHING_FOUND
+
+    def updated_by(self, later: "ScanResult") -> "ScanResult":
+        """Adds a later search of the same content. A type that it did not finish keeps what was found before."""
+        results = {result.type: result for result in self.types}
+        for result in later.types:
+            earlier = results.get(result.type)
+            if earlier and earlier.segments and result.status in (Status.INTERRUPTED, Status.COVERED):
+                result = replace(earlier, status=result.status)
+            results[result.type] = result
+        measured = later if later.duration else self
+        return replace(measured, content_hash=self.content_hash or later.content_hash, types=tuple(results.values()))
 
 
 @dataclass(frozen=True)
@@ -71,6 +158,12 @@ class MediaFile:
     path: str
     signature: Signature
     obstacle: str = ""  # why it cannot be read, such as being a disc folder
+    link_path: str = ""  # the item's own path, where that is a symlink and `path` is its target
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """Rules, budgets and library membership hold for each of these. The item's own comes first."""
+        return (self.link_path, self.path) if self.link_path else (self.path,)
 
 
 @dataclass(frozen=True)
@@ -87,6 +180,9 @@ class Item:
     files: tuple[MediaFile, ...] = ()  # empty in listings that did not ask for them
     added_at: float = 0.0
     played_at: float = 0.0  # by the user whose list this came from
+    change_tag: str = ""  # differs once the server saves the item or one of its versions; empty if unknown
+    # When the server was asked, by `time.monotonic`. It only puts two listings in order.
+    listed_at: float = field(default_factory=time.monotonic, compare=False)
 
     @property
     def title(self) -> str:

@@ -5,22 +5,22 @@ import math
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from sidecar.activity import Activity
-from sidecar.clock import DAY, HOUR, Clock
+from sidecar.config.rules import Budgets, Rules
+from sidecar.config.settings import Settings
 from sidecar.demand.gate import Gate
 from sidecar.demand.planner import Planner
 from sidecar.demand.standing import Standing
 from sidecar.freshness import Freshness
-from sidecar.jobs import Counters, Job
 from sidecar.publish.auto_skip import AutoSkip
 from sidecar.publish.publisher import Publisher
 from sidecar.queue import CandidateQueue
-from sidecar.rules import Budgets, Rules
+from sidecar.runtime.activity import Activity
+from sidecar.runtime.clock import DAY, HOUR, Clock
+from sidecar.runtime.jobs import Counters, Job
 from sidecar.servers.errors import ServerError
 from sidecar.servers.link import Link
 from sidecar.servers.replies import plain_id
 from sidecar.servers.tracearr import Tracearr
-from sidecar.settings import Settings
 from sidecar.store.store import Store
 from sidecar.upkeep.changes import Changes
 from sidecar.upkeep.comparison import Comparison

@@ -5,7 +5,7 @@ import pytest
 import structlog
 from hypothesis import settings
 
-from sidecar.demo.video import write_episode
+from tests import clips
 from tests.rig import Rig
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -44,10 +44,8 @@ async def rigged(tmp_path, events):
 
 
 @pytest.fixture(scope="session")
-def videos(tmp_path_factory):
+def videos():
     """Four short episodes that share a theme. The last has a scene after its credits."""
-    folder = tmp_path_factory.mktemp("series")
     return [
-        write_episode(folder / f"e{n}.mkv", cold_open=4 * n, story_seconds=70, scene_after=15 * (n == 4))
-        for n in range(1, 5)
+        clips.episode(f"e{n}.mkv", cold_open=4 * n, story_seconds=70, scene_after=15 * (n == 4)) for n in range(1, 5)
     ]

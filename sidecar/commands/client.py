@@ -7,9 +7,9 @@ from typing import Any
 import click
 import httpx
 
+from sidecar.config.settings import Settings
 from sidecar.console.address import console_token, console_url
-from sidecar.errors import Problem
-from sidecar.settings import Settings
+from sidecar.runtime.errors import Problem
 
 ANSWER_SECONDS = 30.0
 

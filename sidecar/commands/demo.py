@@ -8,8 +8,8 @@ import click
 
 from sidecar.commands.common import run_async
 from sidecar.commands.run import running, stop_signal
-from sidecar.logs import configure_logging
-from sidecar.settings import Settings
+from sidecar.config.settings import Settings
+from sidecar.runtime.logs import configure_logging
 
 
 @click.command()

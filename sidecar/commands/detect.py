@@ -9,11 +9,11 @@ from typing import Any
 import click
 import httpx
 
-from sidecar.detect.request import Detection, ScanRequest, SiblingResult, with_later_intro
+from sidecar.detect.request import Detection, ScanRequest, SiblingResult
 from sidecar.media.errors import MediaUnavailable
 from sidecar.media.location import Location
 from sidecar.media.transport import is_url
-from sidecar.model import ItemKind, Outcome, SegmentType, Theme
+from sidecar.model import ItemKind, Outcome, Segment, SegmentType, Theme
 
 MOST_SIBLINGS = 3
 
@@ -84,15 +84,19 @@ class Batch:
             has_intro = any(segment.type is SegmentType.INTRO for segment in report.detection.segments)
             if report.failed or has_intro or report.themes_tried == self._intro_themes:
                 continue
-            second = self._run(number, frozenset([SegmentType.INTRO]), may_learn=False)
+            second = self._run(
+                number, frozenset([SegmentType.INTRO]), may_learn=False, settled=report.detection.segments
+            )
             report.bytes_read += second.cost.bytes_read
-            report.detection = with_later_intro(report.detection, second)
+            report.detection = replace(report.detection, types=report.detection.updated_by(second).types)
 
     @property
     def _intro_themes(self) -> int:
         return sum(theme.type is SegmentType.INTRO for theme in self._themes)
 
-    def _run(self, number: int, wanted: frozenset[SegmentType], *, may_learn: bool) -> Detection:
+    def _run(
+        self, number: int, wanted: frozenset[SegmentType], *, may_learn: bool, settled: tuple[Segment, ...] = ()
+    ) -> Detection:
         others = [other for other in range(len(self._targets)) if other != number and self._kind is ItemKind.EPISODE]
         others.sort(key=lambda other: (abs(other - number), -other))
         done = [self.reports[other] for other in others if other < len(self.reports)]
@@ -101,6 +105,7 @@ class Batch:
             self._kind,
             wanted,
             themes=self._themes,
+            settled=settled,
             siblings=tuple(Location(self._targets[other]) for other in others[:MOST_SIBLINGS] if may_learn),
             sibling_results=tuple(
                 SiblingResult(report.detection.duration, report.detection.segments)
@@ -111,7 +116,7 @@ class Batch:
         try:
             return self._scan(request)
         except MediaUnavailable as error:
-            return replace(Detection.cut_off(Outcome.UNREADABLE, str(error)), cost=error.cost)
+            return replace(Detection(unreadable=str(error)), cost=error.cost)
 
 
 def _shown(target: str) -> str:

@@ -7,12 +7,12 @@ from pathlib import Path
 import click
 import httpx
 
+from sidecar.admin.doctor import Grade, Report, examine, failure
 from sidecar.commands.client import echo_json, json_option, printable
 from sidecar.commands.common import config_option, run_async
-from sidecar.config import ConfigError, load_settings, require_servers
-from sidecar.doctor import Grade, Report, examine, failure
-from sidecar.logs import configure_logging
-from sidecar.settings import LogSettings
+from sidecar.config.loading import ConfigError, load_settings, require_servers
+from sidecar.config.settings import LogSettings
+from sidecar.runtime.logs import configure_logging
 from sidecar.workers.process import ChildProcess
 
 COLOURS = {Grade.OK: "green", Grade.WARNING: "yellow", Grade.FAILED: "red"}

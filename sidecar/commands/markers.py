@@ -7,14 +7,14 @@ from typing import BinaryIO
 import click
 
 from sidecar.app import open_daemon
-from sidecar.clock import SystemClock
 from sidecar.commands.common import config_option, run_async
-from sidecar.config import load_settings, require_servers
-from sidecar.errors import Problem
-from sidecar.logs import configure_logging
+from sidecar.config.loading import load_settings, require_servers
+from sidecar.config.settings import Settings
 from sidecar.pipeline import Pipeline
+from sidecar.runtime.clock import SystemClock
+from sidecar.runtime.errors import Problem
+from sidecar.runtime.logs import configure_logging
 from sidecar.servers.errors import ServerError
-from sidecar.settings import Settings
 from sidecar.store.database import DATABASE_NAME
 from sidecar.store.store import Store
 from sidecar.store.transfer import LARGEST_IMPORT, export_markers, import_markers

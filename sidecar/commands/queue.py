@@ -6,7 +6,7 @@ import click
 
 from sidecar.commands.client import ask, echo_json, echo_table, json_option
 from sidecar.commands.common import config_option
-from sidecar.config import load_settings
+from sidecar.config.loading import load_settings
 
 FIELDS = ("priority", "reason", "user_count", "server", "item_id", "title")
 

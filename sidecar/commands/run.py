@@ -12,11 +12,11 @@ import click
 import structlog
 
 from sidecar.app import open_daemon
-from sidecar.clock import SystemClock
 from sidecar.commands.common import config_option, run_async
-from sidecar.config import load_settings, require_servers
-from sidecar.logs import configure_logging
-from sidecar.settings import Settings
+from sidecar.config.loading import load_settings, require_servers
+from sidecar.config.settings import Settings
+from sidecar.runtime.clock import SystemClock
+from sidecar.runtime.logs import configure_logging
 
 M_MMAP_THRESHOLD = -3
 LARGE_BUFFER = 1_000_000

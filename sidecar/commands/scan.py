@@ -6,9 +6,9 @@ import click
 
 from sidecar.commands.client import ask, echo_json, echo_table, json_option, printable
 from sidecar.commands.common import config_option
-from sidecar.config import load_settings
+from sidecar.config.loading import load_settings
 from sidecar.console.words import counted, size, timecode
-from sidecar.errors import Problem
+from sidecar.runtime.errors import Problem
 from sidecar.servers.http import route
 
 

@@ -7,7 +7,7 @@ import click
 
 from sidecar.commands.client import ask, echo_json, echo_table, json_option, printable
 from sidecar.commands.common import config_option
-from sidecar.config import load_settings
+from sidecar.config.loading import load_settings
 from sidecar.console.words import counted, share, size
 
 WARNINGS = ("problem", "route_advice", "publish_problem", "coverage_doubt", "tracearr_problem")

@@ -5,8 +5,8 @@ import os
 import secrets
 from pathlib import Path
 
-from sidecar.errors import Problem
-from sidecar.settings import ConsoleSettings, Settings
+from sidecar.config.settings import ConsoleSettings, Settings
+from sidecar.runtime.errors import Problem
 
 TOKEN_NAME = "console.token"
 LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}

@@ -6,15 +6,15 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import PlainTextResponse
 
-from sidecar import doctor
-from sidecar.admin import Admin
+from sidecar.admin import doctor
+from sidecar.admin.actions import Admin
 from sidecar.app import Daemon
 from sidecar.console import item, library, overview, shapes
 from sidecar.console.explain import Case
 from sidecar.console.inputs import NewSpans, Offset, Only, SearchText, SourceId, TheDaemon, Time, Version
 from sidecar.console.metrics import CONTENT_TYPE, exposition
-from sidecar.errors import Problem
 from sidecar.model import SegmentType
+from sidecar.runtime.errors import Problem
 from sidecar.servers.replies import plain_id
 
 ITEM = "/api/items/{server}/{item_id}"

@@ -10,9 +10,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from sidecar.config.settings import ConsoleSettings
 from sidecar.console.address import ip_address
 from sidecar.console.keys import COOKIE, Keys
-from sidecar.settings import ConsoleSettings
 
 LARGEST_BODY = 1_000_000
 LARGEST_SIGN_IN = 4096

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Query, Request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from sidecar.admin import Admin
+from sidecar.admin.actions import Admin
 from sidecar.app import Daemon
 from sidecar.console.words import parse_time
 from sidecar.model import Item, MediaFile

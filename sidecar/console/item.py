@@ -2,7 +2,7 @@
 
 import base64
 
-from sidecar.admin import Admin, NotAllowed, no_such_item
+from sidecar.admin.actions import Admin, NotAllowed, no_such_item
 from sidecar.app import Daemon
 from sidecar.console import shapes
 from sidecar.console.explain import Case

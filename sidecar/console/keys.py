@@ -7,8 +7,8 @@ import secrets
 
 from starlette.exceptions import HTTPException
 
-from sidecar.bounded import BoundedMap
-from sidecar.clock import DAY, Clock
+from sidecar.runtime.bounded import BoundedMap
+from sidecar.runtime.clock import DAY, Clock
 
 MOST_WRONG_GUESSES = 10
 GUESS_WINDOW = 300.0

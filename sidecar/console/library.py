@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from statistics import median
 
-from sidecar.admin import Admin, Unknown
+from sidecar.admin.actions import Admin, Unknown
 from sidecar.app import Daemon
 from sidecar.console.explain import Case
 from sidecar.console.shapes import Episode, File, Listing, Season, Series, State

@@ -12,9 +12,9 @@ from prometheus_client.core import Metric
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
-from sidecar.activity import SCAN_SECONDS_BUCKETS, Cause
 from sidecar.app import Daemon
 from sidecar.model import Outcome
+from sidecar.runtime.activity import SCAN_SECONDS_BUCKETS, Cause
 
 CONTENT_TYPE = "text/plain; version=0.0.4"
 

@@ -5,7 +5,6 @@ from heapq import nsmallest
 from importlib.metadata import version
 from itertools import islice
 
-from sidecar.activity import Discard
 from sidecar.app import Daemon
 from sidecar.console import shapes
 from sidecar.console.explain import Case
@@ -13,6 +12,7 @@ from sidecar.console.words import CAUSES, sentence
 from sidecar.demand.playbacks import Playback
 from sidecar.pipeline import Pipeline
 from sidecar.queue import rank
+from sidecar.runtime.activity import Discard
 from sidecar.store.browse import Browse
 
 # Each viewer costs several queries, and an open page asks every few seconds.

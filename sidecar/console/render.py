@@ -7,9 +7,9 @@ import jinja2
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
-from sidecar.clock import DAY, HOUR
 from sidecar.console import words
 from sidecar.console.shapes import Hour
+from sidecar.runtime.clock import DAY, HOUR
 
 _templates = jinja2.Environment(
     loader=jinja2.PackageLoader("sidecar.console"),

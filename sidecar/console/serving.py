@@ -11,10 +11,10 @@ import uvicorn
 from starlette.types import Receive, Scope, Send
 
 from sidecar.app import Daemon
+from sidecar.config.settings import ConsoleSettings
 from sidecar.console.address import console_token, console_url, token_file
 from sidecar.console.site import build_site
-from sidecar.errors import Problem
-from sidecar.settings import ConsoleSettings
+from sidecar.runtime.errors import Problem
 
 log = structlog.get_logger()
 

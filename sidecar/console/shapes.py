@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, Self
 
-from sidecar.activity import Cause
 from sidecar.model import Candidate, EditAction, ItemKind, Method, Outcome, Reason, Scan, Segment, SegmentType
+from sidecar.runtime.activity import Cause
 
 
 class State(StrEnum):

@@ -7,7 +7,7 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from sidecar.admin import NotAllowed, Unknown
+from sidecar.admin.actions import NotAllowed, Unknown
 from sidecar.app import Daemon
 from sidecar.console import api, hooks, pages
 from sidecar.console.guard import Guard, wants_page
@@ -15,7 +15,7 @@ from sidecar.console.keys import Keys
 from sidecar.console.overview import release
 from sidecar.console.render import page
 from sidecar.console.words import sentence
-from sidecar.errors import Problem
+from sidecar.runtime.errors import Problem
 
 # Any other problem is one that may pass: a server, the database, a decoder or a full backlog.
 STATUSES = {Unknown: 404, NotAllowed: 422}

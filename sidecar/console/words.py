@@ -2,9 +2,9 @@
 
 import re
 
-from sidecar.activity import Cause
-from sidecar.clock import DAY, HOUR
 from sidecar.model import Reason
+from sidecar.runtime.activity import Cause
+from sidecar.runtime.clock import DAY, HOUR
 
 TYPED_TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?(\d{1,6}(?:[.,]\d{1,9})?)", re.ASCII)
 

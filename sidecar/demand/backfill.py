@@ -3,9 +3,9 @@
 from contextlib import suppress
 from typing import Literal
 
-from sidecar.clock import DAY, Clock
 from sidecar.demand.together import ABOUT_ONE_SERIES
 from sidecar.model import Item
+from sidecar.runtime.clock import DAY, Clock
 from sidecar.servers.server import MediaServer
 
 PAGE = 50

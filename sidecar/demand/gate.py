@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from sidecar.activity import Cause, Hold
-from sidecar.bounded import Backoff, BoundedMap
-from sidecar.clock import HOUR, Clock
+from sidecar.config.rules import Budgets, Rules
 from sidecar.freshness import Freshness
 from sidecar.model import Candidate, FileKey, Item, MediaFile, Reason
-from sidecar.rules import Budgets, Rules
+from sidecar.runtime.activity import Cause, Hold
+from sidecar.runtime.bounded import Backoff, BoundedMap
+from sidecar.runtime.clock import HOUR, Clock
 from sidecar.servers.link import Link
 
 # How long a disk is taken to be awake after start-up or after a file was added; most spin down later than this.

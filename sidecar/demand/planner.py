@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import structlog
 
-from sidecar.activity import Activity, Cause, Hold
-from sidecar.clock import DAY, Clock
+from sidecar.config.rules import Rules
+from sidecar.config.settings import DemandSettings
 from sidecar.demand.backfill import Backfill
 from sidecar.demand.gate import AWAKE_SECONDS, Gate
 from sidecar.demand.history import read_history
@@ -16,13 +16,13 @@ from sidecar.demand.playbacks import Playback, Playbacks
 from sidecar.demand.priority import Want, candidates, priority
 from sidecar.demand.standing import MOST_BACKLOG, Standing
 from sidecar.demand.stops import Stops
-from sidecar.jobs import Counters
 from sidecar.model import Candidate, FileKey, Item, MediaFile, Reason, Session, Signature
 from sidecar.queue import CandidateQueue
-from sidecar.rules import Rules
+from sidecar.runtime.activity import Activity, Cause, Hold
+from sidecar.runtime.clock import DAY, Clock
+from sidecar.runtime.jobs import Counters
 from sidecar.servers.link import Link
 from sidecar.servers.tracearr import Tracearr
-from sidecar.settings import DemandSettings
 from sidecar.store.store import Store
 
 NEW_FOR = 2 * DAY  # a saved item that was added before this has only had its metadata changed

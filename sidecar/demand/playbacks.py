@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from sidecar.clock import Clock
 from sidecar.model import Segment, Session
+from sidecar.runtime.clock import Clock
 
 # Autoplay leaves a session idle for a moment, or for the length of an Up Next countdown.
 AUTOPLAY_GAP = 120.0

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sidecar.clock import DAY, HOUR
 from sidecar.model import Candidate, FileKey, Item, MediaFile, Reason
+from sidecar.runtime.clock import DAY, HOUR
 
 BASE = {
     Reason.ADMIN: 1000,

@@ -5,11 +5,11 @@ from dataclasses import replace
 from heapq import nsmallest
 from itertools import islice
 
-from sidecar.activity import Activity, Cause, Hold
 from sidecar.demand.gate import Gate
-from sidecar.errors import Problem
 from sidecar.model import Candidate, FileKey, Item, Reason
 from sidecar.queue import CandidateQueue, Push, Verdict, rank
+from sidecar.runtime.activity import Activity, Cause, Hold
+from sidecar.runtime.errors import Problem
 
 MOST_SPECULATIVE = 5000
 MOST_BACKLOG = 5000

@@ -1,7 +1,7 @@
 """Where viewers stopped or moved on. It tells the detector where to look first, and nothing more."""
 
-from sidecar.bounded import BoundedMap
 from sidecar.model import Item, Session
+from sidecar.runtime.bounded import BoundedMap
 
 LAST_SHARE = 0.25  # leaving earlier than this from the end is giving up, not reaching the credits
 KEPT = 8

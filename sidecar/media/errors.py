@@ -1,12 +1,16 @@
 """Media failures, sorted by what the caller should do. Their messages hold no URL and no key."""
 
-from sidecar.detect.request import Cost
+from sidecar.media.meter import Cost
 
 
 class MediaUnavailable(Exception):
     """The bytes could not be had just now. Store nothing and try again later."""
 
     cost = Cost()  # what an interrupted scan had read by then
+
+
+class ServerAway(MediaUnavailable):
+    """The failure is the server's or the network's, and would meet any other file too."""
 
 
 class MediaChanged(MediaUnavailable):
@@ -22,4 +26,8 @@ class MediaUnreadable(Exception):
 
 
 class BudgetSpent(Exception):
-    """The scan has read all that it may. What is still open is "unsure"."""
+    """The scan has read all that it may. What is still open is "interrupted"."""
+
+
+class Interrupted(Exception):
+    """More urgent work is waiting, and the meter says to stop."""

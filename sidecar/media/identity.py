@@ -2,8 +2,8 @@
 
 import hashlib
 
-from sidecar.detect.request import Cost
 from sidecar.media.location import Location
+from sidecar.media.meter import Cost, Meter
 from sidecar.media.source import PAGE, Budget, Source
 
 BLOCK = 65_536
@@ -15,7 +15,7 @@ def content_hash(source: Source) -> str:
     return hashlib.sha256(b"%d\n" % source.size + head + tail).hexdigest()
 
 
-def identify(location: Location) -> tuple[str, Cost]:
+def identify(location: Location, meter: Meter | None = None) -> tuple[str, Cost]:
     """The hash that a scan of this file would report. Raises `MediaUnavailable`."""
-    with Source(location, Budget(2 * BLOCK + PAGE)) as source:
+    with Source(location, Budget(2 * BLOCK + PAGE, meter or Meter())) as source:
         return content_hash(source), Cost(source.bytes_read, source.requests)

@@ -2,7 +2,7 @@
 
 import os
 
-from sidecar.media.errors import BudgetSpent, MediaUnavailable
+from sidecar.media.errors import BudgetSpent, Interrupted, MediaUnavailable
 from sidecar.media.source import Source
 
 FIRST_WINDOW = 32_768
@@ -23,7 +23,7 @@ class Reader:
         self._skip = skip
         self._position = 0
         self._run = 0
-        self._failure: MediaUnavailable | BudgetSpent | None = None
+        self._failure: MediaUnavailable | BudgetSpent | Interrupted | None = None
 
     def read(self, length: int) -> bytes:
         offset = self._position
@@ -40,7 +40,7 @@ class Reader:
                 self._source.prefetch(offset, length + window)
                 self._run += length + window
             data = self._source.read(offset, ready or length)
-        except (MediaUnavailable, BudgetSpent) as failure:
+        except (MediaUnavailable, BudgetSpent, Interrupted) as failure:
             self._failure = failure
             return b""
         self._position += len(data)

@@ -2,15 +2,17 @@
 
 import time
 from collections import OrderedDict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
-from sidecar.media.errors import BudgetSpent, MediaChanged, MediaUnavailable
+from sidecar.media.errors import BudgetSpent, Interrupted, MediaChanged, MediaUnavailable
 from sidecar.media.location import Location
+from sidecar.media.meter import Meter
 from sidecar.media.transport import Version, transport_for
 
 PAGE = 4096
 HEAD = 65_536  # the first request, which also learns the file's size
+LONGEST_PAUSE = 0.25  # seconds between two signs of life while a rate limit holds reading back
 CACHE_PAGES = 48_000_000 // PAGE
 
 
@@ -19,6 +21,7 @@ class Budget:
     """The bytes that may still be fetched. Sources that share one draw on it together."""
 
     remaining: int
+    meter: Meter = field(default_factory=Meter)
     spent: bool = False  # a read has been refused
 
 
@@ -82,12 +85,17 @@ class Source:
             raise
 
     def _transfer(self, offset: int, length: int) -> Version:
-        time.sleep(max(0.0, self._resume_at - time.monotonic()))
+        meter = self._budget.meter
+        wait = self._resume_at - time.monotonic()
+        while wait > 0 and not meter.stop.is_set():
+            meter.pauses += 1
+            time.sleep(min(wait, LONGEST_PAUSE))
+            wait -= LONGEST_PAUSE
+        self._stop_if_asked()
         began = time.monotonic()
         self.requests += 1
-        data, version = self._transport.fetch(offset, length)
-        self.bytes_read += len(data)
-        self._budget.remaining -= len(data)
+        meter.requests += 1
+        data, version = self._transport.fetch(offset, length, self._arrived)
         if self._location.bytes_per_second:
             self._resume_at = began + len(data) / self._location.bytes_per_second
 
@@ -101,6 +109,16 @@ class Source:
         for start in range(0, len(data), PAGE):
             self._pages[(offset + start) // PAGE] = data[start : start + PAGE]
         return version
+
+    def _arrived(self, count: int) -> None:
+        self.bytes_read += count
+        self._budget.remaining -= count
+        self._budget.meter.bytes_read += count
+        self._stop_if_asked()
+
+    def _stop_if_asked(self) -> None:
+        if self._budget.meter.stop.is_set():
+            raise Interrupted("more urgent work is waiting")
 
     def _trim(self) -> None:
         while len(self._pages) > CACHE_PAGES:

@@ -3,21 +3,24 @@
 import io
 from collections.abc import Sequence
 
-from sidecar.detect.request import DEFAULT_BYTE_BUDGET, Cost
 from sidecar.media.container import Media
 from sidecar.media.location import Location
+from sidecar.media.meter import Cost, Meter
 from sidecar.media.source import Budget, Source
 from sidecar.media.video import Video
 
 JPEG_QUALITY = 80
+MOST_BYTES = 1_000_000_000
 
 
-def stills(location: Location, times: Sequence[float], width: int = 320) -> tuple[list[bytes], Cost]:
+def stills(
+    location: Location, times: Sequence[float], width: int = 320, meter: Meter | None = None
+) -> tuple[list[bytes], Cost]:
     """The frames shown at `times`, in that order. A time outside the video gives its first or last frame.
 
     Raises `MediaUnavailable`, `MediaUnreadable` or `BudgetSpent`.
     """
-    with Source(location, Budget(DEFAULT_BYTE_BUDGET)) as source, Media(source) as media:
+    with Source(location, Budget(MOST_BYTES, meter or Meter())) as source, Media(source) as media:
         video = Video(media)
         height = max(1, round(width / media.aspect))
         images = []

@@ -4,16 +4,18 @@ import os
 import re
 import ssl
 import stat
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import httpx
 
-from sidecar.media.errors import MediaChanged, MediaUnavailable, RangesIgnored
+from sidecar.media.errors import MediaChanged, MediaUnavailable, RangesIgnored, ServerAway
 from sidecar.media.location import Location
 
 TIMEOUT = httpx.Timeout(45, connect=10)  # long enough for a sleeping disk to spin up
+ABOUT_THE_SERVER = (401, 429, 502, 503, 504)
 CONTENT_RANGE = re.compile(r"bytes (\d{1,19})-(\d{1,19})/(\d{1,19})")
 
 
@@ -29,7 +31,7 @@ class FileTransport:
     def __init__(self, location: Location) -> None:
         self._path = Path(location.target)
 
-    def fetch(self, offset: int, length: int) -> tuple[bytes, Version]:
+    def fetch(self, offset: int, length: int, arrived: Callable[[int], None] = lambda _: None) -> tuple[bytes, Version]:
         # Opened anew each time, so that a file swapped by renaming is noticed.
         try:
             if not stat.S_ISREG(self._path.stat().st_mode):
@@ -40,6 +42,7 @@ class FileTransport:
                 status = os.fstat(file.fileno())
         except OSError as error:
             raise MediaUnavailable(f"the file cannot be read: {error.strerror}") from None
+        arrived(len(data))
         return data, Version(status.st_size, str(status.st_mtime_ns))
 
     def close(self) -> None:
@@ -52,7 +55,7 @@ class HttpTransport:
         # Redirects are not followed: the headers may hold a key, which must reach no other host.
         self._client = httpx.Client(timeout=TIMEOUT, verify=_trusted_certificates(), follow_redirects=False)
 
-    def fetch(self, offset: int, length: int) -> tuple[bytes, Version]:
+    def fetch(self, offset: int, length: int, arrived: Callable[[int], None] = lambda _: None) -> tuple[bytes, Version]:
         last = offset + length - 1
         headers = {**self._location.headers, "Range": f"bytes={offset}-{last}", "Accept-Encoding": "identity"}
         try:
@@ -60,14 +63,14 @@ class HttpTransport:
                 if offset == 0 and _is_empty_file(reply):
                     return b"", Version(0)
                 version = _check_reply(reply, offset, last)
-                return _read_body(reply, min(length, version.size - offset)), version
+                return _read_body(reply, min(length, version.size - offset), arrived), version
         # httpx's own messages may quote the URL or a header, so only the kind of failure is passed on.
         except (httpx.InvalidURL, httpx.UnsupportedProtocol):
             raise MediaUnavailable("the URL is not valid") from None
         except httpx.TimeoutException:
-            raise MediaUnavailable("the server stalled") from None
+            raise ServerAway("the server stalled") from None
         except httpx.ConnectError:
-            raise MediaUnavailable("the server cannot be reached, or its certificate is not trusted") from None
+            raise ServerAway("the server cannot be reached, or its certificate is not trusted") from None
         except httpx.HTTPError as error:
             raise MediaUnavailable(f"the transfer broke off ({type(error).__name__})") from None
 
@@ -100,7 +103,8 @@ def _check_reply(reply: httpx.Response, offset: int, last: int) -> Version:
     if reply.is_redirect:
         raise MediaUnavailable(f"the server redirects (HTTP {reply.status_code}); use the final address")
     if not reply.is_success:
-        raise MediaUnavailable(f"the server answered HTTP {reply.status_code}")
+        failure = ServerAway if reply.status_code in ABOUT_THE_SERVER else MediaUnavailable
+        raise failure(f"the server answered HTTP {reply.status_code}")
     if reply.headers.get("Content-Type", "").startswith(("text/html", "application/json")):
         raise MediaUnavailable("the server sent a page instead of the video")
     if reply.status_code != 206:
@@ -111,10 +115,11 @@ def _check_reply(reply: httpx.Response, offset: int, last: int) -> Version:
     return Version(int(sent[3]), f"{reply.headers.get('ETag')} {reply.headers.get('Last-Modified')}")
 
 
-def _read_body(reply: httpx.Response, length: int) -> bytes:
+def _read_body(reply: httpx.Response, length: int, arrived: Callable[[int], None]) -> bytes:
     body = bytearray()
     for chunk in reply.iter_raw():
         body += chunk
+        arrived(len(chunk))
         if len(body) > length:
             raise RangesIgnored("the server sent more than the range asked for")
     if len(body) < length:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import structlog
 
+from sidecar.config.rules import names_any
+from sidecar.config.settings import AutoSkipSettings
 from sidecar.demand.playbacks import Playback
 from sidecar.model import FileKey, Record, Segment, Session
 from sidecar.publish.publisher import Publisher
-from sidecar.rules import names_any
 from sidecar.servers.errors import ServerError
 from sidecar.servers.link import Link
-from sidecar.settings import AutoSkipSettings
 from sidecar.store.store import Store
 
 WORTH_SKIPPING = 3.0

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from sidecar.model import Edit, EditAction, Item, Marker, MediaFile, Record, Segment, SegmentType
-from sidecar.publish.route import TOLERANCE, same
+from sidecar.publish.routes.route import TOLERANCE, same
 
 AT_THE_END = 0.5  # credits that end this close to the end of the file have nothing after them
 SHORTEST = 1.0  # players ignore less

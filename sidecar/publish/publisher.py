@@ -6,17 +6,17 @@ from contextlib import suppress
 
 import structlog
 
-from sidecar.activity import Activity
+from sidecar.config.rules import Rules
+from sidecar.config.settings import PublishSettings
 from sidecar.model import FileKey, Item, Marker, MediaFile, Publication, Record, Segment
-from sidecar.publish.discovery import Routes, discover
-from sidecar.publish.edl import EdlFiles
 from sidecar.publish.plan import Plan, plan_markers, plan_segments, split_by_owner, yield_to
-from sidecar.publish.route import Change, Declined, Route, same, without
-from sidecar.rules import Rules
+from sidecar.publish.routes.discovery import Routes, discover
+from sidecar.publish.routes.edl import EdlFiles
+from sidecar.publish.routes.route import Change, Declined, Route, same, without
+from sidecar.runtime.activity import Activity
 from sidecar.servers.errors import NotFound, Refused, ServerError, Unavailable
 from sidecar.servers.link import Link
 from sidecar.servers.server import MediaServer
-from sidecar.settings import PublishSettings
 from sidecar.store.store import Store
 
 MOST_UNCONFIRMED = 16

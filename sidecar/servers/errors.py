@@ -1,6 +1,6 @@
 """Server failures, sorted by what the caller should do."""
 
-from sidecar.errors import Problem
+from sidecar.runtime.errors import Problem
 
 LONGEST_RETRY_AFTER = 900.0
 

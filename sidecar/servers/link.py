@@ -5,14 +5,14 @@ from collections.abc import Awaitable, Callable
 import httpx
 import structlog
 
-from sidecar.clock import Clock
+from sidecar.config.settings import ServerSettings
 from sidecar.model import Library
+from sidecar.runtime.clock import Clock
 from sidecar.servers.emby import Emby, emby_headers
 from sidecar.servers.errors import Misconfigured, Refused, ServerError, Unavailable
 from sidecar.servers.http import Api, Json
 from sidecar.servers.jellyfin import Jellyfin, jellyfin_headers
 from sidecar.servers.server import Identity, MediaServer
-from sidecar.settings import ServerSettings
 
 log = structlog.get_logger()
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import httpx
 import structlog
 
-from sidecar.clock import Clock
+from sidecar.config.settings import Service
 from sidecar.model import Item, User
+from sidecar.runtime.clock import Clock
 from sidecar.servers.errors import NotFound, ServerError, Unavailable
 from sidecar.servers.http import Api, Json, Query, expected_shape
 from sidecar.servers.replies import from_date, to_date
-from sidecar.settings import Service
 
 PAGE_SIZE = 100
 MOST_PAGES = 10  # newest first, so this bounds both the requests and how far back a busy server is seen

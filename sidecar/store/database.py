@@ -9,7 +9,7 @@ from typing import Any
 import sqlite_utils
 from sqlite_utils import Migrations
 
-from sidecar.errors import Problem
+from sidecar.runtime.errors import Problem
 from sidecar.store.schema import migrations
 
 Row = dict[str, Any]

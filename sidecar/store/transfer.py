@@ -7,8 +7,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from sidecar.errors import Problem
 from sidecar.model import Edit, EditAction, Finding, Outcome, Segment, SegmentType
+from sidecar.runtime.errors import Problem
 from sidecar.store.rows import finding_of, finding_row, record_of
 from sidecar.store.store import Store
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from sidecar.bounded import Backoff
-from sidecar.clock import HOUR, Clock
 from sidecar.freshness import Freshness
-from sidecar.jobs import Counters
 from sidecar.model import Item
+from sidecar.runtime.bounded import Backoff
+from sidecar.runtime.clock import HOUR, Clock
+from sidecar.runtime.jobs import Counters
 from sidecar.servers.server import IDS_PER_REQUEST
 from sidecar.store.store import Store
 from sidecar.upkeep.comparison import Comparison

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import structlog
 
+from sidecar.config.rules import library_of
 from sidecar.freshness import Freshness
 from sidecar.model import Item, Library, Record
 from sidecar.publish.publisher import Publisher
-from sidecar.rules import library_of
 from sidecar.servers.link import Link
 from sidecar.store.store import Store
 

@@ -1,6 +1,6 @@
 """The change feed: a poll for items that the server has saved since the last one."""
 
-from sidecar.jobs import Counters
+from sidecar.runtime.jobs import Counters
 from sidecar.servers.link import Link
 from sidecar.upkeep.marks import MOST_MARKS, Coverage, Mark, Marks
 

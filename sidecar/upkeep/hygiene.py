@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from sidecar.clock import DAY
+from sidecar.config.settings import UpkeepSettings
 from sidecar.freshness import Freshness
-from sidecar.jobs import Counters
 from sidecar.model import Record
 from sidecar.publish.publisher import Publisher
+from sidecar.runtime.clock import DAY
+from sidecar.runtime.jobs import Counters
 from sidecar.servers.server import IDS_PER_REQUEST
-from sidecar.settings import UpkeepSettings
 from sidecar.store.store import SIDECAR, Store
 from sidecar.upkeep.comparison import Comparison
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from sidecar.jobs import Counters
+from sidecar.runtime.jobs import Counters
 from sidecar.servers.server import IDS_PER_REQUEST
 from sidecar.store.store import Store
 from sidecar.upkeep.comparison import Comparison

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from sidecar.activity import Activity
-from sidecar.detect.request import Cost
+from sidecar.config.rules import Budgets, Rules
+from sidecar.config.settings import MEGABYTE, ScanSettings
 from sidecar.media.errors import MediaUnavailable
 from sidecar.media.location import Location
+from sidecar.media.meter import Cost
 from sidecar.model import MediaFile
-from sidecar.rules import Budgets, Rules
+from sidecar.runtime.activity import Activity
 from sidecar.servers.link import Link
-from sidecar.settings import MEGABYTE, ScanSettings
 
 
 @dataclass

@@ -1,13 +1,13 @@
 """Gets a finding for one file in the cheapest way: by recognising it, by an intro pass, or by a full scan."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sidecar.demand.gate import Gate
 from sidecar.demand.stops import Stops
-from sidecar.detect.request import DETECTOR_VERSION, Detection, ScanRequest, SiblingResult, with_later_intro
-from sidecar.errors import Problem
+from sidecar.detect.request import DETECTOR_VERSION, Detection, ScanRequest, SiblingResult
 from sidecar.media.location import Location
-from sidecar.model import Finding, Item, MediaFile, Method, SegmentType, Theme
+from sidecar.model import Finding, Item, MediaFile, Method, Outcome, SegmentType, Status, Theme
+from sidecar.runtime.errors import Problem
 from sidecar.servers.link import Link
 from sidecar.servers.server import place_of
 from sidecar.store.store import Store
@@ -65,14 +65,20 @@ class Examiner:
         seconds = self._timeout + (budget / location.bytes_per_second if location.bytes_per_second else 0)
         detection = await scanner.scan(request, seconds)
         allowance.add(detection.cost)
-        if detection.budget_spent and allowance.cut_short and not detection.segments:
+        interrupted = any(result.status is Status.INTERRUPTED for result in detection.types)
+        if interrupted and allowance.cut_short and not detection.segments:
             raise OverBudget("Today's byte budget for its path ran out during the scan.")
         return Result(self.finding(file, method, detection), method, detection.learnt)
 
     def finding(self, file: MediaFile, method: Method, detection: Detection) -> Finding:
         record = self._store.files.get(file.key)
         if method is not Method.FULL and record and record.scan:
-            return with_later_intro(record.scan.finding, detection)
+            earlier = record.scan.finding
+            intros = [new for new in detection.segments if all(new.end <= old.start for old in earlier.segments)]
+            notes = [note for note in earlier.notes if note[0] is SegmentType.CREDITS]
+            notes += [note for note in detection.notes if note[0] is SegmentType.INTRO]
+            outcome = Outcome.FOUND if intros else earlier.outcome
+            return replace(earlier, outcome=outcome, segments=(*intros, *earlier.segments), notes=tuple(notes))
         return Finding(
             detection.content_hash,
             detection.outcome,

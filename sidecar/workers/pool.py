@@ -7,10 +7,10 @@ from weakref import WeakValueDictionary
 
 import structlog
 
-from sidecar.clock import Clock
-from sidecar.errors import Problem
 from sidecar.model import Candidate, FileKey, Scan
 from sidecar.queue import CandidateQueue
+from sidecar.runtime.clock import Clock
+from sidecar.runtime.errors import Problem
 from sidecar.workers.process import Scanner
 from sidecar.workers.scanning import Scanning
 

@@ -8,9 +8,10 @@ import sys
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from sidecar.detect.request import Cost, Detection, ScanRequest
-from sidecar.errors import Problem
+from sidecar.detect.request import Detection, ScanRequest
 from sidecar.media.location import Location
+from sidecar.media.meter import Cost
+from sidecar.runtime.errors import Problem
 
 IDLE_SECONDS = 60.0  # the text model takes a second to load, so a child waits this long for more work
 SHORT_CALL_SECONDS = 120.0

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import structlog
 
-from sidecar.activity import Activity, Cause, Hold, described
-from sidecar.bounded import BoundedMap
-from sidecar.clock import Clock
 from sidecar.demand.gate import Gate
 from sidecar.demand.standing import Standing
 from sidecar.detect.request import Detection
 from sidecar.freshness import Freshness
 from sidecar.media.errors import MediaChanged, MediaUnavailable
-from sidecar.model import Candidate, FileKey, Item, Method, Outcome, Reason, Scan, Theme
+from sidecar.model import Candidate, FileKey, Item, Method, Reason, Scan, Theme
 from sidecar.publish.publisher import Publisher
+from sidecar.runtime.activity import Activity, Cause, Hold, described
+from sidecar.runtime.bounded import BoundedMap
+from sidecar.runtime.clock import Clock
 from sidecar.servers.errors import ServerError
 from sidecar.store.database import StoreError
 from sidecar.store.store import Store
@@ -132,5 +132,5 @@ class Scanning:
             if file.key not in self._crashed_once:
                 self._crashed_once[file.key] = True
                 raise
-            twice = Detection.cut_off(Outcome.UNREADABLE, f"{death} That happened twice.")
+            twice = Detection(unreadable=f"{death} That happened twice.")
             return Result(self._examiner.finding(file, method, twice), method)

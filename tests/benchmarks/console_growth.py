@@ -15,9 +15,9 @@ from statistics import median
 
 import httpx
 
+from sidecar.config.settings import LogSettings
 from sidecar.console.site import build_site
-from sidecar.logs import configure_logging
-from sidecar.settings import LogSettings
+from sidecar.runtime.logs import configure_logging
 from sidecar.store.browse import Filter
 from tests.console.scenes import take_down
 from tests.rig import Rig, credits, intro

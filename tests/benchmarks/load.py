@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 
 import httpx
 
+from sidecar.config.settings import LogSettings
 from sidecar.demo.parts import credits_roll, story
 from sidecar.demo.standin import Dialect, Fault, PluginKind, StandIn
 from sidecar.demo.video import write_video
-from sidecar.logs import configure_logging
+from sidecar.runtime.logs import configure_logging
 from sidecar.servers.http import LARGEST_REPLY
-from sidecar.settings import LogSettings
 from tests.faults.process import Run, padded, wait_until
 from tests.rig import Rig
 

@@ -10,7 +10,7 @@ import pytest
 from sidecar.console.guard import LARGEST_BODY
 from sidecar.console.keys import GUESS_WINDOW, MOST_WRONG_GUESSES, SESSION_SECONDS
 from sidecar.console.serving import serve_console
-from sidecar.errors import Problem
+from sidecar.runtime.errors import Problem
 from tests.console.scenes import BEARER, PAGE, TOKEN, api, every_page
 from tests.rig import credits
 

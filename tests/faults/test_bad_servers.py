@@ -6,11 +6,11 @@ import time
 import httpx
 import pytest
 
-from sidecar.clock import HOUR
 from sidecar.demo.parts import credits_roll, story
 from sidecar.demo.standin import Fault
 from sidecar.demo.video import write_video
 from sidecar.media import transport
+from sidecar.runtime.clock import HOUR
 from sidecar.servers import http
 from sidecar.workers.pool import PATIENCE_SECONDS
 from tests.faults.process import padded

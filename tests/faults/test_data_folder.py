@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from sidecar.clock import DAY, HOUR
+from sidecar.runtime.clock import DAY, HOUR
 from sidecar.store.store import Store
 from tests.faults.process import Run
 from tests.rig import credits

@@ -68,7 +68,7 @@ def test_a_rate_limit_waits_between_fetches(file, monkeypatch):
     monkeypatch.setattr(source_module.time, "sleep", waits.append)
     with open_source(file, bytes_per_second=HEAD // 100) as source:
         source.read(200_000, 1)
-    assert waits == [0, pytest.approx(100, abs=5)]
+    assert sum(waits) == pytest.approx(100, abs=5)
 
 
 def with_header(name, value):

@@ -3,9 +3,9 @@
 import argparse
 import asyncio
 
+from sidecar.config.settings import DemandSettings, LogSettings
 from sidecar.demand import priority
-from sidecar.logs import configure_logging
-from sidecar.settings import DemandSettings, LogSettings
+from sidecar.runtime.logs import configure_logging
 from tests.benchmarks.replay.simulation import Replay, scan_on_play, whole_library
 from tests.benchmarks.replay.viewers import make_month
 

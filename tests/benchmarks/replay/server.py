@@ -6,8 +6,8 @@ from itertools import islice
 
 from sidecar.media.location import Location
 from sidecar.model import FileKey, Item, ItemKind, Library, Marker, MediaFile, Session, Signature, User
-from sidecar.publish.bridge import PING
-from sidecar.publish.discovery import JELLYFIN_BRIDGE_ID
+from sidecar.publish.routes.bridge import PING
+from sidecar.publish.routes.discovery import JELLYFIN_BRIDGE_ID
 from sidecar.servers.jellyfin import SEGMENT_TYPES
 from sidecar.servers.replies import from_ticks
 from sidecar.servers.server import Identity, Plugin

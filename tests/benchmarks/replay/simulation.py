@@ -13,12 +13,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from sidecar.app import open_daemon
-from sidecar.clock import DAY
+from sidecar.config.settings import Settings
 from sidecar.detect.intro import FAILED_ATTEMPTS
-from sidecar.detect.request import Cost, Detection
+from sidecar.detect.request import Detection
+from sidecar.media.meter import Cost
 from sidecar.model import Outcome, SegmentType, Theme
 from sidecar.pipeline import FEED_SECONDS, SOONEST_SETTLING_POLL
-from sidecar.settings import Settings
+from sidecar.runtime.clock import DAY
 from sidecar.upkeep.marks import MOST_MARKS
 from tests.benchmarks.replay import costs
 from tests.benchmarks.replay.server import NAME, MemoryServer, item_id

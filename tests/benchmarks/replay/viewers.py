@@ -3,7 +3,7 @@
 import random
 from dataclasses import dataclass, field
 
-from sidecar.clock import DAY, HOUR
+from sidecar.runtime.clock import DAY, HOUR
 
 EPISODES = 30_000
 WEEK = 7 * DAY

@@ -1,0 +1,1 @@
+"""The settings, their loading, and the admin's rules on reading."""

@@ -1,0 +1,134 @@
+"""Loads the settings from a TOML file and the environment, and words what is wrong with them."""
+
+import difflib
+import os
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, SecretStr, ValidationError
+from pydantic_core import ErrorDetails
+from pydantic_settings import EnvSettingsSource, SettingsError
+
+from sidecar.config.settings import Settings
+from sidecar.runtime.errors import Problem
+
+LARGEST_CONFIG = 1_000_000
+DEFAULT_CONFIG = Path("config.toml")
+# So that one server needs no file and no numbered names.
+SERVER_SHORTHANDS = {"SIDECAR_URL": "url", "SIDECAR_API_KEY": "api_key", "SIDECAR_API_KEY_FILE": "api_key_file"}
+LISTS_OF_TABLES = ("servers", "paths", "auto_skip")
+
+
+class ConfigError(Problem):
+    pass
+
+
+def load_settings(path: Path | None) -> Settings:
+    """The environment wins over the file. With no `path`, config.toml is read if it is there."""
+    if path is None and DEFAULT_CONFIG.is_file():
+        path = DEFAULT_CONFIG
+    values = _numbered(_read_file(path) if path else {})
+    for layer in _read_environment():
+        values = _overlay(values, _numbered(layer))
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        # A mistyped name also makes the right one missing, and the first is the one to report.
+        first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        raise ConfigError(_explain(first)) from None
+
+
+def require_servers(settings: Settings) -> None:
+    if not settings.servers:
+        raise ConfigError(
+            "No server is set. Set SIDECAR_URL and SIDECAR_API_KEY, or pass --config with a [[servers]] table."
+        )
+
+
+def setting_names(model: type[BaseModel] = Settings, prefix: str = "") -> Iterator[str]:
+    """Every setting, dotted: `demand.poll_seconds`."""
+    for name, field in model.model_fields.items():
+        kinds = (field.annotation, *get_args(field.annotation))
+        if section := next((kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)), None):
+            yield from setting_names(section, f"{prefix}{name}.")
+        else:
+            yield prefix + name
+            if field.annotation is SecretStr:
+                yield f"{prefix}{name}_file"
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(LARGEST_CONFIG + 1)
+        if len(text) > LARGEST_CONFIG:
+            raise ConfigError(f"{path} is over 1 MB, so it is not a config file. Check the --config path.")
+        values = tomllib.loads(text)
+    except FileNotFoundError:
+        raise ConfigError(
+            f"There is no config file at {path}. Copy config.example.toml there, or fix --config."
+        ) from None
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from None
+    except UnicodeError:
+        raise ConfigError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        hint = "Put text in straight quotes, and Windows paths in single quotes."
+        raise ConfigError(f"{path} is not valid TOML: {error}. {hint}") from None
+    if hidden := next((name for name in values if name.startswith("_")), None):
+        # BaseSettings would take it as an option of its own.
+        raise ConfigError(f"Unknown setting {hidden!r}. Remove it.")
+    # Beside the file, so that every command finds the same database from any folder.
+    if isinstance(data_dir := values.get("data_dir", "data"), str):
+        try:
+            values["data_dir"] = path.parent / Path(data_dir).expanduser()
+        except RuntimeError:
+            raise ConfigError("data_dir starts with a home folder that does not exist. Write the whole path.") from None
+    return values
+
+
+def _read_environment() -> list[dict[str, Any]]:
+    known = [f"SIDECAR_{name.upper().replace('.', '__')}" for name in setting_names()] + list(SERVER_SHORTHANDS)
+    for name in os.environ:
+        # Only near misses are refused: Kubernetes adds SIDECAR_PORT and the like for a service of this name.
+        nested = name.removeprefix("SIDECAR_").partition("__")[0].lower() in Settings.model_fields
+        if name.startswith("SIDECAR_") and name not in known and not nested:
+            for match in difflib.get_close_matches(name, known, 1, 0.9):
+                table = match.removeprefix("SIDECAR_").partition("__")[0].lower()
+                fix = match.replace("__", "__0__") if table in LISTS_OF_TABLES else match
+                raise ConfigError(f"Unknown variable {name}. Did you mean {fix}?")
+    server = {field: value for name, field in SERVER_SHORTHANDS.items() if (value := os.environ.get(name))}
+    try:
+        return [EnvSettingsSource(Settings)(), {"servers": [server]} if server else {}]
+    except SettingsError as error:
+        raise ConfigError(f"A SIDECAR_ variable that holds a list or a table must be JSON: {error}.") from None
+
+
+def _numbered(values: dict[str, Any]) -> dict[str, Any]:
+    """Lists of tables keyed by position, so that a variable can change one field of one table."""
+    lists = {name: values[name] for name in LISTS_OF_TABLES if isinstance(values.get(name), list)}
+    return values | {name: {str(n): table for n, table in enumerate(tables)} for name, tables in lists.items()}
+
+
+def _overlay(under: Any, over: Any) -> Any:
+    if not (isinstance(under, dict) and isinstance(over, dict)):
+        return over
+    # A secret's file would otherwise beat the secret itself, from whichever layer.
+    kept = {name: value for name, value in under.items() if name.removesuffix("_file") not in over}
+    return kept | {name: _overlay(under.get(name), value) for name, value in over.items()}
+
+
+def _explain(fault: ErrorDetails) -> str:
+    where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"]).lstrip(".")
+    if fault["type"] == "extra_forbidden":
+        dotted = ".".join(part for part in fault["loc"] if isinstance(part, str))
+        names = list(setting_names())
+        misplaced = [name for name in names if name.rpartition(".")[2] == fault["loc"][-1]]
+        close = misplaced or difflib.get_close_matches(dotted, [*names, *Settings.model_fields], 1)
+        return f"Unknown setting {where!r}. " + (f"Did you mean {close[0]}?" if close else "See docs/settings.md.")
+    if fault["type"] == "missing":
+        return f"The setting {where} is missing. Add it to the config file or the environment."
+    rule = fault["msg"].removeprefix("Value error, ")
+    return f"The setting {where} is wrong: {rule[0].lower()}{rule[1:]}." if where else f"The settings clash: {rule}."

@@ -1,0 +1,1 @@
+"""The ways to reach players, one a file."""

@@ -1,0 +1,99 @@
+"""Media Preview Bridge, for Jellyfin and for Emby. Each write replaces the plugin's whole set for the item."""
+
+from abc import abstractmethod
+
+from sidecar.model import Marker, MediaFile, SegmentType
+from sidecar.publish.routes.route import Change, Declined, Route, without
+from sidecar.servers.errors import NotFound, Refused
+from sidecar.servers.http import Json, expected_shape, route
+from sidecar.servers.jellyfin import SEGMENT_NAMES, SEGMENT_TYPES
+from sidecar.servers.replies import from_ticks, to_ticks
+
+PING = "/MediaPreviewBridge/Ping"
+
+
+def _markers_path(file: MediaFile) -> str:
+    return route("MediaPreviewBridge", "Markers", file.version_id)
+
+
+class Bridge(Route):
+    name = "Media Preview Bridge"
+
+    async def disowned(self, file: MediaFile, markers: list[Marker]) -> list[Marker]:
+        held, _ = await self._held(file)
+        return without(markers, held)
+
+    async def write(self, change: Change) -> None:
+        # Media Preview Generator writes to the same set. A stale set describes another file, so nobody loses by it.
+        held, stale = await self._held(change.file)
+        theirs = without(held, change.shown + change.hidden)
+        if change.wanted and theirs and not stale:
+            raise Declined(
+                "The Bridge holds markers for it that another program wrote, and a write would replace them."
+            )
+        if change.wanted:
+            await self._send("POST", change.file, self._body(change))
+        elif not theirs:
+            await self._send("DELETE", change.file)
+
+    async def _send(self, method: str, file: MediaFile, body: Json = None) -> Json:
+        return await self._api.send(method, _markers_path(file), body=body)
+
+    @abstractmethod
+    async def _held(self, file: MediaFile) -> tuple[list[Marker], bool]:
+        """The plugin's set, and whether it is stale."""
+
+    @abstractmethod
+    def _body(self, change: Change) -> Json: ...
+
+
+class JellyfinBridge(Bridge):
+    async def _held(self, file: MediaFile) -> tuple[list[Marker], bool]:
+        state = await self._api.get(_markers_path(file))
+        with expected_shape():
+            held = [
+                Marker(SEGMENT_TYPES.get(row["type"]), from_ticks(row["startTicks"]), from_ticks(row["endTicks"]))
+                for row in state["segments"]
+            ]
+            return held, bool(state.get("stale"))
+
+    def _body(self, change: Change) -> Json:
+        segments = [
+            {"type": SEGMENT_NAMES[marker.type], "startTicks": to_ticks(marker.start), "endTicks": to_ticks(marker.end)}
+            for marker in change.wanted
+            if marker.type and marker.end
+        ]
+        return {"segments": segments, "fileSize": change.file.signature.size}
+
+
+class EmbyBridge(Bridge):
+    async def one_per_type(self, file: MediaFile) -> bool:
+        return True
+
+    async def _held(self, file: MediaFile) -> tuple[list[Marker], bool]:
+        state, held = await self._send("GET", file), []
+        with expected_shape():
+            if (start := state.get("IntroStartTicks")) is not None:
+                held.append(Marker(SegmentType.INTRO, from_ticks(start), from_ticks(state.get("IntroEndTicks"))))
+            if (start := state.get("CreditsStartTicks")) is not None:
+                held.append(Marker(SegmentType.CREDITS, from_ticks(start), None))
+        return held, bool(state.get("Stale"))
+
+    def _body(self, change: Change) -> Json:
+        body = {"FileSize": change.file.signature.size, "ReplaceOwn": False}
+        for marker in change.wanted:
+            if marker.end is None:
+                body["CreditsStartTicks"] = to_ticks(marker.start)
+            else:
+                body |= {"IntroStartTicks": to_ticks(marker.start), "IntroEndTicks": to_ticks(marker.end)}
+        return body
+
+    async def _send(self, method: str, file: MediaFile, body: Json = None) -> Json:
+        """This plugin sends its refusals as 200."""
+        reply = await super()._send(method, file, body)
+        with expected_shape():
+            if not reply["Found"]:
+                raise NotFound("The Bridge does not know the item.")
+            if reply.get("Error"):
+                raise Refused(f"The Bridge refused the markers: {reply['Error']}.")
+        return reply

@@ -1,0 +1,65 @@
+"""The Chapter API plugin for Emby. It writes one chapter row at a time, through GETs."""
+
+from sidecar.model import Marker, MediaFile, SegmentType
+from sidecar.publish.routes.route import TOLERANCE, Change, Route, without
+from sidecar.servers.errors import Refused
+from sidecar.servers.http import expected_shape
+from sidecar.servers.replies import from_ticks
+
+# Emby's marker type: the plugin's word for it, and the row's name.
+ROWS = {
+    "IntroStart": ("intro_start", "Intro"),
+    "IntroEnd": ("intro_end", "Intro End"),
+    "CreditsStart": ("credits_start", "Credits"),
+}
+
+
+class ChapterApi(Route):
+    name = "Chapter API"
+
+    async def one_per_type(self, file: MediaFile) -> bool:
+        return True
+
+    async def write(self, change: Change) -> None:
+        item_id = change.file.version_id
+        if unwanted := [point for marker in without(change.shown, change.wanted) for point in _points(marker)]:
+            await self._remove(item_id, unwanted)
+        for marker in without(change.wanted, change.shown):
+            for kind, at in _points(marker):
+                await self._add(item_id, kind, at)
+
+    async def _remove(self, item_id: str, points: list[tuple[str, float]]) -> None:
+        # Removal is by position in the list, real chapters included, so nothing may come between these two requests.
+        listing = await self._api.get("/chapter_api/get_chapters", {"id": item_id})
+        positions: list[str] = []
+        with expected_shape():
+            for kind, at in points:
+                # One row a point, since an equal one may be a duplicate to keep, or someone else's.
+                equal = [
+                    row
+                    for row in listing["chapters"]
+                    if row["MarkerType"] == kind
+                    and abs(from_ticks(row["StartPositionTicks"]) - at) <= TOLERANCE
+                    and str(row["Index"]) not in positions
+                ]
+                if equal:
+                    positions.append(str(max(equal, key=lambda row: row.get("Name") == ROWS[kind][1])["Index"]))
+        if positions:
+            query = {"id": item_id, "action": "remove", "index_list": ",".join(positions)}
+            await self._api.send("GET", "/chapter_api/update_chapters", query)
+
+    async def _add(self, item_id: str, kind: str, at: float) -> None:
+        minutes, milliseconds = divmod(round(at * 1000), 60_000)
+        time = f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
+        word, name = ROWS[kind]
+        query = {"id": item_id, "action": "add", "type": word, "time": time, "name": name}
+        sentences = await self._api.send("GET", "/chapter_api/update_chapters", query)
+        with expected_shape():
+            if not any(sentence.startswith("Chapter Added") for sentence in sentences):
+                raise Refused(f"Chapter API did not add the marker: {' '.join(sentences)}")
+
+
+def _points(marker: Marker) -> list[tuple[str, float]]:
+    if marker.type is SegmentType.CREDITS:
+        return [("CreditsStart", marker.start)]
+    return [("IntroStart", marker.start)] + ([] if marker.end is None else [("IntroEnd", marker.end)])

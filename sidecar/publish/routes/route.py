@@ -1,0 +1,65 @@
+"""The one small interface behind which each marker plugin stands."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from sidecar.model import Item, Marker, MediaFile
+from sidecar.runtime.errors import Problem
+from sidecar.servers.http import Api
+
+# Some plugins pass times through floating-point seconds or whole milliseconds.
+TOLERANCE = 0.002
+
+
+class Declined(Problem):
+    """Writing would harm someone else's markers, or the plugin does not take this item. Retrying will not help."""
+
+
+@dataclass(frozen=True)
+class Change:
+    item: Item
+    file: MediaFile
+    wanted: list[Marker]
+    shown: list[Marker]  # ours, as the server now serves them
+    hidden: list[Marker]  # ours by our record, but not served: the plugin may still hold them
+    foreign: list[Marker]
+
+
+class Route(ABC):
+    name: ClassVar[str]  # stored with each publication
+    can_delete: ClassVar[bool] = True
+    # Whether a marker that vanished from the server can come back from the plugin's own store.
+    revives: ClassVar[bool] = False
+    # Whether a row keeps its id for life, so that an equal row with another id is someone else's.
+    keeps_ids: ClassVar[bool] = False
+
+    def __init__(self, api: Api) -> None:
+        self._api = api
+
+    async def one_per_type(self, file: MediaFile) -> bool:
+        return False
+
+    async def disowned(self, file: MediaFile, markers: list[Marker]) -> list[Marker]:
+        """Those that the plugin is known not to hold, and that must therefore be someone else's."""
+        return []
+
+    @abstractmethod
+    async def write(self, change: Change) -> None:
+        """Make ours equal `change.wanted`. Safe to repeat. The caller reads the result back."""
+
+
+def same(one: Marker, other: Marker) -> bool:
+    if one.type != other.type or abs(one.start - other.start) > TOLERANCE:
+        return False
+    return one.end is other.end if one.end is None or other.end is None else abs(one.end - other.end) <= TOLERANCE
+
+
+def without(markers: Iterable[Marker], others: Iterable[Marker]) -> list[Marker]:
+    """Each of `others` cancels one marker, so that a duplicate is left over."""
+    rest = list(markers)
+    for other in others:
+        if match := next((marker for marker in rest if same(marker, other)), None):
+            rest.remove(match)
+    return rest

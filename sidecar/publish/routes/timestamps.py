@@ -1,0 +1,32 @@
+"""Intro Skipper's route on Jellyfin 10.10. It deletes every other provider's rows for the item, so it is opt-in."""
+
+from sidecar.model import ItemKind, MediaFile, SegmentType
+from sidecar.publish.routes.route import Change, Declined, Route
+from sidecar.servers.http import expected_shape, route
+
+INTRO_SKIPPER_ID = "c83d86bba1e04c35a113e2101cf4ee6b"
+FIELDS = {SegmentType.INTRO: "Introduction", SegmentType.CREDITS: "Credits"}
+
+
+class Timestamps(Route):
+    name = "Intro Skipper (10.10)"
+    can_delete = False
+    revives = True
+
+    async def one_per_type(self, file: MediaFile) -> bool:
+        return True
+
+    async def write(self, change: Change) -> None:
+        if change.item.kind is not ItemKind.EPISODE:
+            raise Declined("Intro Skipper for Jellyfin 10.10 takes episodes only.")
+        settings = await self._api.get(route("Plugins", INTRO_SKIPPER_ID, "Configuration"))
+        with expected_shape():
+            # The plugin takes this off each end that falls short of the runtime.
+            trimmed = float(settings.get("RemainingSecondsOfIntro", 0))
+        runtime, times = change.file.signature.runtime, {}
+        for marker in change.wanted:
+            if marker.type and marker.end:
+                if marker.end < runtime <= marker.end + trimmed:
+                    raise Declined("Intro Skipper would stretch the marker over the last seconds of the file.")
+                times[FIELDS[marker.type]] = {"Start": marker.start, "End": min(marker.end + trimmed, runtime)}
+        await self._api.send("POST", route("Episode", change.file.version_id, "Timestamps"), body=times)

@@ -1,0 +1,1 @@
+"""The clock, jobs, bounded maps, logging and counters that every part uses."""

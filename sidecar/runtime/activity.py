@@ -1,0 +1,118 @@
+"""What has happened since start-up, for the log, the console and the metrics. It lives in RAM only."""
+
+from collections import Counter, deque
+from dataclasses import dataclass
+from enum import StrEnum
+
+import structlog
+
+from sidecar.model import Candidate, FileKey, Outcome, Scan
+from sidecar.runtime.bounded import BoundedMap
+from sidecar.runtime.clock import HOUR, Clock
+
+SCAN_SECONDS_BUCKETS = (1.0, 2.0, 5.0, 10.0, 30.0, 60.0, 180.0, 600.0, float("inf"))
+HOURS_KEPT = 14 * 24
+# More than the demand that can stand at once, or an overload would repeat its lines.
+DISCARDS_REMEMBERED = 30_000
+
+log = structlog.get_logger()
+
+
+class Cause(StrEnum):
+    """Why a candidate left the queue unscanned, or never entered it."""
+
+    EVICTED = "evicted"
+    QUEUE_FULL = "queue_full"
+    NO_ID = "no_id"
+    NO_LONGER_WANTED = "no_longer_wanted"
+    VIEWER_LEFT = "viewer_left"
+    UNSUPPORTED = "unsupported_source"
+    EXCLUDED = "excluded"
+    OVER_BUDGET = "over_budget"
+    CURRENT = "already_scanned"
+    BACKING_OFF = "backing_off"
+    SERVER_DOWN = "server_down"
+    DISKS_ASLEEP = "disks_asleep"
+    TRANSCODING = "transcoding"
+
+
+@dataclass(frozen=True)
+class Hold:
+    cause: Cause
+    detail: str = ""  # a sentence for an admin
+
+
+@dataclass(frozen=True)
+class Discard:
+    at: float
+    candidate: Candidate
+    cause: Cause
+    detail: str
+    displaced_by: Candidate | None
+
+
+def described(candidate: Candidate) -> dict[str, object]:
+    """A candidate's fields in a log line."""
+    return {
+        "server": candidate.key.server,
+        "item_id": candidate.item.id,
+        "title": candidate.item.title,
+        "priority": candidate.priority,
+        "reason": candidate.reason.value,
+    }
+
+
+class Activity:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self.recent_discards: deque[Discard] = deque(maxlen=200)
+        self.discards: Counter[Cause] = Counter()
+        self.scans: Counter[Outcome] = Counter()
+        self.scans_by_seconds: Counter[float] = Counter()  # keyed by each bucket's upper bound
+        self.scan_seconds = 0.0
+        self.bytes_read = 0
+        self.publish_failures: Counter[str] = Counter()  # by server
+        self.playbacks: Counter[bool] = Counter()  # by whether the markers were ready before play
+        self.playbacks_by_hour: BoundedMap[float, Counter[bool]] = BoundedMap(HOURS_KEPT)
+        self._reported: BoundedMap[FileKey, set[Cause]] = BoundedMap(DISCARDS_REMEMBERED)
+
+    def discarded(self, candidate: Candidate, hold: Hold, displaced_by: Candidate | None = None) -> None:
+        """A candidate that was waiting, or settling, has been dropped."""
+        self._reported[candidate.key] = self._reported.get(candidate.key, set()) | {hold.cause}
+        self.discards[hold.cause] += 1
+        self.recent_discards.appendleft(Discard(self._clock.now(), candidate, hold.cause, hold.detail, displaced_by))
+        more = {"detail": hold.detail} if hold.detail else {}
+        if displaced_by:
+            more |= {"displaced_by": displaced_by.item.title, "displaced_by_id": displaced_by.item.id}
+        log.info("candidate_discarded", **described(candidate), cause=hold.cause.value, **more)
+
+    def refused(self, candidate: Candidate, hold: Hold) -> None:
+        """Standing demand is offered at every poll, so each refusal is reported once until the file gets in."""
+        if hold.cause not in self._reported.get(candidate.key, ()):
+            self.discarded(candidate, hold)
+
+    def queued(self, candidate: Candidate) -> None:
+        self._reported.pop(candidate.key, None)
+        log.info("candidate_queued", **described(candidate))
+
+    def scanned(self, candidate: Candidate, scan: Scan) -> None:
+        self.scans[scan.finding.outcome] += 1
+        self.scans_by_seconds[next(bound for bound in SCAN_SECONDS_BUCKETS if scan.seconds <= bound)] += 1
+        self.scan_seconds += scan.seconds
+        found = ", ".join(f"{part.type} {part.start:.1f}-{part.end:.1f}" for part in scan.finding.segments)
+        why_not = " ".join(dict.fromkeys(note for _, note in scan.finding.notes))
+        log.info(
+            "scan_completed",
+            **described(candidate),
+            outcome=scan.finding.outcome.value,
+            segments=found,
+            bytes_read=scan.bytes_read,
+            requests=scan.requests,
+            seconds=round(scan.seconds, 1),
+            **({"note": why_not} if why_not else {}),
+        )
+
+    def played(self, ready: bool) -> None:
+        hour = self._clock.now() // HOUR * HOUR
+        self.playbacks[ready] += 1
+        self.playbacks_by_hour[hour] = self.playbacks_by_hour.get(hour, Counter()) + Counter([ready])

@@ -1,0 +1,44 @@
+"""In-RAM maps that cannot grow for ever."""
+
+from collections import OrderedDict
+from collections.abc import Hashable
+from typing import Generic, TypeVar
+
+from sidecar.runtime.clock import Clock
+
+K = TypeVar("K", bound=Hashable)
+V = TypeVar("V")
+
+
+class BoundedMap(OrderedDict[K, V]):
+    """Forgets the entry that was set longest ago once it holds more than `limit`."""
+
+    def __init__(self, limit: int) -> None:
+        super().__init__()
+        self.limit = limit
+
+    def __setitem__(self, key: K, value: V) -> None:
+        super().__setitem__(key, value)
+        self.move_to_end(key)
+        if len(self) > self.limit:
+            self.popitem(last=False)
+
+
+class Backoff(Generic[K]):
+    """Waits that double with each failure in a row, after `grace` failures that cost nothing."""
+
+    def __init__(self, clock: Clock, first: float, longest: float, grace: int = 0) -> None:
+        self._clock, self._first, self._longest, self._grace = clock, first, longest, grace
+        self._failures: BoundedMap[K, tuple[int, float]] = BoundedMap(10_000)  # count, end of the wait
+
+    def fail(self, key: K) -> None:
+        count = self._failures.get(key, (0, 0.0))[0] + 1
+        doublings = min(count - self._grace - 1, 30)
+        wait = min(self._first * 2**doublings, self._longest) if doublings >= 0 else 0.0
+        self._failures[key] = (count, self._clock.monotonic() + wait)
+
+    def clear(self, key: K) -> None:
+        self._failures.pop(key, None)
+
+    def waiting(self, key: K) -> bool:
+        return key in self._failures and self._clock.monotonic() < self._failures[key][1]

@@ -1,0 +1,131 @@
+"""`sidecar doctor`, run as a user runs it."""
+
+import asyncio
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+from click.testing import CliRunner
+
+from sidecar.admin.doctor import SAMPLE_BYTES
+from sidecar.cli import main
+from sidecar.demo.standin import Fault, Tracearr
+from sidecar.store.store import Store
+from tests.rig import BOTH_SERVERS
+
+
+@pytest.fixture
+def video(tmp_path):
+    path = tmp_path / "mount" / "a.mkv"
+    path.parent.mkdir()
+    path.write_bytes(b"v" * 100_000)
+    return path
+
+
+@pytest.fixture
+def rig(rigged, video):
+    rig = rigged()
+    rig.library.add_film("Paper Boats", video, path="/media/Films/a.mkv", runtime=100)
+    return rig
+
+
+async def doctor(rig, more="", *flags, **server):
+    server = {"name": "den", "url": rig.server.url, "api_key": rig.server.api_key} | server
+    rig.folder.mkdir(exist_ok=True)
+    config = rig.folder / "config.toml"
+    config.write_text("\n".join([more, "[[servers]]", *(f"{name} = '{value}'" for name, value in server.items())]))
+    result = await asyncio.to_thread(CliRunner().invoke, main, ["doctor", "--config", str(config), *flags])
+    assert server["api_key"] not in result.output
+    return result
+
+
+async def failures(rig, more="", **server):
+    """Each failed check's cause and fix, by its name."""
+    result = await doctor(rig, more, "--json", **server)
+    failed = [check for check in json.loads(result.stdout)["checks"] if check["result"] == "failed"]
+    assert result.exit_code == bool(failed)
+    assert all(check["fix"] for check in failed)
+    return {check["name"]: f"{check['detail']} {check['fix']}" for check in failed}
+
+
+def mapped(server_path, local_path):
+    return f"[[paths]]\nserver_path = '{server_path}'\nlocal_path = '{local_path}'"
+
+
+@pytest.mark.parametrize("dialect", BOTH_SERVERS)
+async def test_a_sound_set_up_passes_on_a_few_bytes_and_leaves_nothing(rigged, video, dialect):
+    rig = rigged(dialect)
+    for name in "AB":
+        rig.library.add_film(name, video, runtime=100)
+
+    result = await doctor(rig)
+
+    assert (result.exit_code, [line[:2] for line in result.output.splitlines()]) == (0, ["ok"] * 6)
+    assert (rig.server.reads.requests, rig.server.reads.bytes) == (1, SAMPLE_BYTES)
+    assert not (rig.folder / "data").exists()
+
+
+async def test_it_runs_beside_a_daemon(rig):
+    await rig.start()
+    assert await failures(rig) == {}
+
+
+async def test_a_mistyped_setting(rig):
+    assert "Did you mean queue.limit?" in (await failures(rig, "[queue]\nlimt = 3"))["config"]
+
+
+async def test_a_wrong_key(rig):
+    result = await doctor(rig, api_key="not-the-key")
+    assert result.exit_code == 1
+    assert "failed  API key (den)" in result.output and "Fix: Create a new key" in result.output
+
+
+async def test_a_server_that_is_down(rig):
+    rig.server.stop()
+    assert list(await failures(rig)) == ["server"]
+
+
+async def test_no_plugin_fails_unless_players_are_reached_another_way(rigged):
+    rig = rigged(plugins=())
+    assert "Install Media Preview Bridge" in (await failures(rig))["marker plugin"]
+    assert await failures(rig, "[[auto_skip]]") == {}
+
+
+async def test_ranges_that_are_ignored(rig):
+    rig.faults.add(Fault.IGNORE_RANGE, "media")
+    assert "Range headers" in (await failures(rig))["range reads"]
+
+
+async def test_excluded_files_are_not_read(rig):
+    result = await doctor(rig, "[exclude]\nlibraries = ['Films', 'Flims']")
+    assert (result.exit_code, rig.server.reads.requests) == (0, 0)
+    assert "'Flims', which is not there" in result.output
+
+
+async def test_the_path_map(rig, video, tmp_path):
+    assert await failures(rig, mapped("/media/Films", video.parent)) == {}
+    assert rig.server.reads.requests == 0
+    assert "No such file" in (await failures(rig, mapped("/media", video.parent)))["path map"]
+    assert "folders are: /media/Films" in (await failures(rig, mapped("/movies", video.parent)))["path map"]
+    video.write_bytes(b"another file")
+    assert "the server lists 100000" in (await failures(rig, mapped("/media/Films", video.parent)))["path map"]
+
+
+async def test_the_data_folder(rig, video):
+    assert "cannot be written" in (await failures(rig, f"data_dir = '{video}'"))["data folder"]
+    Store(rig.folder / "data").close()
+    database = rig.folder / "data" / "sidecar.db"
+    with closing(sqlite3.connect(database)) as connection, connection:
+        connection.execute("UPDATE _sqlite_migrations SET name = 'from_the_future'")
+    assert "newer sidecar" in (await failures(rig))["data folder"]
+    database.write_bytes(b"not a database" * 100)
+    assert "damaged" in (await failures(rig))["data folder"]
+    assert database.read_bytes() == b"not a database" * 100
+
+
+async def test_tracearr(rig):
+    with Tracearr() as tracearr:
+        section = f"[tracearr]\nurl = '{tracearr.url}'\napi_key = "
+        assert await failures(rig, f"{section}'{tracearr.api_key}'") == {}
+        assert list(await failures(rig, f"{section}'wrong'")) == ["Tracearr"]

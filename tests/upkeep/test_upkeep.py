@@ -1,0 +1,329 @@
+"""Markers stay true as the library changes."""
+
+import asyncio
+import functools
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sidecar.demo.standin import Dialect, Fault, PluginKind
+from sidecar.model import SegmentType
+from sidecar.runtime.clock import DAY
+from sidecar.store.schema import ADMIN_TABLES
+from sidecar.upkeep import feed
+from sidecar.upkeep.hints import read_hint
+from sidecar.upkeep.marks import Coverage, Mark, Marks, merged
+from tests.rig import BOTH_SERVERS, credits
+
+IDENTIFYING_BYTES = 200_000  # two small blocks
+
+
+@pytest.fixture(params=BOTH_SERVERS)
+def rig(request, rigged):
+    return rigged(request.param)
+
+
+@pytest.fixture
+async def stocked(rig):
+    rig.episode, rig.other = rig.add_series(2)
+    await rig.start()
+    await rig.found(rig.episode, credits(1700, 1800))
+    await rig.tick("reconcile")
+    return rig
+
+
+sequences = st.lists(st.sampled_from(Mark), min_size=1, max_size=8)
+
+
+@given(sequences)
+def test_marks_merge_to_the_last_of_replaced_and_removed_or_else_the_strongest(marks):
+    drastic = [mark for mark in marks if mark in (Mark.REPLACED, Mark.REMOVED)]
+    assert functools.reduce(merged, marks) == (drastic[-1] if drastic else max(marks))
+
+
+@given(sequences, sequences)
+def test_repeating_a_mark_or_failing_to_handle_it_changes_nothing(before, after):
+    marks = Marks(Coverage("den", lambda: None), lambda: None)
+    for mark in before:
+        marks.add("1", mark)
+        marks.add("1", mark)
+    taken = marks.take(1)
+    for mark in after:
+        marks.add("1", mark)
+    marks.put_back(taken)
+    assert marks.take(9) == {"1": functools.reduce(merged, before + after)}
+
+
+def test_an_overflow_of_marks_raises_doubt():
+    reconciles = []
+    coverage = Coverage("den", lambda: reconciles.append(1))
+    marks = Marks(coverage, lambda: None, limit=2)
+    for item_id in "1213":
+        marks.add(item_id, Mark.RECHECK)
+    assert (len(marks), bool(coverage.doubt), reconciles) == (2, True, [1])
+
+
+async def test_a_replaced_file_is_withdrawn_and_scanned_again_when_wanted(rig, videos):
+    (episode,) = rig.add_series(videos[:1])
+    rig.clock.advance(7 * DAY)
+    await rig.start()
+    viewer = await rig.watch(episode)
+    await rig.work()
+    viewer.stop()
+    rig.library.replace_file(episode, videos[2].path)
+    await rig.tick("poll", "feed", "changes", after=60)
+    assert (rig.markers(episode), await rig.work()) == ([], 0)
+
+    await rig.watch(episode)
+    await rig.work()
+    assert rig.markers(episode)[-1][1] == pytest.approx(videos[2].span("credits_roll").start, abs=1)
+
+
+@pytest.mark.parametrize("change", ["rename", "rebuild"])
+async def test_a_moved_file_gets_its_markers_and_edits_back_without_a_full_scan(rig, videos, change):
+    (episode,) = rig.add_series(videos[:1])
+    rig.clock.advance(7 * DAY)
+    await rig.start()
+    viewer = await rig.watch(episode)
+    await rig.work()
+    await rig.admin.edit(*await rig.admin.find("den", episode.id), SegmentType.INTRO, [(1, 9)])
+    markers, read = rig.markers(episode), rig.server.reads.bytes
+    viewer.stop()
+
+    rig.library.rename(episode, "/media/Shows/Moved/one.mkv") if change == "rename" else rig.library.rebuild()
+    await rig.tick("poll", "feed", "changes", after=60)
+    assert [item_id for item_id, _ in rig.waiting()] == [episode.id]
+    await rig.work()
+
+    assert (len(markers), rig.markers(episode)) == (2, markers)
+    assert rig.server.reads.bytes - read < IDENTIFYING_BYTES
+
+
+async def test_the_same_size_with_other_content_is_scanned_in_full(rig, videos, tmp_path):
+    twin = bytearray(videos[0].path.read_bytes())
+    twin[-1] ^= 1
+    (tmp_path / "twin.mkv").write_bytes(twin)
+    await rig.start()
+    for name, path in (("One", videos[0].path), ("Twin", tmp_path / "twin.mkv")):
+        await rig.watch(rig.library.add_film(name, path), name)
+        await rig.work()
+    assert [row["method"] for row in rig.rows("scans")] == ["full", "full"]
+
+
+async def test_start_up_doubts_until_the_reconcile_has_caught_what_changed(stocked):
+    await stocked.stop()
+    stocked.library.replace_file(stocked.episode, size=5)
+    stocked.clock.advance(DAY)
+    await stocked.start()
+    assert stocked.pipeline.coverage.doubt
+    await stocked.tick("reconcile")
+    stocked.library.restore_markers(stocked.episode)
+    assert (stocked.pipeline.coverage.doubt, stocked.markers(stocked.episode)) == ("", [])
+
+
+async def test_a_doubt_in_the_middle_of_a_reconcile_outlasts_it(stocked):
+    coverage = stocked.pipeline.coverage
+    coverage.raise_doubt("first")
+    reconcile = asyncio.create_task(stocked.tick("reconcile"))
+    await asyncio.sleep(0)
+    coverage.raise_doubt("second")
+    assert (await reconcile)["compared"] == 1
+    assert coverage.doubt == "second"
+    await stocked.tick("reconcile")
+    assert coverage.doubt == ""
+
+
+async def test_doubt_stays_while_a_withdrawal_is_owed(stocked):
+    stocked.library.replace_file(stocked.episode, size=5)
+    stocked.pipeline.coverage.raise_doubt("test")
+    stocked.faults.add(Fault.SERVER_ERROR, on="writes")
+    await stocked.tick("reconcile")
+    assert stocked.pipeline.coverage.doubt
+    stocked.faults.clear()
+    await stocked.tick("reconcile")
+    assert not stocked.pipeline.coverage.doubt
+
+
+async def test_an_empty_reply_does_not_pass_for_a_withdrawal(rigged):
+    rig = await rigged(Dialect.EMBY_4_8, [PluginKind.CHAPTER_API]).start()
+    (episode,) = rig.add_series(1)
+    await rig.found(episode, credits(1700, 1800))
+    rig.library.replace_file(episode, size=5)
+    rig.faults.add(Fault.EMPTY_LISTS, path="/Items", after=1, times=1)
+    await rig.tick("reconcile")
+    assert rig.pipeline.coverage.doubt
+    await rig.tick("changes", after=30)
+    assert rig.markers(episode) == []
+
+
+async def test_whoever_notices_a_replaced_file_has_it_withdrawn(stocked):
+    stocked.library.replace_file(stocked.episode, size=stocked.episode.size)
+    stocked.episode.runtime = 1900
+    await stocked.admin.find("den", stocked.episode.id)
+    await stocked.tick("changes")
+    assert stocked.markers(stocked.episode) == []
+
+
+async def test_a_version_that_outlives_its_primary_has_not_left(stocked):
+    version = stocked.library.add_version(stocked.episode)
+    await stocked.found(version, credits(1400, 1500), listed_as=stocked.episode)
+    stocked.episode.alternates, version.primary = [], None
+    stocked.library.remove(stocked.episode)
+    version.parent.children.append(version)
+    await stocked.tick("reconcile")
+    await stocked.tick("hygiene", after=100 * DAY)
+    assert ([row["item_id"] for row in stocked.rows("files")], len(stocked.markers(version))) == ([version.id], 1)
+
+
+async def test_wiped_markers_come_back_whichever_version_emby_names(rigged):
+    rig = await rigged(Dialect.EMBY_4_9).start()
+    (episode,) = rig.add_series(1)
+    version = rig.library.add_version(episode)
+    await rig.found(version, credits(1400, 1500))
+    rig.library.wipe_markers(version)
+    await rig.watch(version)
+    await rig.tick("changes")
+    assert rig.markers(version) == [("credits", 1400, None)]
+
+
+async def test_more_changes_than_the_feed_reads_raise_doubt(stocked, monkeypatch):
+    monkeypatch.setattr(feed, "PAGE", 1)
+    monkeypatch.setattr(feed, "MOST_MARKS", 2)
+    assert await stocked.tick("feed") == {"marked": 2}
+    assert "change feed" in stocked.pipeline.coverage.doubt
+
+
+async def test_a_long_outage_is_a_gap_in_the_feed(stocked):
+    for outage, doubted in ((20, False), (3600, True)):
+        stocked.faults.add(Fault.UNAVAILABLE)
+        await stocked.tick("poll")
+        stocked.faults.clear()
+        await stocked.tick("poll", after=outage)
+        assert bool(stocked.pipeline.coverage.doubt) is doubted
+
+
+async def test_a_record_is_retired_after_30_days_and_deleted_after_90(stocked):
+    stocked.store.database.db["themes"].insert(
+        {"server": "den", "series_id": stocked.episode.series.id, "type": "intro", "fingerprint": b"x"}
+    )
+    stocked.library.remove(stocked.episode)
+    await stocked.tick("reconcile")
+    done = [await stocked.tick("hygiene", after=days * DAY) for days in (29.9, 0.1, 0, 59.9, 0.1, 0)]
+    assert [(tick["retired"], tick["deleted"]) for tick in done] == [(0, 0), (1, 0), (0, 0), (0, 0), (0, 1), (0, 0)]
+    assert [(row["actor"], row["action"]) for row in stocked.rows("audit")] == [
+        ("sidecar", "retired"),
+        ("sidecar", "deleted"),
+    ]
+    assert [stocked.rows(table) for table in ("files", "scans", "themes", "publications")] == [[]] * 4
+
+
+async def test_a_record_past_both_limits_goes_in_one_tick_unless_its_withdrawal_fails(stocked):
+    stocked.library.remove(stocked.episode)
+    await stocked.tick("reconcile")
+
+    def fail_the_read_back(call):
+        if "mediasegments" in call.path.lower() or call.text("fields") == "Chapters":
+            stocked.faults.add(Fault.SERVER_ERROR, times=1)
+
+    stocked.server.before_request = fail_the_read_back
+    assert await stocked.tick("hygiene", after=100 * DAY) == {"retired": 0, "deleted": 0, "kept": 1}
+    stocked.server.before_request = None
+    assert await stocked.tick("hygiene") == {"retired": 0, "deleted": 1, "kept": 0}
+
+
+@pytest.mark.parametrize("trouble", ["outage", "empty replies", "unmounted", "pinned", "clock jump"])
+async def test_what_deletes_nothing(stocked, trouble):
+    stocked.library.add_film("In another library")
+    if trouble in ("outage", "empty replies"):
+        stocked.faults.add(Fault.SERVER_ERROR if trouble == "outage" else Fault.EMPTY_LISTS)
+    else:
+        if trouble == "pinned":
+            await stocked.admin.pin((await stocked.admin.find("den", stocked.episode.id))[1], SegmentType.CREDITS)
+        if trouble == "unmounted":
+            stocked.library.remove(stocked.other)
+        stocked.library.remove(stocked.episode)
+    await stocked.tick("reconcile")
+    stocked.clock.date += 100 * DAY
+    stocked.clock.elapsed += 0 if trouble == "clock jump" else 100 * DAY
+    await stocked.tick("hygiene", "reconcile", "hygiene")
+    assert ([row["retired"] for row in stocked.rows("files")], len(stocked.rows("scans"))) == ([0], 1)
+
+
+async def test_edits_win_survive_rescans_and_are_held_when_the_file_changes(stocked):
+    rig, episode = stocked, stocked.episode
+    item, file = await rig.admin.find("den", episode.id)
+    await rig.admin.edit(item, file, SegmentType.CREDITS, [(1750, 1800)])
+    await rig.found(episode, credits(1690, 1800))
+    assert rig.markers(episode)[0][1] == 1750
+    await rig.admin.delete(item, file, SegmentType.CREDITS)
+    assert rig.markers(episode) == []
+    await rig.admin.revert(file, SegmentType.CREDITS)
+    await rig.admin.pin(file, SegmentType.CREDITS)
+    await rig.found(episode, credits(1600, 1800))
+    assert rig.markers(episode)[0][1] == 1690
+
+    rig.library.replace_file(episode, runtime=1800, size=5)
+    await rig.tick("feed", "changes", after=60)
+    assert rig.markers(episode) == []
+    await rig.found(episode, credits(1650, 1800))
+    assert (rig.markers(episode)[0][1], len(rig.rows("edits"))) == (1650, 1)
+    assert rig.store.files.get(file.key).held_hash
+    await rig.admin.revert(file, SegmentType.CREDITS)
+    assert (rig.store.files.get(file.key).held_hash, rig.rows("edits")) == ("", [])
+
+
+async def test_a_full_run_leaves_the_admins_tables_as_they_were(rig, videos):
+    episodes = rig.add_series(videos)
+    await rig.start()
+    for episode in episodes[:3]:
+        await rig.admin.edit(*await rig.admin.find("den", episode.id), SegmentType.INTRO, [(1, 3)])
+
+    def dump():
+        prefixes = tuple(f'INSERT INTO "{table}"' for table in ADMIN_TABLES)
+        return [line for line in rig.store.database.db.conn.iterdump() if line.startswith(prefixes)]
+
+    before = dump()
+    await rig.watch(episodes[0])
+    await rig.work()
+    rig.library.replace_file(episodes[0], videos[3].path)
+    rig.library.rename(episodes[1], "/media/Shows/Moved/two.mkv")
+    rig.library.remove(episodes[2])
+    for days in (0, 31, 91):
+        await rig.tick(*rig.pipeline.jobs, after=days * DAY)
+        await rig.work()
+    await rig.start()
+    assert (len(before), dump()) == (3, before)
+
+
+async def test_an_upgrade_hint_has_the_series_rechecked_now(stocked):
+    stocked.library.replace_file(stocked.episode, size=5)
+    stocked.pipeline.take_hint(read_hint("sonarr", {"eventType": "Test", "series": {"title": "harbour"}}))
+    assert len(stocked.pipeline.marks) == 0
+    stocked.pipeline.take_hint(read_hint("sonarr", {"eventType": "Download", "series": {"title": "harbour"}}))
+    await stocked.tick("changes")
+    assert stocked.store.files.get(stocked.key(stocked.episode)).scan is None
+
+
+async def test_a_failing_job_is_logged_once_and_recovers(stocked, events):
+    stocked.faults.add(Fault.SERVER_ERROR)
+    assert [await stocked.tick("feed") for _ in range(2)] == [{"failed": 1}] * 2
+    stocked.faults.clear()
+    assert ("marked" in await stocked.tick("feed"), len(events("job_failed"))) == (True, 1)
+
+
+async def test_reviewing_a_replaced_file_leaves_the_edit_to_a_copy_of_the_old_one(rigged):
+    rig = await rigged().start()
+    replaced, copy = rig.add_series(2)
+    for episode in (replaced, copy):
+        await rig.found(episode, credits(1700, 1800))
+    old = rig.store.files.get(rig.key(replaced))
+    rig.store.files.set_content(rig.key(copy), old.content_hash, old.scan.id)
+    await rig.admin.edit(*await rig.admin.find("den", replaced.id), SegmentType.INTRO, [(1, 9)])
+
+    rig.library.replace_file(replaced, runtime=1800, size=5)
+    await rig.found(replaced, credits(1700, 1800))
+    await rig.admin.edit(*await rig.admin.find("den", replaced.id), SegmentType.INTRO, [(2, 19)])
+    await rig.tick("reconcile")
+    assert (rig.markers(replaced)[0], rig.markers(copy)[0]) == (("intro", 2, 19), ("intro", 1, 9))
+    assert not rig.store.files.get(rig.key(replaced)).held_hash

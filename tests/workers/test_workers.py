@@ -1,0 +1,223 @@
+"""Scans: their place in a series, their budgets, and what happens when they go wrong."""
+
+import asyncio
+import shutil
+
+import psutil
+import pytest
+
+from sidecar import freshness
+from sidecar.demo.standin import Fault
+from sidecar.model import Reason
+from sidecar.runtime.clock import DAY
+from sidecar.store.database import StoreError
+from sidecar.workers import pool
+from sidecar.workers.process import ChildProcess, WorkerDied
+from tests.rig import ThreadScanner
+
+
+class Crashing(ChildProcess):
+    async def scan(self, request, seconds):
+        return await self.call("os:_exit", (139,), seconds)
+
+
+class Hanging(ChildProcess):
+    async def scan(self, request, seconds):
+        return await self.call("signal:pause", (), seconds)
+
+
+class Recording(ThreadScanner):
+    def __init__(self):
+        self.requests = []
+
+    async def scan(self, request, seconds):
+        self.requests.append(request)
+        return await super().scan(request, seconds)
+
+
+async def test_the_child_has_low_priority_and_outlives_an_error():
+    child = ChildProcess()
+    try:
+        with pytest.raises(WorkerDied, match="ZeroDivisionError"):
+            await child.call("operator:truediv", (1, 0), 60)
+        assert await child.call("os:getpid", (), 60) == child.pid
+        assert psutil.Process(child.pid).nice() >= 10
+    finally:
+        await child.close()
+
+
+@pytest.mark.parametrize(("scanner", "cause"), [(Crashing, "crashed"), (Hanging, "did not finish")])
+async def test_two_crashes_or_hangs_make_a_file_unreadable_for_a_growing_time(rigged, scanner, cause):
+    rig = rigged()
+    await rig.start(scanner, scan={"timeout_seconds": 60 if scanner is Crashing else 0.05})
+    film = rig.library.add_film("Tide", runtime=100 * DAY)
+    await rig.watch(film)
+
+    async def rows_after(seconds):
+        for wait in (seconds, 60):
+            await rig.tick("poll", after=wait)
+            await rig.work()
+        return len(rig.rows("scans"))
+
+    assert [await rows_after(days * DAY) for days in (0, 0.9, 0.1, 1.5, 0.5)] == [1, 1, 2, 2, 3]
+    row = rig.rows("scans")[0]
+    assert (row["outcome"], cause in row["notes"]) == ("unreadable", True)
+
+
+async def test_a_lone_episode_gets_its_intro_in_a_later_pass_that_skips_the_credits(rigged, videos):
+    rig = rigged()
+    (first,) = rig.add_series(videos[:1])
+    await rig.start(Recording)
+    await rig.watch(first)
+    await rig.work()
+    assert [kind for kind, _, _ in rig.markers(first)] == ["credits"]
+
+    rig.library.add_episode(first.series, 1, 2, videos[1].path)
+    await rig.tick("feed", "changes", "poll", after=10)
+    await rig.work()
+
+    assert [row["method"] for row in rig.rows("scans")] == ["full", "full", "intro_only"]
+    assert (rig.daemon.pool.scanners[0].requests[-1].wanted, len(rig.rows("themes"))) == ({"intro"}, 1)
+    (_, start, end), (kind, _, _) = rig.markers(first)
+    theme = videos[0].span("theme")
+    assert (start, end, kind) == (pytest.approx(theme.start, abs=2), pytest.approx(theme.end, abs=2), "credits")
+
+
+async def test_a_newer_detector_rescans_only_what_is_wanted(rigged, monkeypatch):
+    rig = await rigged().start()
+    wanted, unwanted = rig.library.add_film("Wanted"), rig.library.add_film("Unwanted")
+    await rig.found(wanted)
+    await rig.found(unwanted)
+    monkeypatch.setattr(freshness, "DETECTOR_VERSION", freshness.DETECTOR_VERSION + 1)
+    await rig.watch(wanted)
+    await rig.tick("refresh", "reconcile")
+    assert rig.waiting() == [(wanted.id, Reason.PLAYING)]
+
+
+async def test_everyone_who_wants_a_file_shares_one_run(rigged, videos):
+    rig = await rigged().start()
+    (episode,) = rig.add_series(videos[:1])
+    await rig.watch(episode)
+    item, file = await rig.admin.find("den", episode.id)
+    rig.admin.scan_now(item, file)
+    result = rig.daemon.pool.result
+    one, two, claims = await asyncio.gather(result(file.key), result(file.key), rig.work())
+    assert (one is two, one.id, claims) == (True, 1, 1)
+
+
+async def test_a_path_map_reads_the_mount_and_a_missing_mount_is_an_outage(rigged, videos, tmp_path):
+    rig = rigged()
+    film = rig.library.add_film("Tide", videos[0].path, path=r"D:\Films\Tide\tide.mkv")
+    await rig.start(paths=[{"server_path": "d:\\films\\", "local_path": tmp_path / "mount"}])
+    await rig.watch(film)
+    await rig.work()
+    assert rig.rows("scans") == []
+
+    (tmp_path / "mount/Tide").mkdir(parents=True)
+    shutil.copy(videos[0].path, tmp_path / "mount/Tide/tide.mkv")
+    await rig.tick("poll", after=30)
+    await rig.work()
+    assert (len(rig.markers(film)), rig.server.reads.requests) == (1, 0)
+
+
+async def test_an_excluded_sibling_is_not_read(rigged, videos):
+    rig = rigged()
+    first, second = rig.add_series(videos[:2])
+    await rig.start(exclude={"paths": [second.path]})
+    await rig.watch(first)
+    await rig.work()
+    assert (bool(first.reads.bytes), second.reads.requests) == (True, 0)
+
+
+async def test_a_daily_budget_holds_across_a_restart_and_renews_the_next_day(rigged, videos, events):
+    rig = rigged()
+    one, two = (rig.library.add_film(f"Film {n}", videos[n].path) for n in range(2))
+    await rig.start()
+    await rig.watch(one)
+    await rig.work()
+    spent = one.reads.bytes
+
+    budget = 1.3 * spent
+    await rig.start(
+        Recording, paths=[{"server_path": "/media", "daily_budget_mb": budget / 1e6, "read_mb_per_second": 500}]
+    )
+    viewer = await rig.watch(two, "bob")
+    await rig.work()
+    assert (rig.server.reads.bytes <= budget, len(rig.rows("scans"))) == (True, 1)
+    assert events("candidate_discarded")[-1]["cause"] == "over_budget"
+    assert rig.daemon.pool.scanners[0].requests[0].location.bytes_per_second == 500_000_000
+
+    rig.clock.advance(DAY)
+    viewer.play(two)
+    await rig.tick("poll")
+    await rig.work()
+    assert len(rig.rows("scans")) == 2
+
+
+async def test_a_scan_that_holds_the_whole_daily_budget_still_learns_from_its_sibling(rigged, videos):
+    rig = rigged()
+    first, _ = rig.add_series(videos[:2])
+    await rig.start(demand={"lookahead": 0}, paths=[{"server_path": "/media", "daily_budget_mb": 500}])
+    await rig.watch(first)
+    await rig.work()
+    assert [kind for kind, _, _ in rig.markers(first)] == ["intro", "credits"]
+
+
+async def test_bytes_set_aside_for_one_scan_discard_no_other_candidate(rigged, events):
+    rig = rigged()
+    episodes = rig.add_series(4)
+    rig.audience.mark_played("bob", rig.add_series(2, "Quiet")[0])
+    await rig.start(paths=[{"server_path": "/media", "daily_budget_mb": 500}])
+    await rig.tick("refresh")
+    await rig.watch(episodes[0])
+    with rig.daemon.queue.claim() as claimed, rig.pipeline.access.allowance(claimed.file):
+        await rig.tick("poll", "refresh", after=10)
+        assert (len(rig.waiting()), events("candidate_discarded")) == (4, [])
+
+
+class CrashingOnSiblings(ThreadScanner):
+    async def scan(self, request, seconds):
+        if request.siblings:
+            raise WorkerDied("The decoder crashed.")
+        return await super().scan(request, seconds)
+
+
+async def test_a_sibling_that_crashes_the_decoder_does_not_make_an_episode_unreadable(rigged, videos):
+    rig = rigged()
+    first, _ = rig.add_series(videos[:2])
+    await rig.start(CrashingOnSiblings, demand={"lookahead": 0})
+    await rig.watch(first)
+    for _ in range(2):
+        await rig.work()
+        await rig.tick("poll", after=30)
+    assert [kind for kind, _, _ in rig.markers(first)] == ["credits"]
+
+
+async def test_a_file_replaced_since_playback_began_is_not_queued_again_at_every_poll(rigged, videos):
+    rig = await rigged().start()
+    film = rig.library.add_film("Tide", videos[0].path)
+    await rig.watch(film)
+    rig.library.replace_file(film, videos[1].path)
+    await rig.work()
+    await rig.tick("poll", after=10)
+    assert (len(rig.rows("scans")), rig.waiting()) == (1, [])
+
+
+async def test_a_stand_by_worker_outlives_a_database_error(rigged, monkeypatch):
+    rig, attic = rigged(), rigged().server
+    both = {"den": rig.server, "attic": attic}
+    await rig.start(servers=[{"name": name, "url": one.url, "api_key": one.api_key} for name, one in both.items()])
+    await rig.watch(rig.library.add_film("Tide"))
+    monkeypatch.setattr(pool, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(pool, "PAUSE_AFTER_FAILURE", 0)
+    asked = asyncio.Semaphore(0)
+
+    def locked():
+        asked.release()
+        raise StoreError("The database is locked.")
+
+    monkeypatch.setattr(rig.daemon.pipelines["attic"].standing, "due", locked)
+    rig.faults.add(Fault.STALL)
+    rig.daemon.pool.start()
+    async with asyncio.timeout(15):
+        assert [await asked.acquire() for _ in range(2)] == [True, True]
