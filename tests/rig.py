@@ -7,11 +7,11 @@ from contextlib import AsyncExitStack
 from sidecar.admin.actions import Admin
 from sidecar.app import open_daemon
 from sidecar.config.settings import Settings
-from sidecar.demo.standin import Dialect, PluginKind, StandIn
 from sidecar.detect.request import DETECTOR_VERSION
 from sidecar.detect.scan import scan
 from sidecar.media.identity import identify
 from sidecar.model import FileKey, Finding, Method, Outcome, Reason, Scan, Segment, SegmentType
+from tests.standin import Dialect, PluginKind, StandIn
 
 BOTH_SERVERS = [Dialect.JELLYFIN_12, Dialect.EMBY_4_9]
 

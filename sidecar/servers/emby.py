@@ -37,7 +37,7 @@ class Emby(MediaServer):
     credits_have_end = False
     id_form = "[0-9]{1,18}"
     # With an API key, other versions are listed only when asked for.
-    file_fields = "MediaSources,AlternateMediaSources,Path,DateCreated,UserDataLastPlayedDate"
+    file_fields = "MediaSources,AlternateMediaSources,Etag,Path,DateCreated,UserDataLastPlayedDate"
 
     async def users(self) -> list[User]:
         rows = await self._rows("/Users/Query", {"isDisabled": False})

@@ -21,7 +21,7 @@ class Jellyfin(MediaServer):
     kind = "Jellyfin"
     credits_have_end = True
     id_form = "[0-9a-f]{32}"
-    file_fields = "MediaSources,DateCreated"
+    file_fields = "MediaSources,DateCreated,Etag,Path"
 
     async def users(self) -> list[User]:
         rows = await self.api.get("/Users", {"isDisabled": False})

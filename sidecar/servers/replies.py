@@ -1,9 +1,12 @@
 """Turns the JSON that Jellyfin and Emby share into the model. Both leave out what is null."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from sidecar.model import FileKey, Item, ItemKind, Library, MediaFile, Session, Signature, User
 from sidecar.servers.http import Json
+from sidecar.servers.tags import make_tag
 
 TICKS_PER_SECOND = 10_000_000
 KINDS = {"Episode": ItemKind.EPISODE, "Movie": ItemKind.MOVIE}
@@ -60,6 +63,14 @@ def parse_item(server: str, row: Json) -> Item | None:
     )
 
 
+def with_versions(item: Item, row: Json, version_rows: Mapping[str, Json]) -> Item:
+    """Adds what only each version's own row says: its path before any link is followed, and when it was saved."""
+    rows = {**version_rows, item.id: row}
+    files = tuple(_with_link_path(file, _text(rows.get(file.version_id, {}), "Path")) for file in item.files)
+    others = [file.version_id for file in files if file.version_id != item.id]
+    return replace(item, files=files, change_tag=make_tag(row, others, rows) if files else "")
+
+
 def parse_session(server: str, row: Json) -> Session | None:
     playing, state = row.get("NowPlayingItem") or {}, row.get("PlayState") or {}
     if not (item := parse_item(server, playing)):
@@ -101,6 +112,10 @@ def _parse_file(server: str, row: Json, source: Json) -> MediaFile:
         # A .strm file's path is a URL that may hold someone's token.
         path, signature = "", Signature(0, signature.runtime, "")
     return MediaFile(FileKey(server, source["Id"]), source.get("ItemId") or source["Id"], path, signature, obstacle)
+
+
+def _with_link_path(file: MediaFile, own_path: str) -> MediaFile:
+    return replace(file, link_path=own_path) if file.path and own_path != file.path else file
 
 
 def _obstacle(row: Json, source: Json, signature: Signature) -> str:

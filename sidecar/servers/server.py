@@ -1,17 +1,19 @@
 """What the sidecar asks of a media server, and the part of it that both dialects say alike."""
 
 import re
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from sidecar.media.location import Location
 from sidecar.model import Item, Library, Marker, MediaFile, Session, User
 from sidecar.servers.errors import NotFound, Unavailable
 from sidecar.servers.http import Api, Json, Query, expected_shape, route
-from sidecar.servers.replies import parse_items, parse_session, plain_id, to_date
+from sidecar.servers.replies import parse_item, parse_session, plain_id, to_date, with_versions
+from sidecar.servers.tags import TAG_FIELDS, make_tag, other_version_ids
 
 IDS_PER_REQUEST = 100  # keeps the request line under the 8 kB that servers and proxies allow
 VIDEOS = "Episode,Movie"
@@ -75,6 +77,7 @@ class MediaServer(ABC):
         return bool(re.fullmatch(self.id_form, text))
 
     async def sessions(self) -> list[Session]:
+        asked_at = time.monotonic()
         rows = await self.api.get("/Sessions")
         with expected_shape():
             rows = self._array(rows)
@@ -83,7 +86,7 @@ class MediaServer(ABC):
             # A client may describe what it plays in any way it likes, and that must not cost the others their poll.
             with suppress(Unavailable), expected_shape():
                 if session := parse_session(self.name, row):
-                    sessions.append(session)
+                    sessions.append(replace(session, item=replace(session.item, listed_at=asked_at)))
         return sessions
 
     async def plugins(self) -> list[Plugin]:
@@ -103,6 +106,19 @@ class MediaServer(ABC):
 
     async def item(self, item_id: str) -> Item | None:
         return next(iter(await self.items([item_id])), None)
+
+    async def change_tags(self, items: Sequence[Item]) -> dict[str, str]:
+        """Each item's tag as it is now, without touching a file. Those that the server lacks are left out.
+
+        Only an item's id and last tag are read. An empty tag means unknown, and stays so until a full listing.
+        """
+        others = {item.id: other_version_ids(item.change_tag) for item in items}
+        rows = await self._tag_rows([*others, *(version_id for ids in others.values() for version_id in ids)])
+        return {
+            item.id: item.change_tag and make_tag(rows[item.id], others[item.id], rows)
+            for item in items
+            if item.id in rows
+        }
 
     async def episodes(self, series_id: str) -> list[Item]:
         """A whole series in the server's order, without files."""
@@ -136,10 +152,12 @@ class MediaServer(ABC):
         """Favourite episodes and films that are still unwatched, and the ids of favourite series."""
         path, query = self._user_items_route(user)
         which: Query = {"filters": "IsFavorite", "includeItemTypes": f"Series,{VIDEOS}", "fields": self.file_fields}
+        asked_at = time.monotonic()
         rows = await self._rows(path, {**query, **which, "limit": limit})
         with expected_shape():
             unwatched = [row for row in rows if not (row.get("UserData") or {}).get("Played")]
-            return parse_items(self.name, unwatched), [row["Id"] for row in rows if row.get("Type") == "Series"]
+            series_ids = [row["Id"] for row in rows if row.get("Type") == "Series"]
+        return await self._parse(unwatched, asked_at), series_ids
 
     async def changed_ids(self, since: float, start: int, limit: int) -> list[str]:
         return await self._ids({"includeItemTypes": VIDEOS, "minDateLastSaved": to_date(since)}, start, limit)
@@ -154,10 +172,11 @@ class MediaServer(ABC):
     async def search(self, text: str, limit: int) -> tuple[list[tuple[str, str]], list[Item]]:
         """Matching series as (id, name), and matching films."""
         query: Query = {"recursive": True, "includeItemTypes": "Series,Movie", "searchTerm": text, "limit": limit}
+        asked_at = time.monotonic()
         rows = await self._rows("/Items", query)
         with expected_shape():
             series = [(row["Id"], row.get("Name", "")) for row in rows if row.get("Type") == "Series"]
-            return series, parse_items(self.name, rows)
+        return series, await self._parse(rows, asked_at)
 
     async def _episodes(self, series_id: str, query: Query) -> list[Item]:
         try:
@@ -171,9 +190,26 @@ class MediaServer(ABC):
             return [row["Id"] for row in rows]
 
     async def _list(self, path: str, query: Query) -> list[Item]:
-        rows = await self._rows(path, query)
+        asked_at = time.monotonic()
+        return await self._parse(await self._rows(path, query), asked_at)
+
+    async def _parse(self, rows: list[Json], asked_at: float) -> list[Item]:
         with expected_shape():
-            return parse_items(self.name, rows)
+            parsed = [(replace(item, listed_at=asked_at), row) for row in rows if (item := parse_item(self.name, row))]
+        others = {file.version_id for item, _ in parsed for file in item.files if file.version_id != item.id}
+        version_rows = await self._tag_rows(sorted(others))
+        return [with_versions(item, row, version_rows) for item, row in parsed]
+
+    async def _tag_rows(self, ids: Iterable[str]) -> dict[str, Json]:
+        found: dict[str, Json] = {}
+        ids = list(dict.fromkeys(filter(self.could_be_id, ids)))
+        for first in range(0, len(ids), IDS_PER_REQUEST):
+            rows = await self._rows(
+                "/Items", {"ids": ",".join(ids[first : first + IDS_PER_REQUEST]), "fields": TAG_FIELDS}
+            )
+            with expected_shape():
+                found |= {row["Id"]: row for row in rows}
+        return found
 
     async def _rows(self, path: str, query: Query) -> list[Json]:
         reply = await self.api.get(path, self._spell(query))

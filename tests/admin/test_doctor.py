@@ -10,9 +10,9 @@ from click.testing import CliRunner
 
 from sidecar.admin.doctor import SAMPLE_BYTES
 from sidecar.cli import main
-from sidecar.demo.standin import Fault, Tracearr
 from sidecar.store.store import Store
 from tests.rig import BOTH_SERVERS
+from tests.standin import Fault, Tracearr
 
 
 @pytest.fixture

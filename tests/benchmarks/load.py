@@ -12,12 +12,12 @@ import httpx
 
 from sidecar.config.settings import LogSettings
 from sidecar.demo.parts import credits_roll, story
-from sidecar.demo.standin import Dialect, Fault, PluginKind, StandIn
 from sidecar.demo.video import write_video
 from sidecar.runtime.logs import configure_logging
 from sidecar.servers.http import LARGEST_REPLY
 from tests.faults.process import Run, padded, wait_until
 from tests.rig import Rig
+from tests.standin import Dialect, Fault, PluginKind, StandIn
 
 QUICK = {"demand__poll_seconds": 1, "demand__settle_seconds": 0}
 IDLE_SECONDS = 180

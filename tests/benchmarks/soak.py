@@ -7,9 +7,9 @@ import time
 from pathlib import Path
 
 from sidecar.demo.parts import credits_roll, story
-from sidecar.demo.standin import PluginKind, StandIn
 from sidecar.demo.video import Encoding, write_video
 from tests.faults.process import Run, padded
+from tests.standin import PluginKind, StandIn
 
 VIEWERS = 4
 SERIES_LENGTH = 10

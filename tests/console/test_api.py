@@ -11,10 +11,10 @@ from prometheus_client.parser import text_string_to_metric_families
 from sidecar.console.overview import MOST_VIEWERS
 from sidecar.console.shapes import State
 from sidecar.console.words import parse_time, share, timecode
-from sidecar.demo.standin import Fault
 from sidecar.runtime.activity import Cause
 from tests.console.scenes import PAGE, api, every_page, take_down
 from tests.rig import BOTH_SERVERS, credits, intro
+from tests.standin import Fault
 
 
 async def test_the_queue_is_in_worker_order_with_its_public_fields(rig, serve):

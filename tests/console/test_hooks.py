@@ -6,9 +6,9 @@ import uuid
 
 import pytest
 
-from sidecar.demo.standin import Dialect
 from tests.console.scenes import BEARER, TOKEN
 from tests.rig import credits
+from tests.standin import Dialect
 
 HOOK_TOKEN = "only-for-hooks"
 BASIC = ("anyone", HOOK_TOKEN)

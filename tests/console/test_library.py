@@ -3,10 +3,10 @@
 import pytest
 
 from sidecar.console.library import PAGE_SIZE
-from sidecar.demo.standin import Dialect, Fault
 from sidecar.model import Outcome
 from tests.console.scenes import PAGE, api, scanned, take_down
 from tests.rig import BOTH_SERVERS, credits, intro
+from tests.standin import Dialect, Fault
 
 
 async def answer(client, item):

@@ -3,10 +3,10 @@
 import pytest
 
 from sidecar.demand.priority import priority
-from sidecar.demo.standin import Fault, Tracearr
 from sidecar.model import Reason
 from sidecar.runtime.clock import DAY
 from tests.rig import BOTH_SERVERS, credits
+from tests.standin import Fault, Tracearr
 
 
 @pytest.fixture(params=BOTH_SERVERS)

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from sidecar.demo.standin import StandIn
+from tests.standin import StandIn
 
 
 @pytest.fixture

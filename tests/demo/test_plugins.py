@@ -1,6 +1,6 @@
 import pytest
 
-from sidecar.demo.standin import Dialect, Fault, PluginKind
+from tests.standin import Dialect, Fault, PluginKind
 
 SECOND = 10_000_000
 

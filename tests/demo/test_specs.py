@@ -1,7 +1,7 @@
 import pytest
 
-from sidecar.demo.standin import Dialect, LoggedRequest, PluginKind
 from tests.demo.specs import load_sample, needs_reference, reply_problems, request_problems
+from tests.standin import Dialect, LoggedRequest, PluginKind
 
 pytestmark = needs_reference
 

@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from sidecar.demo.standin import Dialect, Fault, Tracearr
+from tests.standin import Dialect, Fault, Tracearr
 
 JELLYFIN, EMBY = Dialect.JELLYFIN_12, Dialect.EMBY_4_9
 CONTENT = bytes(range(256)) * 1000

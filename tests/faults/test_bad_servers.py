@@ -7,7 +7,6 @@ import httpx
 import pytest
 
 from sidecar.demo.parts import credits_roll, story
-from sidecar.demo.standin import Fault
 from sidecar.demo.video import write_video
 from sidecar.media import transport
 from sidecar.runtime.clock import HOUR
@@ -15,6 +14,7 @@ from sidecar.servers import http
 from sidecar.workers.pool import PATIENCE_SECONDS
 from tests.faults.process import padded
 from tests.rig import BOTH_SERVERS, credits
+from tests.standin import Fault
 
 FAILURES = [Fault.HTML, Fault.UNAUTHORIZED, Fault.RATE_LIMITED, Fault.SERVER_ERROR, Fault.STALL, Fault.DISCONNECT]
 JOBS = ("poll", "refresh", "feed", "changes", "reconcile", "hygiene")

@@ -8,8 +8,8 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
-from sidecar.demo.standin import Dialect, Fault, PluginKind, StandIn
 from tests.faults.process import HURRIED, Run, has_ended, wait_until
+from tests.standin import Dialect, Fault, PluginKind, StandIn
 
 DOCKER_PATIENCE = 5  # seconds; `docker stop` itself waits ten
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from sidecar.demo.standin import Fault
 from sidecar.upkeep.marks import Mark
 from tests.rig import credits, intro
+from tests.standin import Fault
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ import pytest
 from click.testing import CliRunner
 
 from sidecar.cli import main
-from sidecar.demo.standin import Dialect, Fault, PluginKind
 from sidecar.model import SegmentType
 from sidecar.runtime.clock import DAY
 from tests.rig import BOTH_SERVERS, credits, intro
+from tests.standin import Dialect, Fault, PluginKind
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ import pytest
 
 from sidecar.config.rules import library_of
 from sidecar.config.settings import ServerSettings
-from sidecar.demo.standin import Dialect, Fault, PluginKind, Tracearr
 from sidecar.model import FileKey, Marker, MediaFile, Reason, SegmentType, Signature
 from sidecar.servers import http
 from sidecar.servers.emby import parse_markers
@@ -20,6 +19,7 @@ from sidecar.servers.server import Identity
 from sidecar.upkeep.hints import read_hint
 from tests.demo.specs import load_sample, needs_reference, request_problems
 from tests.rig import BOTH_SERVERS, credits
+from tests.standin import Dialect, Fault, PluginKind, Tracearr
 
 
 @pytest.fixture(params=list(Dialect))

@@ -10,12 +10,12 @@ from click.testing import CliRunner
 from sqlite_utils import Migrations
 
 from sidecar.cli import main
-from sidecar.demo.standin import Dialect
 from sidecar.model import FileKey, SegmentType
 from sidecar.store.database import DATABASE_NAME, Database, StoreError
 from sidecar.store.schema import first_schema
 from sidecar.store.store import Store
 from sidecar.store.transfer import BadImport, export_markers, import_markers
+from tests.standin import Dialect
 
 # What each released format looks like with something in every table. These files never change.
 FORMATS = Path(__file__).parents[1] / "formats"

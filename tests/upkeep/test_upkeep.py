@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sidecar.demo.standin import Dialect, Fault, PluginKind
 from sidecar.model import SegmentType
 from sidecar.runtime.clock import DAY
 from sidecar.store.schema import ADMIN_TABLES
@@ -15,6 +14,7 @@ from sidecar.upkeep import feed
 from sidecar.upkeep.hints import read_hint
 from sidecar.upkeep.marks import Coverage, Mark, Marks, merged
 from tests.rig import BOTH_SERVERS, credits
+from tests.standin import Dialect, Fault, PluginKind
 
 IDENTIFYING_BYTES = 200_000  # two small blocks
 

@@ -7,13 +7,13 @@ import psutil
 import pytest
 
 from sidecar import freshness
-from sidecar.demo.standin import Fault
 from sidecar.model import Reason
 from sidecar.runtime.clock import DAY
 from sidecar.store.database import StoreError
 from sidecar.workers import pool
 from sidecar.workers.process import ChildProcess, WorkerDied
 from tests.rig import ThreadScanner
+from tests.standin import Fault
 
 
 class Crashing(ChildProcess):

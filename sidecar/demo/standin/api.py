@@ -8,7 +8,7 @@ from typing import Any
 from sidecar.demo.standin import files
 from sidecar.demo.standin.audience import Audience, User, Viewer
 from sidecar.demo.standin.library import Library
-from sidecar.demo.standin.records import Item, ticks
+from sidecar.demo.standin.records import Dialect, Item, ticks
 from sidecar.demo.standin.wire import Call, Json, Refusal, Reply, Route, date, html, present
 
 NOBODY = User("", 0)
@@ -170,7 +170,7 @@ class Api(ABC):
             "Path": None if item.form == "missing" else item.path,
             "DateCreated": date(item.created),
             "ParentId": item.parent and item.parent.id,
-            "Etag": f"{hash((item.saved, item.file_tag)) % 2**128:032x}",
+            "Etag": f"{hash((item.saved, item.saves)) % 2**128:032x}",
         }
         return present(
             Name=item.name,
@@ -194,11 +194,14 @@ class Api(ABC):
 
     def common_source_json(self, version: Item) -> Json:
         remote = version.form == "strm"
+        self.library.sources_listed += 1
+        self.library.file_touches += 2 * (self.dialect is Dialect.JELLYFIN_10_11)
+        path = (self.dialect is Dialect.JELLYFIN_10_11 and version.link_target) or version.path
         return present(
             Id=version.source_id,
             Name=PurePosixPath(version.path).stem,
             Protocol="Http" if remote else "File",
-            Path=files.REMOTE_URL if remote else version.path,
+            Path=files.REMOTE_URL if remote else path,
             Type="Placeholder" if version.form in ("placeholder", "missing") else "Default",
             Container=container(version),
             Size=version.size,

@@ -36,6 +36,7 @@ MARKER_TYPES = {spelling: name for name, spelling in SEGMENT_TYPES.items()}
 class Source(TypedDict, total=False):
     path: str  # as the server reports it; made up from the names by default
     form: Form
+    link_target: str  # makes `path` a symlink to this
     runtime: float  # by default the file's own
     size: int  # likewise
 
@@ -47,7 +48,8 @@ class Library(Shared):
         self.items: dict[str, Item] = {}  # by id, alternate versions included
         self.folders: dict[str, Item] = {}  # by name
         self.plugins: list[Plugin] = []
-        self.lists_alternates = False  # whether Jellyfin finds an alternate version by its id; it may or may not
+        self.lists_alternates = dialect is not Dialect.JELLYFIN_12  # whether Jellyfin finds a version by its id
+        self.sources_listed = self.file_touches = 0  # by listings
         self._numbers = itertools.count(3)
         self._rebuilds = 0
 
@@ -89,7 +91,7 @@ class Library(Shared):
     def add_version(self, primary: Item, file: Path | None = None, **source: Unpack[Source]) -> Item:
         stem = f"{PurePosixPath(primary.path).with_suffix('')} - Version {len(primary.alternates) + 2}"
         version = Item(primary.kind, primary.name, stem, primary.parent, number=primary.number, primary=primary)
-        primary.saved = self.clock()
+        self.touch(primary)
         return self._add_video(version, file, source)
 
     @locked
@@ -117,7 +119,7 @@ class Library(Shared):
             for version in (gone, *gone.alternates):
                 del self.items[version.id]
         if item.primary:
-            self.touch(item)
+            self.touch(item.primary)
         if item.parent:
             _siblings(item).remove(item)
         else:
@@ -143,8 +145,7 @@ class Library(Shared):
     @locked
     def touch(self, item: Item) -> None:
         """Save the item's metadata, leaving its file alone."""
-        for version in item.versions:
-            version.saved = self.clock()
+        item.saved, item.saves = self.clock(), item.saves + 1
 
     @locked
     def wipe_markers(self, item: Item) -> None:
@@ -204,7 +205,7 @@ class Library(Shared):
         return self.folders.get(name) or self._add(Item("CollectionFolder", name, f"/media/{name}"))
 
     def _add_video(self, item: Item, file: Path | None, source: Source) -> Item:
-        item.form = source.get("form", "file")
+        item.form, item.link_target = source.get("form", "file"), source.get("link_target", "")
         item.path = source.get("path", item.path + SUFFIXES.get(item.form, file.suffix if file else ".mkv"))
         self._attach(item, file, source.get("runtime"), source.get("size"))
         return self._add(item)

@@ -99,7 +99,9 @@ class Item:
     runtime: float | None = None
     created: float = 0
     saved: float = 0
+    saves: int = 0
     file_tag: str = ""
+    link_target: str = ""  # set if `path` is a symlink
     chapters: list[Chapter] = field(default_factory=list)
     segments: list[Segment] = field(default_factory=list)
     reads: Reads = field(default_factory=Reads)
