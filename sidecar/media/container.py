@@ -13,6 +13,7 @@ from av.index import IndexEntry
 from av.stream import Disposition, Stream
 
 from sidecar.media.errors import MediaUnreadable
+from sidecar.media.matroska import MAGIC, Matroska
 from sidecar.media.reader import Reader
 from sidecar.media.source import HEAD, PAGE, Source
 from sidecar.media.unindexed import ByteMap, next_cluster
@@ -56,11 +57,13 @@ class Media:
         self.seeks = 0  # tells a reader whether another has moved the read position
         if source.size == 0:
             raise MediaUnreadable("the file is empty")
+        self.matroska = Matroska(source) if source.read(0, len(MAGIC)) == MAGIC else None
         self._reader = Reader(source)
         self._container = self._open(self._reader)
         self._format = self._container.format.name.split(",")[0]
         self.video = _main_video(self._container)
         self.audio = self._container.streams.audio
+        self.subtitles = self._container.streams.subtitles
         self.origin = self._find_origin()
         self.duration = self._stated_duration()
         self._byte_map: ByteMap | None = None

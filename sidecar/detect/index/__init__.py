@@ -1,0 +1,1 @@
+"""Evidence that the container gives away: chapters and the times of subtitles."""

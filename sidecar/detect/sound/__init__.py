@@ -1,0 +1,1 @@
+"""Evidence from the sound: voices and themes."""

@@ -1,0 +1,55 @@
+"""Where people talk. The voice detector hears singers too, so a voice that holds its pitch is set aside."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from sidecar.detect.sound.silero import STEP, STEP_SECONDS, voice_chances
+from sidecar.detect.spans import Span, joined
+from sidecar.media.audio import Samples, Soundtrack
+
+LOUDNESS = 0.08  # root mean square; the detector is deaf to quiet mixes
+MOST_GAIN = 30  # more would raise hiss to the level of speech
+LONGEST_PAUSE = 2.0  # within one stretch of voice
+SHORTEST_VOICE = 0.5  # seconds; instruments set the detector off for less
+CLEAR_SPEECH = 0.85  # its mean certainty about talk; about singing it is less sure
+SPEECH_WITHOUT_NOTES = 0.6  # and what is left of that once held notes are taken out
+NOTE_STEPS = 15  # a quarter of a second; a syllable's pitch moves on sooner
+
+
+def find_talk(sound: Soundtrack, start: float, end: float) -> list[Span]:
+    """Reads all the sound between two times."""
+    return talk_in(sound.samples(start, end), start) if end > start else []
+
+
+def talk_in(samples: Samples, start: float = 0.0) -> list[Span]:
+    """The stretches of talk in samples that begin at `start`. Give it two seconds at least."""
+    chances = voice_chances(_levelled(samples)) if len(samples) >= STEP else np.zeros(0)
+    voiced = np.flatnonzero(chances > 0.5)
+    talk = []
+    for stretch in joined((Span(step, step + 1) for step in voiced.tolist()), LONGEST_PAUSE / STEP_SECONDS):
+        steps = voiced[(voiced >= stretch.start) & (voiced < stretch.end)]
+        if len(steps) * STEP_SECONDS < SHORTEST_VOICE:
+            continue
+        heard = samples[steps[0] * STEP : (steps[-1] + 1) * STEP]
+        if (
+            chances[steps].mean() >= CLEAR_SPEECH
+            or voice_chances(_levelled(_without_notes(heard)))[steps - steps[0]].mean() >= SPEECH_WITHOUT_NOTES
+        ):
+            talk.append(Span(start + stretch.start * STEP_SECONDS, start + stretch.end * STEP_SECONDS))
+    return talk
+
+
+def _levelled(samples: Samples) -> Samples:
+    return samples * np.float32(LOUDNESS / max(float(np.sqrt(np.mean(samples**2))), LOUDNESS / MOST_GAIN))
+
+
+def _without_notes(samples: Samples) -> Samples:
+    """Takes out whatever stays at one pitch: a singer goes with the band, and a speaker is left."""
+    hop = STEP // 2
+    taper = np.sqrt(np.hanning(STEP + 1)[:-1])
+    spectra = np.fft.rfft(sliding_window_view(np.pad(samples, hop), STEP)[::hop] * taper)
+    levels = np.abs(spectra)
+    around = np.pad(levels, ((NOTE_STEPS // 2,) * 2, (0, 0)), "reflect")
+    held = np.median(sliding_window_view(around, NOTE_STEPS, axis=0), axis=2)
+    pieces = np.fft.irfft(spectra * np.clip(1 - 1.5 * held / (levels + 1e-9), 0, 1)) * taper
+    return np.asarray(pieces[1:, :hop] + pieces[:-1, hop:], np.float32).ravel()

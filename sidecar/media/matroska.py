@@ -1,0 +1,122 @@
+"""The parts of Matroska's structure that FFmpeg reads but does not hand on."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from sidecar.media.source import Source
+
+MAGIC = b"\x1a\x45\xdf\xa3"
+SEGMENT, SEEK_HEAD, SEEK_ID, SEEK_POSITION = 0x18538067, 0x114D9B74, 0x53AB, 0x53AC
+TRACKS, TRACK_NUMBER, TRACK_TYPE, SUBTITLE_TYPES = 0x1654AE6B, 0xD7, 0x83, (0x11, 0x21)
+ATTACHMENTS, CLUSTER, BLOCK_GROUP, BLOCK, SIMPLE_BLOCK = 0x1941A469, 0x1F43B675, 0xA0, 0xA1, 0xA3
+CUES, CUE_TIME, CUE_POSITIONS, CUE_TRACK = 0x1C53BB6B, 0xB3, 0xB7, 0xF7
+CUE_CLUSTER, CUE_RELATIVE, CUE_DURATION = 0xF1, 0xF0, 0xB2
+LONGEST_HEAD = 12  # an element's id and size
+LARGEST_ELEMENT = 16_000_000
+MOST_LEADING_ELEMENTS = 32
+
+
+@dataclass(frozen=True)
+class Cue:
+    """Times are in the file's ticks."""
+
+    time: int
+    duration: int | None
+    offset: int | None  # of the block, but for the length of its cluster's head
+
+
+class Matroska:
+    """A damaged or missing part counts as empty: whether the file is usable is for FFmpeg to say."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._origin = 0  # positions count from the start of the segment's content
+        self._places: dict[int, int] = {}
+        with suppress(ValueError):
+            self._find_parts()
+
+    def extent(self, element: int) -> range:
+        """The bytes of a top-level element, with its head."""
+        with suppress(ValueError, KeyError):
+            found, content = self._head_at(self._places[element])
+            if found == element:
+                return range(self._places[element], content.stop)
+        return range(0)
+
+    def subtitle_tracks(self) -> list[int]:
+        """Their numbers, in the order of FFmpeg's streams."""
+        tracks = (_numbers(entry) for _, entry in _children(self._content(TRACKS)))
+        return [track.get(TRACK_NUMBER, 0) for track in tracks if track.get(TRACK_TYPE) in SUBTITLE_TYPES]
+
+    def cues(self, track: int) -> Iterator[Cue]:
+        # A file may have tens of thousands of cues, and most are other tracks'.
+        mark = bytes([CUE_TRACK, 0x81, track % 256])
+        for _, point in _children(self._content(CUES)):
+            for element, content in _children(point) if mark in point else ():
+                if element == CUE_POSITIONS and (cue := _numbers(content)).get(CUE_TRACK) == track:
+                    offset = self._origin + cue.get(CUE_CLUSTER, 0) + cue[CUE_RELATIVE] if CUE_RELATIVE in cue else None
+                    yield Cue(_numbers(point).get(CUE_TIME, 0), cue.get(CUE_DURATION), offset)
+
+    def block(self, track: int, offset: int, most: int) -> bytes | None:
+        """The start of a cue's data. Trying each length of a cluster's head saves the request that would read it."""
+        data = self._source.read(offset, most)
+        for start in range(5, LONGEST_HEAD + 1):
+            with suppress(ValueError):
+                element, content = _head(data, start)
+                if element == BLOCK_GROUP:
+                    element, content = _head(data, content.start)
+                number, after = _number(data, content.start)
+                if element in (BLOCK, SIMPLE_BLOCK) and number == track:
+                    return data[after + 3 : content.stop]  # past its time and flags
+        return None
+
+    def _find_parts(self) -> None:
+        element, content = self._head_at(self._head_at(0)[1].stop)
+        self._origin = offset = content.start
+        for _ in range(MOST_LEADING_ELEMENTS if element == SEGMENT else 0):
+            element, content = self._head_at(offset)
+            self._places.setdefault(element, offset)
+            if element == CLUSTER:
+                break
+            for _, entry in _children(self._content(SEEK_HEAD)) if element == SEEK_HEAD else ():
+                seek = _numbers(entry)
+                self._places.setdefault(seek.get(SEEK_ID, 0), self._origin + seek.get(SEEK_POSITION, 0))
+            offset = content.stop
+
+    def _head_at(self, offset: int) -> tuple[int, range]:
+        element, content = _head(self._source.read(offset, LONGEST_HEAD), 0)
+        return element, range(offset + content.start, offset + content.stop)
+
+    def _content(self, element: int) -> bytes:
+        extent = self.extent(element)
+        data = self._source.read(extent.start, len(extent)) if len(extent) <= LARGEST_ELEMENT else b""
+        return next((content for _, content in _children(data)), b"")
+
+
+def _number(data: bytes, start: int) -> tuple[int, int]:
+    """A number whose leading zeros give its length, and where it ends."""
+    length = 9 - data[start].bit_length() if start < len(data) else 9
+    if length > 8 or start + length > len(data):
+        raise ValueError("not an element")
+    return int.from_bytes(data[start : start + length]) & ((1 << 7 * length) - 1), start + length
+
+
+def _head(data: bytes, start: int) -> tuple[int, range]:
+    """An element's id, and where its content lies."""
+    id_end = _number(data, start)[1]
+    size, content = _number(data, id_end)
+    return int.from_bytes(data[start:id_end]), range(content, content + size)
+
+
+def _children(data: bytes) -> Iterator[tuple[int, bytes]]:
+    start = 0
+    with suppress(ValueError):
+        while start < len(data):
+            element, content = _head(data, start)
+            yield element, data[content.start : content.stop]
+            start = content.stop
+
+
+def _numbers(data: bytes) -> dict[int, int]:
+    return {element: int.from_bytes(content) for element, content in _children(data) if len(content) <= 8}
