@@ -7,17 +7,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
-from sidecar.demo.standin import Dialect, Item, PluginKind, StandIn
+from sidecar.demo.standin.records import Item
+from sidecar.demo.standin.server import DemoServer
 from sidecar.demo.video import write_episode
 
-DIALECTS = {"jellyfin": Dialect.JELLYFIN_12, "emby": Dialect.EMBY_4_9}
 SERIES = {"Harbour Lights": 4, "Night Shift": 3}  # with the number of episodes
 SECONDS_AN_EPISODE = 40  # viewers move on this soon, to keep things lively
 
 
 class Evening:
     def __init__(self, kind: str, folder: Path) -> None:
-        self.server = StandIn(DIALECTS[kind], plugins=[PluginKind.BRIDGE])
+        self.server = DemoServer(is_emby=kind == "emby")
         self._folder = folder
         self._episodes: list[list[Item]] = []
 

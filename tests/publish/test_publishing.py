@@ -5,9 +5,9 @@ import pytest
 from sidecar.model import SegmentType
 from sidecar.runtime.clock import DAY
 from sidecar.upkeep.marks import Mark
-from tests.demo.specs import needs_reference, request_problems
 from tests.rig import credits, intro
 from tests.standin import Dialect, Fault, PluginKind
+from tests.standin.specs import needs_reference, request_problems
 
 ROUTES = [
     (Dialect.JELLYFIN_12, PluginKind.BRIDGE),

@@ -17,9 +17,9 @@ from sidecar.servers.link import connect
 from sidecar.servers.replies import parse_item, parse_items, parse_library, parse_session
 from sidecar.servers.server import Identity
 from sidecar.upkeep.hints import read_hint
-from tests.demo.specs import load_sample, needs_reference, request_problems
 from tests.rig import BOTH_SERVERS, credits
 from tests.standin import Dialect, Fault, PluginKind, Tracearr
+from tests.standin.specs import load_sample, needs_reference, request_problems
 
 
 @pytest.fixture(params=list(Dialect))

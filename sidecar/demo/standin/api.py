@@ -8,8 +8,8 @@ from typing import Any
 from sidecar.demo.standin import files
 from sidecar.demo.standin.audience import Audience, User, Viewer
 from sidecar.demo.standin.library import Library
-from sidecar.demo.standin.records import Dialect, Item, ticks
-from sidecar.demo.standin.wire import Call, Json, Refusal, Reply, Route, date, html, present
+from sidecar.demo.standin.records import Item, ticks
+from sidecar.demo.standin.wire import Call, Json, Refusal, Reply, Route, date, present
 
 NOBODY = User("", 0)
 SORT_KEYS: dict[str, Callable[[Item, User], Any]] = {
@@ -24,8 +24,10 @@ USER_FILTERS: dict[str, Callable[[Item, User], bool]] = {
 
 
 class Api(ABC):
+    release: str
+
     def __init__(self, library: Library, audience: Audience) -> None:
-        self.library, self.audience, self.dialect = library, audience, library.dialect
+        self.library, self.audience = library, audience
 
     @abstractmethod
     def key_of(self, call: Call) -> str | None:
@@ -44,11 +46,11 @@ class Api(ABC):
     def routes(self) -> list[Route]:
         return [
             Route("GET", "/Items", self.items),
-            Route("GET", "/Items/{}/File", lambda call, item_id: files.send_file(call, self.item(item_id)), "media"),
+            Route("GET", "/Items/{}/File", self._file, "media"),
         ]
 
-    def while_starting(self, call: Call) -> Reply:
-        return html(503, "The server is loading. Please try again shortly.")
+    def _file(self, call: Call, item_id: str) -> Reply:
+        return files.send_file(call, self.item(item_id))
 
     def item(self, item_id: str) -> Item:
         if item := self.library.items.get(self.parse_id(item_id)):
@@ -68,11 +70,6 @@ class Api(ABC):
 
     def optional_user(self, call: Call) -> User | None:
         return self.user(user_id) if (user_id := call.text("userId")) else None
-
-    def viewer(self, session_id: str) -> Viewer:
-        if viewer := self.audience.viewers.get(session_id):
-            return viewer
-        raise Refusal(404, "Session not found.")
 
     def users(self, call: Call) -> list[Json]:
         return [
@@ -107,13 +104,16 @@ class Api(ABC):
         viewer = user or NOBODY
         found = self.filtered(call, self._candidates(call, viewer if wanted else None))
         found = [item for item in found if all(keeps(item, viewer) for keeps in wanted)]
+        return self.listing(call, self.ordered(call, found, viewer), user)
+
+    def ordered(self, call: Call, found: list[Item], viewer: User) -> list[Item]:
         if call.text("ids"):
             found.reverse()  # never promised in the order asked
         order = call.words("sortBy") or ([] if call.text("ids") else ["sortname"])
         descending = call.words("sortOrder")[:1] == ["descending"]
         for key in (SORT_KEYS[name] for name in reversed(order) if name in SORT_KEYS):
             found.sort(key=lambda item: key(item, viewer), reverse=descending)
-        return self.listing(call, found, user)
+        return found
 
     def _candidates(self, call: Call, touched_by: User | None) -> Iterable[Item]:
         if ids := call.words("ids"):
@@ -181,6 +181,7 @@ class Api(ABC):
             MediaType="Video" if item.is_video else None,
             Container=container(item) if has_file else None,
             RunTimeTicks=ticks(item.runtime) if has_file and item.runtime else None,
+            PartCount=item.parts if item.parts > 1 else None,
             IndexNumber=item.number,
             IndexNumberEnd=item.number_end,
             ParentIndexNumber=item.season_number,
@@ -194,14 +195,11 @@ class Api(ABC):
 
     def common_source_json(self, version: Item) -> Json:
         remote = version.form == "strm"
-        self.library.sources_listed += 1
-        self.library.file_touches += 2 * (self.dialect is Dialect.JELLYFIN_10_11)
-        path = (self.dialect is Dialect.JELLYFIN_10_11 and version.link_target) or version.path
         return present(
             Id=version.source_id,
             Name=PurePosixPath(version.path).stem,
             Protocol="Http" if remote else "File",
-            Path=files.REMOTE_URL if remote else path,
+            Path=files.REMOTE_URL if remote else version.path,
             Type="Placeholder" if version.form in ("placeholder", "missing") else "Default",
             Container=container(version),
             Size=version.size,
@@ -215,7 +213,7 @@ class Api(ABC):
         state: Json = {"CanSeek": False, "IsPaused": viewer.paused, "IsMuted": False, "RepeatMode": "RepeatNone"}
         if viewer.playing:
             state |= present(
-                CanSeek=viewer.other != "TvChannel",
+                CanSeek=True,
                 PositionTicks=ticks(viewer.position),
                 MediaSourceId=viewer.item and viewer.item.source_id,
                 PlayMethod="Transcode" if viewer.transcoding else "DirectPlay",
@@ -242,11 +240,7 @@ class Api(ABC):
             # The item is the primary whichever version plays, with that version's runtime.
             playing = self.item_json(viewer.item.primary or viewer.item, ("path", "chapters", "datecreated"))
             playing |= present(RunTimeTicks=ticks(viewer.item.runtime) if viewer.item.runtime else None)
-            return playing | viewer.claims
-        if viewer.other:
-            media_type = "Audio" if viewer.other == "Audio" else "Video"
-            item_id = "1" if self.dialect.is_emby else viewer.device_id
-            return {"Id": item_id, "Name": viewer.other, "Type": viewer.other, "MediaType": media_type}
+            return playing
         return None
 
 

@@ -1,8 +1,6 @@
 """Users, what they have watched, and their players."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
 from sidecar.demo.standin.library import Library
 from sidecar.demo.standin.records import Item, Shared, locked, new_id
@@ -52,7 +50,7 @@ class Audience(Shared):
     @locked
     def connect(self, user: str | None, *, client: str = "Web", remote_control: bool = True) -> "Viewer":
         """A new, idle session."""
-        viewer = Viewer(self, None if user is None else self.user(user), client, remote_control)
+        viewer = self._new_viewer(None if user is None else self.user(user), client, remote_control)
         self.viewers[viewer.id] = viewer
         return viewer
 
@@ -61,13 +59,8 @@ class Audience(Shared):
         progress = self.record_viewing(self.user(user), item, when)
         progress.played, progress.position = True, 0
 
-    @locked
-    def set_resume(self, user: str, item: Item, position: float, *, when: float | None = None) -> None:
-        self.record_viewing(self.user(user), item, when).position = position
-
-    @locked
-    def set_favourite(self, user: str, item: Item, favourite: bool = True) -> None:
-        self.user(user).progress.setdefault(item, Progress()).favourite = favourite
+    def _new_viewer(self, user: User | None, client: str, remote_control: bool) -> "Viewer":
+        return Viewer(self, user, client, remote_control)
 
     def record_viewing(self, user: User, item: Item, when: float | None = None) -> Progress:
         progress = user.progress.setdefault(item.primary or item, Progress())
@@ -98,17 +91,13 @@ class Viewer(Shared):
         self.id, self.device_id = new_id(), new_id()
         self.user, self.client, self.remote_control = user, client, remote_control
         self.item: Item | None = None
-        self.other: Literal["Audio", "TvChannel"] | None = None
-        self.queue: Sequence[Item] = ()
         self.paused = self.transcoding = False
-        self.claims: dict[str, object] = {}  # a client may describe the item itself, in any way
-        self.seeks: list[float] = []  # every remote seek received, obeyed or not
         self._position = 0.0
         self._since = self._clock()
 
     @property
     def playing(self) -> bool:
-        return bool(self.item or self.other)
+        return bool(self.item)
 
     @property
     def position(self) -> float:
@@ -121,28 +110,13 @@ class Viewer(Shared):
         return self._clock() if self.playing else self._since
 
     @locked
-    def play(self, item: Item, at: float = 0, *, transcoding: bool = False, queue: Sequence[Item] = ()) -> None:
+    def play(self, item: Item, at: float = 0, *, transcoding: bool = False) -> None:
         """Stop whatever is playing and start this version."""
         self.stop()
-        self.item, self.transcoding, self.queue = item, transcoding, queue
+        self.item, self.transcoding = item, transcoding
         self.seek(at)
         if self.user:
             self._audience.record_viewing(self.user, item)
-
-    @locked
-    def play_music(self) -> None:
-        self.stop()
-        self.other = "Audio"
-
-    @locked
-    def play_live_tv(self) -> None:
-        self.stop()
-        self.other = "TvChannel"
-
-    @locked
-    def pause(self, paused: bool = True) -> None:
-        self.seek(self.position)
-        self.paused = paused
 
     @locked
     def seek(self, position: float) -> None:
@@ -156,16 +130,5 @@ class Viewer(Shared):
             progress = self._audience.record_viewing(self.user, self.item)
             progress.played |= share > PLAYED_SHARE
             progress.position = self.position if RESUME_SHARE <= share <= PLAYED_SHARE else 0
-        self.item = self.other = None
-        self.paused, self.transcoding, self.queue = False, False, ()
+        self.item, self.paused, self.transcoding = None, False, False
         self.seek(0)
-
-    @locked
-    def disconnect(self) -> None:
-        self.stop()
-        del self._audience.viewers[self.id]
-
-    def receive_seek(self, position: float) -> None:
-        self.seeks.append(position)
-        if self.remote_control and self.playing:
-            self.seek(position)

@@ -1,27 +1,26 @@
-"""Emby 4.8 and 4.9. Query parameters that its spec lacks, such as IsMissing and IndexNumber, are ignored."""
+"""Emby 4.9. Query parameters that its spec lacks, such as IsMissing and IndexNumber, are ignored."""
 
 from collections.abc import Collection
 
 from sidecar.demo.standin import files
 from sidecar.demo.standin.api import Api, page
 from sidecar.demo.standin.audience import User
-from sidecar.demo.standin.emby_plugins import in_order
-from sidecar.demo.standin.records import TICKS_PER_SECOND, Dialect, Item
-from sidecar.demo.standin.wire import Call, Json, Refusal, Reply, Route, whole
+from sidecar.demo.standin.emby_bridge import in_order
+from sidecar.demo.standin.records import Item
+from sidecar.demo.standin.wire import Call, Json, Refusal, Reply, Route
 
 
 class Emby(Api):
+    release = "4.9.1.90"
+
     def routes(self) -> list[Route]:
         return [
             *super().routes(),
             Route("GET", "/System/Info/Public", self._info, public=True),
-            Route("GET", "/System/Info", self._info),
             Route("GET", "/Sessions", self._sessions),
-            Route("POST", "/Sessions/{}/Playing/Seek", self._seek),
             Route("GET", "/Users/Query", lambda call: _wrapped(call, self.users(call))),
             Route("GET", "/Users/{}/Items", self.items),
             Route("GET", "/Users/{}/Items/Resume", self._resume),
-            Route("GET", "/Users/{}/Items/{}", self._one_item),
             Route("GET", "/Shows/NextUp", self._next_up),
             Route("GET", "/Shows/{}/Episodes", self._episodes),
             Route("GET", "/Library/VirtualFolders", lambda call: self.folders()),
@@ -61,7 +60,7 @@ class Emby(Api):
         source = self.common_source_json(version) | {"ItemId": version.id}
         if version is not listed_under:
             source["Type"] = "Grouping"
-        if self.dialect is Dialect.EMBY_4_9 and "chapters" in fields:
+        if "chapters" in fields:
             source["Chapters"] = _chapters(version)
         return source
 
@@ -72,32 +71,17 @@ class Emby(Api):
             "LocalAddresses": [address],
             "RemoteAddresses": [],
             "ServerName": "Stand-in",
-            "Version": self.dialect.version,
+            "Version": self.release,
             "Id": self.library.server_id,
         }
 
     def _sessions(self, call: Call) -> list[Json]:
-        return [
-            self.common_session_json(viewer) | {"PlaylistIndex": 0, "PlaylistLength": len(viewer.queue)}
-            for viewer in self.audience.viewers.values()
-        ]
-
-    def _seek(self, call: Call, session_id: str) -> Reply:
-        # The docs put the position in the query and the spec in the body, so only sending both is safe.
-        position = call.number("SeekPositionTicks")
-        if position is None or position != whole(call.json(), "SeekPositionTicks"):
-            raise Refusal(400, "Send SeekPositionTicks in both the query and the body.")
-        self.viewer(session_id).receive_seek(position / TICKS_PER_SECOND)
-        return Reply(204)
+        return [self.common_session_json(viewer) for viewer in self.audience.viewers.values()]
 
     def _resume(self, call: Call, user_id: str) -> Json:
         user = self.user(user_id)
         items = dict.fromkeys([*self.resumable(user), *self.next_episodes(user, self.audience.started_series(user))])
         return self.listing(call, self.filtered(call, items), user)
-
-    def _one_item(self, call: Call, user_id: str, item_id: str) -> Json:
-        fields = ("path", "datecreated", "parentid", "etag", "mediasources", "alternatemediasources", "chapters")
-        return self.item_json(self.item(item_id), (*fields, "userdatalastplayeddate"), self.user(user_id))
 
     def _next_up(self, call: Call) -> Json:
         user, episodes = self.user(call.required("UserId")), []
@@ -118,6 +102,7 @@ class Emby(Api):
 
     def _stream(self, call: Call, item_id: str) -> Reply:
         call.required("PlaySessionId")
+        call.required("Container")
         return files.stream(call, self.version(item_id, call.required("MediaSourceId")))
 
 

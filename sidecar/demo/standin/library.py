@@ -1,9 +1,9 @@
-"""The stand-in's library, and the changes that can befall it."""
+"""The stand-in's library."""
 
 import functools
 import hashlib
 import itertools
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from threading import RLock
 from typing import TypedDict, Unpack
 
@@ -12,9 +12,7 @@ import av
 from sidecar.demo.standin.plugin import Plugin
 from sidecar.demo.standin.records import (
     TICKS_PER_SECOND,
-    Chapter,
     Clock,
-    Dialect,
     Form,
     Item,
     Marker,
@@ -22,7 +20,6 @@ from sidecar.demo.standin.records import (
     Shared,
     locked,
     new_id,
-    ticks,
 )
 
 # What an item with no file behind it claims.
@@ -42,16 +39,13 @@ class Source(TypedDict, total=False):
 
 
 class Library(Shared):
-    def __init__(self, dialect: Dialect, clock: Clock, lock: RLock) -> None:
-        self.dialect, self.clock, self.lock = dialect, clock, lock
+    def __init__(self, is_emby: bool, clock: Clock, lock: RLock) -> None:
+        self.is_emby, self.clock, self.lock = is_emby, clock, lock
         self.server_id = new_id()
         self.items: dict[str, Item] = {}  # by id, alternate versions included
         self.folders: dict[str, Item] = {}  # by name
         self.plugins: list[Plugin] = []
-        self.lists_alternates = dialect is not Dialect.JELLYFIN_12  # whether Jellyfin finds a version by its id
-        self.sources_listed = self.file_touches = 0  # by listings
         self._numbers = itertools.count(3)
-        self._rebuilds = 0
 
     @locked
     def add_series(self, name: str, *, library: str = "Shows") -> Item:
@@ -81,97 +75,10 @@ class Library(Shared):
         return self._add_video(episode, file, source)
 
     @locked
-    def add_film(
-        self, name: str, file: Path | None = None, *, library: str = "Films", **source: Unpack[Source]
-    ) -> Item:
-        folder = self._folder(library)
-        return self._add_video(Item("Movie", name, f"{folder.path}/{name}", folder), file, source)
-
-    @locked
-    def add_version(self, primary: Item, file: Path | None = None, **source: Unpack[Source]) -> Item:
-        stem = f"{PurePosixPath(primary.path).with_suffix('')} - Version {len(primary.alternates) + 2}"
-        version = Item(primary.kind, primary.name, stem, primary.parent, number=primary.number, primary=primary)
-        self.touch(primary)
-        return self._add_video(version, file, source)
-
-    @locked
-    def replace_file(
-        self, item: Item, file: Path | None = None, *, runtime: float | None = None, size: int | None = None
-    ) -> None:
-        """New content at the same path, so under the same id."""
-        self._attach(item, file, runtime, size)
-        self.touch(item)
-        if self.dialect in (Dialect.JELLYFIN_10_11, Dialect.JELLYFIN_12):
-            item.segments.clear()
-            self.restore_markers(item)
-
-    @locked
-    def rename(self, item: Item, path: str) -> None:
-        """The same file at another path: a new item to the server, with no markers."""
-        del self.items[item.id]
-        item.path = path
-        self._register(item)
-
-    @locked
-    def remove(self, item: Item) -> None:
-        """Take an item away with all beneath it, and with its alternate versions."""
-        for gone in (item, *item.descendants()):
-            for version in (gone, *gone.alternates):
-                del self.items[version.id]
-        if item.primary:
-            self.touch(item.primary)
-        if item.parent:
-            _siblings(item).remove(item)
-        else:
-            del self.folders[item.name]
-
-    @locked
-    def put_back(self, item: Item) -> None:
-        """Undo `remove`, as a remounted disk does. Jellyfin's ids come back and Emby's do not; markers are gone."""
-        for returned in (item, *item.descendants()):
-            for version in (returned, *returned.alternates):
-                self._register(version)
-        self._link(item)
-
-    @locked
-    def rebuild(self) -> None:
-        """A fresh install over the same files: a new server id, new item ids and no markers."""
-        self.server_id = new_id()
-        self._rebuilds += 1
-        items, self.items = self.items, {}
-        for item in items.values():
-            self._register(item)
-
-    @locked
-    def touch(self, item: Item) -> None:
-        """Save the item's metadata, leaving its file alone."""
-        item.saved, item.saves = self.clock(), item.saves + 1
-
-    @locked
-    def wipe_markers(self, item: Item) -> None:
-        """Erase what players see, as a full metadata refresh does. Plugins keep their own stores."""
-        item.segments.clear()
-        item.chapters = [chapter for chapter in item.chapters if chapter.type == "Chapter"]
-        self.touch(item)
-
-    @locked
     def restore_markers(self, item: Item) -> None:
         """Let the plugins that keep a store publish from it again, as they do some time after a refresh."""
         for plugin in self.active_plugins():
             plugin.publish(item)
-
-    @locked
-    def add_chapter(self, item: Item, start: float, name: str) -> None:
-        item.chapters.append(Chapter(ticks(start), name))
-
-    @locked
-    def add_marker(self, item: Item, type: str, start: float, end: float) -> None:
-        """Somebody else's "intro" or "credits" (on Jellyfin also "recap" or "preview")."""
-        if not self.dialect.is_emby:
-            item.segments.append(Segment(SEGMENT_TYPES[type], ticks(start), ticks(end)))
-            return
-        marks = {"intro": {"IntroStart": start, "IntroEnd": end}, "credits": {"CreditsStart": start}}[type]
-        item.chapters += [Chapter(ticks(at), mark, mark) for mark, at in marks.items()]
 
     @locked
     def markers(self, item: Item) -> list[Marker]:
@@ -226,25 +133,24 @@ class Library(Shared):
 
     def _link(self, item: Item) -> None:
         if item.parent:
-            _siblings(item).append(item)
+            siblings(item).append(item)
         else:
             self.folders[item.name] = item
 
     def _register(self, item: Item) -> None:
-        if self.dialect.is_emby:
+        if self.is_emby:
             item.id = str(next(self._numbers))
             item.source_id = f"mediasource_{item.id}"
         else:
-            identity = f"{self._rebuilds} {item.kind} {item.path}"
+            identity = f"{self.server_id} {item.kind} {item.path}"
             item.id = item.source_id = hashlib.sha256(identity.encode()).hexdigest()[:32]
         if item.id in self.items:
             raise ValueError(f"the library already has {item.path}")
         self.items[item.id] = item
-        item.created = self.clock()
-        self.wipe_markers(item)
+        item.created = item.saved = self.clock()
 
 
-def _siblings(item: Item) -> list[Item]:
+def siblings(item: Item) -> list[Item]:
     assert item.parent
     return item.primary.alternates if item.primary else item.parent.children
 

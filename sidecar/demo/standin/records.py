@@ -4,33 +4,16 @@ import functools
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from enum import StrEnum
 from pathlib import Path
 from threading import RLock
 from typing import Concatenate, Literal, NamedTuple, ParamSpec, TypeVar
 
 Clock = Callable[[], float]
-Kind = Literal["CollectionFolder", "Series", "Season", "Episode", "Movie"]
+Kind = Literal["CollectionFolder", "Series", "Season", "Episode", "Movie", "BoxSet"]
 # "missing" is a virtual episode: one that the metadata lists and the library lacks.
 Form = Literal["file", "bluray", "dvd", "iso", "strm", "placeholder", "missing"]
 
 TICKS_PER_SECOND = 10_000_000
-
-
-class Dialect(StrEnum):
-    JELLYFIN_10_10 = "jellyfin-10.10.7"
-    JELLYFIN_10_11 = "jellyfin-10.11.11"
-    JELLYFIN_12 = "jellyfin-12.0.0"
-    EMBY_4_8 = "emby-4.8.11.0"
-    EMBY_4_9 = "emby-4.9.1.90"
-
-    @property
-    def is_emby(self) -> bool:
-        return self.startswith("emby")
-
-    @property
-    def version(self) -> str:
-        return self.partition("-")[2]
 
 
 def ticks(seconds: float) -> int:
@@ -95,6 +78,7 @@ class Item:
     alternates: "list[Item]" = field(default_factory=list)
     form: Form = "file"
     file: Path | None = None  # where the bytes really are
+    parts: int = 1
     size: int = 0
     runtime: float | None = None
     created: float = 0
@@ -124,6 +108,11 @@ class Item:
     @property
     def size_on_disk(self) -> int:
         return self.file.stat().st_size if self.file and self.file.exists() else self.size
+
+    @property
+    def own_size(self) -> int:
+        """What a program sees that does not follow a symlink."""
+        return len(self.link_target) or self.size_on_disk
 
     @property
     def versions(self) -> "list[Item]":

@@ -1,4 +1,4 @@
-"""Real HTTP on loopback from a background thread, with a log of requests and injected faults."""
+"""Real HTTP on loopback from a background thread."""
 
 import asyncio
 import json
@@ -6,24 +6,19 @@ import logging
 import socket
 import threading
 from abc import ABC, abstractmethod
-from collections import deque
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import Self
 
 import uvicorn
 from starlette import types as asgi
 from starlette.requests import ClientDisconnect, Request
 
-from sidecar.demo.standin.faults import Fault, Faults, Rule
 from sidecar.demo.standin.records import Shared
 from sidecar.demo.standin.wire import Call, FileRange, Refusal, Reply, Route
 
 HOST = "127.0.0.1"
-LOG_LIMIT = 10_000
 CHUNK_BYTES = 64 * 1024
 KEEP_ALIVE_SECONDS = 130
-STALL_CHECK_SECONDS = 0.02
 THREAD_NAME = "stand-in"
 
 # Uvicorn would announce each start and complain of each body cut short on purpose. Its logger is shared with any
@@ -31,52 +26,24 @@ THREAD_NAME = "stand-in"
 logging.getLogger("uvicorn.error").addFilter(lambda record: record.threadName != THREAD_NAME or bool(record.exc_info))
 
 
-@dataclass(frozen=True)
-class LoggedRequest:
-    method: str
-    path: str  # without the base URL and the /emby prefix
-    query: tuple[tuple[str, str], ...]  # with the key masked
-    body: bytes
-    range: str | None
-    carried_key: bool  # in any header or query value, accepted or not
-    status: int
-
-
 class LoopbackServer(Shared, ABC):
     """Handlers run one at a time under `lock`; hold it to make several changes appear as one."""
 
-    def __init__(self, api_key: str, port: int, base_url: str) -> None:
-        self.api_key, self.port, self.base_url = api_key, port, base_url
+    def __init__(self, api_key: str) -> None:
+        self.api_key, self.port = api_key, 0
         self.lock = threading.RLock()
-        self.faults = Faults(self.lock)
-        # Called on the serving thread before each request is answered, to change things at an exact moment.
-        self.before_request: Callable[[Call], None] | None = None
-        self._log: deque[LoggedRequest] = deque(maxlen=LOG_LIMIT)
         self._running: tuple[_Uvicorn, threading.Thread] | None = None
 
     @abstractmethod
     def routes(self) -> list[Route]: ...
 
     @abstractmethod
-    def admit(self, call: Call) -> Reply | None:
-        """Take the prefixes off the call's path, and answer it if it is not to be routed."""
-
-    @abstractmethod
-    def handle(self, call: Call, route: Route, arguments: tuple[str, ...], fault: Fault | None) -> Reply:
-        """Check the caller and run the route's handler."""
+    def check_caller(self, call: Call, route: Route) -> None:
+        """Raises `Refusal` if the call may not use the route."""
 
     @property
     def url(self) -> str:
-        return f"http://{HOST}:{self.port}{self.base_url}"
-
-    @property
-    def requests(self) -> list[LoggedRequest]:
-        with self.lock:
-            return list(self._log)
-
-    def clear_requests(self) -> None:
-        with self.lock:
-            self._log.clear()
+        return f"http://{HOST}:{self.port}"
 
     def start(self) -> None:
         """Listen, on the same port as before if this is a restart."""
@@ -112,45 +79,31 @@ class LoopbackServer(Shared, ABC):
             return
         call = Call(request.method, scope["path"], request.query_params.multi_items(), request.headers, body)
         with self.lock:
-            reply, rule = self._answer(call)
-            self._record(call, request.headers.get("range"), reply.status)
+            reply = self.answer(call)
         gone = asyncio.ensure_future(receive())
         try:
-            await _send(reply, rule, call.method == "HEAD", send, gone)
+            await _send(reply, call.method == "HEAD", send, gone)
         finally:
             gone.cancel()
 
-    def _answer(self, call: Call) -> tuple[Reply, Rule | None]:
-        if early := self.admit(call):
-            return early, None
-        if self.before_request:
-            self.before_request(call)
+    def answer(self, call: Call) -> Reply:
+        return self.run(call, *self.find_route(call))
+
+    def find_route(self, call: Call) -> tuple[Route, tuple[str, ...]]:
         matches = [(route, found) for route in self.routes() if (found := route.match(call.path)) is not None]
-        route, arguments = next((match for match in matches if match[0].method == call.method), (None, ()))
-        rule = self.faults.take(route.scope if route else "api", call.path)
-        if rule and (instead := rule.instead()):
-            return instead, None
-        if route is None:
-            return Reply(405 if matches else 404), None
-        if rule:
-            rule.spoil_call(call)
+        missing = Route(call.method, call.path, lambda call: Reply(405 if matches else 404), public=True)
+        return next((match for match in matches if match[0].method == call.method), (missing, ()))
+
+    def run(self, call: Call, route: Route, arguments: tuple[str, ...]) -> Reply:
         try:
-            reply = self.handle(call, route, arguments, rule.fault if rule else None)
+            self.check_caller(call, route)
+            result = route.handler(call, *arguments)
         except Refusal as refusal:
-            return refusal.reply, None
-        if rule:
-            rule.spoil_reply(reply)
-        return reply, rule
-
-    def _record(self, call: Call, byte_range: str | None, status: int) -> None:
-        query = tuple((name, "***" if value == self.api_key else value) for name, value in call.query)
-        carried_key = any(self.api_key in value for _, value in (*call.query, *call.headers.items()))
-        self._log.append(LoggedRequest(call.method, call.path, query, call.body, byte_range, carried_key, status))
+            return refusal.reply
+        return result if isinstance(result, Reply) else Reply(body=result)
 
 
-async def _send(
-    reply: Reply, rule: Rule | None, head: bool, send: asgi.Send, gone: asyncio.Future[asgi.Message]
-) -> None:
+async def _send(reply: Reply, head: bool, send: asgi.Send, gone: asyncio.Future[asgi.Message]) -> None:
     body = reply.body
     if isinstance(body, FileRange):
         content_type, length = "application/octet-stream", body.length
@@ -169,11 +122,8 @@ async def _send(
             await asyncio.sleep(0)  # lets a closed connection be noticed before more is read and counted
             if gone.done():
                 return
-        if rule and rule.fault is Fault.DISCONNECT:
+        if reply.halfway and not await reply.halfway(gone):
             return
-        while rule and rule.fault is Fault.STALL and not rule.cleared:
-            if (await asyncio.wait([gone], timeout=STALL_CHECK_SECONDS))[0]:
-                return
     await send({"type": "http.response.body"})
 
 

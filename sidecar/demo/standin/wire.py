@@ -1,8 +1,9 @@
 """Requests, replies and routes as the handlers see them."""
 
+import asyncio
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal, TypeVar
@@ -27,6 +28,8 @@ class Reply:
     status: int = 200
     body: Json | list[Any] | str | FileRange = ""
     headers: dict[str, str] = field(default_factory=dict)
+    # Awaited in mid-body, with a future that ends when the client goes. False drops the connection.
+    halfway: Callable[[asyncio.Future[Any]], Awaitable[bool]] | None = None
 
 
 class Refusal(Exception):
@@ -128,7 +131,3 @@ def date(moment: float | None) -> str | None:
 def present(**fields: Any) -> Json:
     """Both servers leave nulls out."""
     return {key: value for key, value in fields.items() if value is not None}
-
-
-def html(status: int, text: str) -> Reply:
-    return Reply(status, f"<!DOCTYPE html><html><body>{text}</body></html>", {"content-type": "text/html"})

@@ -6,18 +6,17 @@ import time
 import uuid
 from datetime import UTC, datetime
 
-from sidecar.demo.standin.faults import Fault
 from sidecar.demo.standin.records import Clock, Item, locked
-from sidecar.demo.standin.server import StandIn
-from sidecar.demo.standin.serving import LoopbackServer
 from sidecar.demo.standin.wire import Call, Json, Refusal, Reply, Route, guid
+from tests.standin.server import StandIn
+from tests.standin.serving import WatchedServer
 
 DEFAULT_PAGE_SIZE = 25
 PAGE_SIZE_LIMIT = 100
 RATE_WINDOW_SECONDS = 60
 
 
-class Tracearr(LoopbackServer):
+class Tracearr(WatchedServer):
     def __init__(
         self,
         *,
@@ -81,7 +80,7 @@ class Tracearr(LoopbackServer):
         call.path = call.path.removeprefix(self.base_url)
         return None
 
-    def handle(self, call: Call, route: Route, arguments: tuple[str, ...], fault: Fault | None) -> Reply:
+    def check_caller(self, call: Call, route: Route) -> None:
         if call.headers.get("authorization") != f"Bearer {self.api_key}":
             raise Refusal(401, {"error": "Unauthorized"})
         now = self._clock()
@@ -91,7 +90,6 @@ class Tracearr(LoopbackServer):
         if self._spent > self.requests_per_minute:
             wait = math.ceil(self._window_start + RATE_WINDOW_SECONDS - now)
             raise Refusal(429, {"error": "Too Many Requests"}, {"retry-after": str(wait)})
-        return Reply(body=self._history(call))
 
     def _history(self, call: Call) -> Json:
         query = dict(call.query)  # names are case-sensitive here, unlike on the media servers

@@ -23,6 +23,7 @@ PLUGIN_ROUTES = {
         "/MediaSegmentsApi/{id}": {"POST": ("providerId",), "DELETE": ("itemId", "type")},
         "/Episode/{id}/Segments": {"GET": ()},
         "/Episode/{id}/Timestamps": {"POST": ()},
+        "/Items/{id}/Collections": {"GET": ("userId", "fields")},  # recorded on 12; our copy of the spec lacks it
     },
     "emby": {
         "/MediaPreviewBridge/Ping": {"GET": ()},
@@ -55,8 +56,7 @@ def request_problems(dialect, request):
     elif operation:
         parameters = {p["name"].lower(): p for p in operation.get("parameters", ()) if p["in"] == "query"}
         allowed |= parameters.keys()
-        # Emby's spec demands a Container for streaming, which a static stream does without.
-        required = {name for name, parameter in parameters.items() if parameter.get("required")} - {"container"}
+        required = {name for name, parameter in parameters.items() if parameter.get("required")}
         if family == "emby":
             allowed |= {name.lower() for name in EMBY_OMISSIONS.get(template, ())}
         else:

@@ -1,12 +1,23 @@
 """Ways in which the stand-in can be told to misbehave."""
 
+import asyncio
 from dataclasses import dataclass
 from enum import Enum, auto
 from threading import RLock
 from urllib.parse import urlsplit
 
 from sidecar.demo.standin.records import Shared, locked
-from sidecar.demo.standin.wire import Call, FileRange, Reply, Scope, html
+from sidecar.demo.standin.wire import Call, FileRange, Reply, Scope
+
+STALL_CHECK_SECONDS = 0.02
+
+
+def html(status: int, text: str) -> Reply:
+    return Reply(status, f"<!DOCTYPE html><html><body>{text}</body></html>", {"content-type": "text/html"})
+
+
+async def break_off(gone: asyncio.Future) -> bool:
+    return False
 
 
 class Fault(Enum):
@@ -55,6 +66,10 @@ class Rule:
 
     def spoil_reply(self, reply: Reply) -> None:
         match self.fault, reply.body:
+            case Fault.DISCONNECT, _:
+                reply.halfway = break_off
+            case Fault.STALL, _:
+                reply.halfway = self._stall
             case Fault.EMPTY_LISTS, list():
                 reply.body = []
             case Fault.EMPTY_LISTS, dict(listing) if "Items" in listing:
@@ -69,6 +84,11 @@ class Rule:
                 length = max(1, length // 2)
                 reply.body = FileRange(item, start, length)
                 reply.headers["content-range"] = f"bytes {start}-{start + length - 1}/{item.size_on_disk}"
+
+    async def _stall(self, gone: asyncio.Future) -> bool:
+        while not (self.cleared or gone.done()):
+            await asyncio.wait([gone], timeout=STALL_CHECK_SECONDS)
+        return not gone.done()
 
 
 class Faults(Shared):

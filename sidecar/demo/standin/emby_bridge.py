@@ -1,20 +1,13 @@
-"""Emby's marker plugins: Media Preview Bridge and Chapter API."""
+"""Media Preview Bridge for Emby."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from sidecar.demo.standin.plugin import Bridge, Plugin, PluginKind
-from sidecar.demo.standin.records import TICKS_PER_SECOND, Chapter, Item, ticks
-from sidecar.demo.standin.wire import Call, Json, Refusal, Route, present, whole
+from sidecar.demo.standin.plugin import Bridge
+from sidecar.demo.standin.records import Chapter, Item
+from sidecar.demo.standin.wire import Call, Json, Refusal, present, whole
 
 MARKER_GROUPS = (("IntroStart", "IntroEnd"), ("CreditsStart",))
-CHAPTER_API_TYPES = {
-    "intro_start": "IntroStart",
-    "intro_end": "IntroEnd",
-    "credits_start": "CreditsStart",
-    "chapter": "Chapter",
-}
 
 
 def in_order(item: Item) -> list[Chapter]:
@@ -30,8 +23,7 @@ class StoredMarkers:
 
 
 class EmbyBridge(Bridge):
-    # The real id is not known, so this one is made up: only the ping can identify the plugin.
-    name, id, version = "Media Preview Bridge for Emby", "00000000-0000-4000-8000-00000000b41d", "1.0.0.0"
+    name, id, version = "Media Preview Bridge for Emby", "8d6c1b3e-2f4a-4c5d-9e7f-0a1b2c3d4e5f", "1.0.0.0"
 
     @cached_property
     def stored(self) -> dict[str, StoredMarkers]:
@@ -50,7 +42,7 @@ class EmbyBridge(Bridge):
 
     def _stale(self, item: Item) -> bool:
         stored = self.stored.get(item.id)
-        return stored is not None and (stored.size not in (None, item.size_on_disk) or stored.path != item.path)
+        return stored is not None and (stored.size not in (None, item.own_size) or stored.path != item.path)
 
     def _item(self, item_id: str) -> Item:
         item = self.library.items.get(item_id)
@@ -64,7 +56,7 @@ class EmbyBridge(Bridge):
         return present(Id=item.id, Found=True, Error=error, **fields, Stale=self._stale(item), Stored=shown)
 
     def _ping(self, call: Call) -> Json:
-        return {"Ok": True, "Version": self.version, "Features": ["markers"] if self.kind is PluginKind.BRIDGE else []}
+        return {"Ok": True, "Version": self.version, "Features": ["markers"]}
 
     def _read(self, call: Call, item_id: str) -> Json:
         return self._state(self._item(item_id))
@@ -94,51 +86,3 @@ class EmbyBridge(Bridge):
         self.stored.pop(item.id, None)
         self.publish(item)
         return self._state(item)
-
-
-class ChapterApi(Plugin):
-    name, id, version = "Chapter API", "64d8705e-c1e2-401f-9b64-2592aebde8eb", "1.4.0.0"
-
-    def routes(self) -> list[Route]:
-        return [
-            Route("GET", "/chapter_api/get_chapters", self._read),
-            Route("GET", "/chapter_api/update_chapters", self._update, "writes"),
-        ]
-
-    def _item(self, call: Call) -> Item:
-        if item := self.library.items.get(call.text("id") or ""):
-            return item
-        raise Refusal(500, "Object reference not set to an instance of an object.")
-
-    def _read(self, call: Call) -> Json:
-        item = self._item(call)
-        chapters = [
-            {
-                "Name": row.name,
-                "MarkerType": row.type,
-                "StartPositionTicks": row.start,
-                "StartTime": _clock_time(row.start),
-                "Index": index,
-            }
-            for index, row in enumerate(in_order(item))
-        ]
-        return {"item_info": {"Id": int(item.id), "Name": item.name, "ItemType": item.kind}, "chapters": chapters}
-
-    def _update(self, call: Call) -> list[str]:
-        item, action = self._item(call), call.text("action")
-        if action == "remove":
-            doomed = call.words("index_list")
-            item.chapters = [row for index, row in enumerate(in_order(item)) if str(index) not in doomed]
-            return [f"Removing chapter {index}" for index in doomed]
-        time = re.fullmatch(r"(\d\d):([0-5]\d):([0-5]\d\.\d{3})", call.text("time") or "")
-        type = CHAPTER_API_TYPES.get(call.text("type") or "")
-        if action != "add" or time is None or type is None:
-            return ["The action, time or type was not understood"]
-        start = ticks(int(time[1]) * 3600 + int(time[2]) * 60 + float(time[3]))
-        item.chapters.append(Chapter(start, call.text("name") or "", type))
-        return ["Adding a chapter", f"Chapter Added : {time[0]}"]
-
-
-def _clock_time(at: int) -> str:
-    minutes, milliseconds = divmod(at * 1000 // TICKS_PER_SECOND, 60_000)
-    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"

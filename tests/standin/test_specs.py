@@ -1,7 +1,7 @@
 import pytest
 
-from tests.demo.specs import load_sample, needs_reference, reply_problems, request_problems
 from tests.standin import Dialect, LoggedRequest, PluginKind
+from tests.standin.specs import load_sample, needs_reference, reply_problems, request_problems
 
 pytestmark = needs_reference
 
