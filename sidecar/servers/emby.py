@@ -1,6 +1,7 @@
 """Emby 4.8 and later."""
 
 import secrets
+from pathlib import PurePosixPath
 from urllib.parse import urlencode
 
 from sidecar.media.location import Location
@@ -37,7 +38,8 @@ class Emby(MediaServer):
     credits_have_end = False
     id_form = "[0-9]{1,18}"
     # With an API key, other versions are listed only when asked for.
-    file_fields = "MediaSources,AlternateMediaSources,Etag,Path,DateCreated,UserDataLastPlayedDate"
+    file_fields = "MediaSources,AlternateMediaSources,Etag,Path,DateCreated"
+    list_fields = f"{MediaServer.list_fields},UserDataLastPlayedDate"
 
     async def users(self) -> list[User]:
         rows = await self._rows("/Users/Query", {"isDisabled": False})
@@ -50,15 +52,13 @@ class Emby(MediaServer):
             return [parse_library(row) for row in rows]
 
     async def resume(self, user: User, limit: int) -> list[Item]:
-        query: Query = {"recursive": True, "mediaTypes": "Video", "fields": self.file_fields, "limit": limit}
-        return await self._list(route("Users", user.id, "Items", "Resume"), query)
+        query: Query = {"recursive": True, "mediaTypes": "Video", "limit": limit}
+        return await self._user_list(route("Users", user.id, "Items", "Resume"), query, user)
 
     async def next_up(self, user: User, limit: int, series_id: str | None = None) -> list[Item]:
         # Without a series or the undocumented LegacyNextUp, the list is empty.
         which: Query = {"seriesId": series_id} if series_id else {"legacyNextUp": True}
-        return await self._list(
-            "/Shows/NextUp", {**which, "userId": user.id, "fields": self.file_fields, "limit": limit}
-        )
+        return await self._user_list("/Shows/NextUp", {**which, "userId": user.id, "limit": limit}, user)
 
     async def markers(self, file: MediaFile) -> list[Marker]:
         rows = await self._rows("/Items", {"ids": file.version_id, "fields": "Chapters"})
@@ -76,10 +76,10 @@ class Emby(MediaServer):
         )
 
     def location(self, file: MediaFile) -> Location:
-        query = urlencode(
-            {"Static": "true", "MediaSourceId": file.key.source_id, "PlaySessionId": secrets.token_hex(16)}
-        )
-        url = f"{self.api.url}{route('Videos', file.version_id, 'stream')}?{query}"
+        # The spec demands a container. A static stream is the file itself, whichever is named.
+        container = PurePosixPath(file.paths[0]).suffix.lstrip(".").lower() or "mkv"
+        which = {"MediaSourceId": file.key.source_id, "Container": container, "PlaySessionId": secrets.token_hex(16)}
+        url = f"{self.api.url}{route('Videos', file.version_id, 'stream')}?Static=true&{urlencode(which)}"
         return Location(url, self.api.headers, file.signature.size)
 
     def _user_items_route(self, user: User) -> tuple[str, Query]:

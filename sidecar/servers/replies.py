@@ -96,9 +96,11 @@ def parse_user(row: Json) -> User:
 
 
 def parse_library(row: Json) -> Library:
+    options = row.get("LibraryOptions") or {}
     # Where an Emby folder has a network share set, its items' paths may be in that form.
-    shares = [info.get("NetworkPath") for info in (row.get("LibraryOptions") or {}).get("PathInfos") or ()]
-    return Library(_text(row, "ItemId"), _text(row, "Name"), (*(row.get("Locations") or ()), *filter(None, shares)))
+    shares = [info.get("NetworkPath") for info in options.get("PathInfos") or ()]
+    folders = (*(row.get("Locations") or ()), *filter(None, shares))
+    return Library(_text(row, "ItemId"), _text(row, "Name"), folders)
 
 
 def _parse_file(server: str, row: Json, source: Json) -> MediaFile:

@@ -3,20 +3,24 @@
 import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from sidecar.media.location import Location
-from sidecar.model import Item, Library, Marker, MediaFile, Session, User
+from sidecar.model import Item, ItemKind, Library, Marker, MediaFile, Session, User
+from sidecar.servers.collections import MOST_COLLECTIONS, MOST_FILMS, Collection, Collections, parse_collections
 from sidecar.servers.errors import NotFound, Unavailable
 from sidecar.servers.http import Api, Json, Query, expected_shape, route
-from sidecar.servers.replies import parse_item, parse_session, plain_id, to_date, with_versions
-from sidecar.servers.tags import TAG_FIELDS, make_tag, other_version_ids
+from sidecar.servers.listings import CHEAP_FIELDS, Listings
+from sidecar.servers.pages import Entry, Page, Series
+from sidecar.servers.replies import KINDS, from_date, parse_items, parse_session, plain_id, to_date
+from sidecar.servers.tags import TAG_FIELDS, make_tag
 
 IDS_PER_REQUEST = 100  # keeps the request line under the 8 kB that servers and proxies allow
 VIDEOS = "Episode,Movie"
+NEWEST_FIRST: Query = {"sortBy": "DateCreated,SortName", "sortOrder": "Descending"}
 
 
 @dataclass(frozen=True)
@@ -34,18 +38,26 @@ class Identity:
 class Plugin:
     id: str
     name: str
+    status: str = "Active"
 
 
 class MediaServer(ABC):
-    """Queries are written in Jellyfin's spelling, and `_spell` gives each dialect's."""
+    """Queries are written in Jellyfin's spelling, and `_spell` gives each dialect's.
+
+    Only `item` and `items` always list sources. Every other list gives an unchanged item's files from memory.
+    """
 
     kind: ClassVar[str]
     file_fields: ClassVar[str]
+    list_fields: ClassVar[str] = CHEAP_FIELDS
     id_form: ClassVar[str]
     credits_have_end: ClassVar[bool]
+    sessions_query: ClassVar[Query] = {}
 
     def __init__(self, name: str, api: Api, identity: Identity) -> None:
         self.name, self.api, self.identity = name, api, identity
+        self._listings = Listings(name, self.file_fields, self._rows_by_id, self._version_ids)
+        self._collections = Collections(self._films_of)
 
     @abstractmethod
     async def users(self) -> list[User]: ...
@@ -78,7 +90,7 @@ class MediaServer(ABC):
 
     async def sessions(self) -> list[Session]:
         asked_at = time.monotonic()
-        rows = await self.api.get("/Sessions")
+        rows = await self.api.get("/Sessions", self.sessions_query)
         with expected_shape():
             rows = self._array(rows)
         sessions = []
@@ -90,18 +102,20 @@ class MediaServer(ABC):
         return sessions
 
     async def plugins(self) -> list[Plugin]:
+        """Those that are running."""
+        return [plugin for plugin in await self.installed_plugins() if plugin.status == "Active"]
+
+    async def installed_plugins(self) -> list[Plugin]:
         rows = await self.api.get("/Plugins")
         with expected_shape():
-            active = [row for row in self._array(rows) if row.get("Status", "Active") == "Active"]
-            return [Plugin(plain_id(row.get("Id") or ""), row.get("Name", "")) for row in active]
+            return [
+                Plugin(plain_id(row.get("Id") or ""), row.get("Name", ""), row.get("Status", "Active"))
+                for row in self._array(rows)
+            ]
 
     async def items(self, ids: Sequence[str]) -> list[Item]:
-        """With their files, in the order asked. Those that the server lacks are left out."""
-        found: dict[str, Item] = {}
-        ids = list(filter(self.could_be_id, ids))
-        for first in range(0, len(ids), IDS_PER_REQUEST):
-            batch = ",".join(ids[first : first + IDS_PER_REQUEST])
-            found |= {item.id: item for item in await self._list("/Items", {"ids": batch, "fields": self.file_fields})}
+        """With their files as they are now, in the order asked. Those that the server lacks are left out."""
+        found = await self._listings.fresh(ids)
         return [found[item_id] for item_id in ids if item_id in found]
 
     async def item(self, item_id: str) -> Item | None:
@@ -112,17 +126,18 @@ class MediaServer(ABC):
 
         Only an item's id and last tag are read. An empty tag means unknown, and stays so until a full listing.
         """
-        others = {item.id: other_version_ids(item.change_tag) for item in items}
-        rows = await self._tag_rows([*others, *(version_id for ids in others.values() for version_id in ids)])
-        return {
-            item.id: item.change_tag and make_tag(rows[item.id], others[item.id], rows)
-            for item in items
-            if item.id in rows
-        }
+        return await self._listings.change_tags(items)
+
+    async def look_up(self, ids: Sequence[str], user: User | None = None) -> dict[str, Item]:
+        """For routine use, by the id asked: an unchanged item's files come from memory.
+
+        A second version's id leads to its item. `user` is one who may see it, where that is known.
+        """
+        return await self._listings.look_up(list(filter(self.could_be_id, ids)), user)
 
     async def episodes(self, series_id: str) -> list[Item]:
         """A whole series in the server's order, without files."""
-        return await self._episodes(series_id, {})
+        return self._parse(await self._episode_rows(series_id, {}))
 
     async def following(self, item: Item, count: int) -> list[Item]:
         episodes = await self.episodes(item.series_id)
@@ -130,8 +145,8 @@ class MediaServer(ABC):
         if place is None:
             return []
         # Some spare, for missing episodes that show only by having no file, and for versions listed as episodes.
-        after = await self.items([episode.id for episode in episodes[place + 1 : place + 2 * count + 4]])
-        seen, following = {item.id}, []
+        after = await self._in_order([episode.id for episode in episodes[place + 1 : place + 2 * count + 4]])
+        seen, following = {item.id, episodes[place].id}, []
         for episode in after:
             if episode.files and seen.isdisjoint(file.version_id for file in episode.files):
                 following.append(episode)
@@ -140,27 +155,45 @@ class MediaServer(ABC):
 
     async def first_episode(self, series_id: str) -> Item | None:
         regular = [episode.id for episode in await self.episodes(series_id) if episode.season != 0]
-        return next((episode for episode in await self.items(regular[:3]) if episode.files), None)
+        return next((episode for episode in await self._in_order(regular[:3]) if episode.files), None)
+
+    async def next_in_collection(self, film: Item, count: int) -> list[Item]:
+        """The films that were released after it, with their files."""
+        ids = await self._collections.after(film, await self._possible_collections(film))
+        return await self._in_order(ids[:count])
 
     async def recently_played(self, user: User, limit: int) -> list[Item]:
         """Episodes, latest first, without files."""
         path, query = self._user_items_route(user)
         order: Query = {"filters": "IsPlayed", "sortBy": "DatePlayed", "sortOrder": "Descending"}
-        return await self._list(path, {**query, **order, "includeItemTypes": "Episode", "limit": limit})
+        return self._parse(await self._rows(path, {**query, **order, "includeItemTypes": "Episode", "limit": limit}))
 
     async def favourites(self, user: User, limit: int) -> tuple[list[Item], list[str]]:
         """Favourite episodes and films that are still unwatched, and the ids of favourite series."""
         path, query = self._user_items_route(user)
-        which: Query = {"filters": "IsFavorite", "includeItemTypes": f"Series,{VIDEOS}", "fields": self.file_fields}
-        asked_at = time.monotonic()
+        which: Query = {"filters": "IsFavorite", "includeItemTypes": f"Series,{VIDEOS}", "fields": self.list_fields}
         rows = await self._rows(path, {**query, **which, "limit": limit})
         with expected_shape():
             unwatched = [row for row in rows if not (row.get("UserData") or {}).get("Played")]
             series_ids = [row["Id"] for row in rows if row.get("Type") == "Series"]
-        return await self._parse(unwatched, asked_at), series_ids
+        return await self._listings.complete(unwatched, user), series_ids
 
-    async def changed_ids(self, since: float, start: int, limit: int) -> list[str]:
-        return await self._ids({"includeItemTypes": VIDEOS, "minDateLastSaved": to_date(since)}, start, limit)
+    async def saved_since(self, since: float, start: int, limit: int) -> dict[str, str]:
+        """The ids of videos, newest first. Each has a tag that changes when it is saved again, or an empty one."""
+        query: Query = {"includeItemTypes": VIDEOS, "minDateLastSaved": to_date(since), "fields": TAG_FIELDS}
+        rows, _ = await self._library_rows({**query, **NEWEST_FIRST}, start, limit)
+        with expected_shape():
+            return {row["Id"]: make_tag(row, (), {}) for row in rows}
+
+    async def newest_videos(self, start: int, limit: int, kind: ItemKind | None = None) -> Page[Item]:
+        """Films, episodes or both, by when they were added, without files."""
+        types = ",".join(name for name in KINDS if kind in (None, KINDS[name]))
+        return await self._newest(types, start, limit, self._parse)
+
+    async def newest_series(self, start: int, limit: int) -> Page[Series]:
+        return await self._newest(
+            "Series", start, limit, lambda rows: [Series(row["Id"], from_date(row.get("DateCreated"))) for row in rows]
+        )
 
     async def series_ids(self, start: int, limit: int) -> list[str]:
         return await self._ids({"includeItemTypes": "Series", "sortBy": "SortName"}, start, limit)
@@ -171,42 +204,61 @@ class MediaServer(ABC):
 
     async def search(self, text: str, limit: int) -> tuple[list[tuple[str, str]], list[Item]]:
         """Matching series as (id, name), and matching films."""
-        query: Query = {"recursive": True, "includeItemTypes": "Series,Movie", "searchTerm": text, "limit": limit}
-        asked_at = time.monotonic()
-        rows = await self._rows("/Items", query)
+        rows, _ = await self._library_rows({"includeItemTypes": "Series,Movie", "searchTerm": text}, 0, limit)
         with expected_shape():
-            series = [(row["Id"], row.get("Name", "")) for row in rows if row.get("Type") == "Series"]
-        return series, await self._parse(rows, asked_at)
+            return [(row["Id"], row.get("Name", "")) for row in rows if row.get("Type") == "Series"], self._parse(rows)
 
-    async def _episodes(self, series_id: str, query: Query) -> list[Item]:
+    async def _version_ids(self, version_id: str, user: User | None) -> list[str]:
+        """For a server that names versions which it does not list."""
+        return []
+
+    async def _possible_collections(self, film: Item) -> list[Collection]:
+        rows, _ = await self._library_rows({"includeItemTypes": "BoxSet", "fields": "Etag"}, 0, MOST_COLLECTIONS)
+        return parse_collections(rows)
+
+    async def _films_of(self, collection_id: str) -> list[str]:
+        order = "PremiereDate,ProductionYear,SortName"
+        return await self._ids({"includeItemTypes": "Movie", "parentId": collection_id, "sortBy": order}, 0, MOST_FILMS)
+
+    async def _in_order(self, ids: Sequence[str]) -> list[Item]:
+        found = await self.look_up(ids)
+        return [found[item_id] for item_id in ids if item_id in found]
+
+    async def _user_list(self, path: str, query: Query, user: User) -> list[Item]:
+        return await self._listings.complete(await self._rows(path, {**query, "fields": self.list_fields}), user)
+
+    async def _episode_rows(self, series_id: str, query: Query) -> list[Json]:
         try:
-            return await self._list(route("Shows", series_id, "Episodes"), query) if self.could_be_id(series_id) else []
+            return await self._rows(route("Shows", series_id, "Episodes"), query) if self.could_be_id(series_id) else []
         except NotFound:
             return []
 
+    async def _newest(
+        self, types: str, start: int, limit: int, parse: Callable[[list[Json]], list[Entry]]
+    ) -> Page[Entry]:
+        query: Query = {"includeItemTypes": types, "fields": "DateCreated", **NEWEST_FIRST}
+        rows, total = await self._library_rows(query, start, limit)
+        with expected_shape():
+            return Page(parse(rows), start + len(rows) if len(rows) >= limit else None, total)
+
     async def _ids(self, query: Query, start: int, limit: int) -> list[str]:
-        rows = await self._rows("/Items", {**query, "recursive": True, "startIndex": start, "limit": limit})
+        rows, _ = await self._library_rows(query, start, limit)
         with expected_shape():
             return [row["Id"] for row in rows]
 
-    async def _list(self, path: str, query: Query) -> list[Item]:
-        asked_at = time.monotonic()
-        return await self._parse(await self._rows(path, query), asked_at)
-
-    async def _parse(self, rows: list[Json], asked_at: float) -> list[Item]:
+    async def _library_rows(self, query: Query, start: int, limit: int) -> tuple[list[Json], int]:
+        """One page, and the count of all."""
+        reply = await self.api.get(
+            "/Items", self._spell({**query, "recursive": True, "startIndex": start, "limit": limit})
+        )
         with expected_shape():
-            parsed = [(replace(item, listed_at=asked_at), row) for row in rows if (item := parse_item(self.name, row))]
-        others = {file.version_id for item, _ in parsed for file in item.files if file.version_id != item.id}
-        version_rows = await self._tag_rows(sorted(others))
-        return [with_versions(item, row, version_rows) for item, row in parsed]
+            return self._array(reply["Items"]), int(reply.get("TotalRecordCount") or 0)
 
-    async def _tag_rows(self, ids: Iterable[str]) -> dict[str, Json]:
+    async def _rows_by_id(self, ids: Iterable[str], fields: str) -> dict[str, Json]:
         found: dict[str, Json] = {}
         ids = list(dict.fromkeys(filter(self.could_be_id, ids)))
         for first in range(0, len(ids), IDS_PER_REQUEST):
-            rows = await self._rows(
-                "/Items", {"ids": ",".join(ids[first : first + IDS_PER_REQUEST]), "fields": TAG_FIELDS}
-            )
+            rows = await self._rows("/Items", {"ids": ",".join(ids[first : first + IDS_PER_REQUEST]), "fields": fields})
             with expected_shape():
                 found |= {row["Id"]: row for row in rows}
         return found
@@ -215,6 +267,10 @@ class MediaServer(ABC):
         reply = await self.api.get(path, self._spell(query))
         with expected_shape():
             return self._array(reply["Items"])
+
+    def _parse(self, rows: list[Json]) -> list[Item]:
+        with expected_shape():
+            return parse_items(self.name, rows)
 
     def _spell(self, query: Query) -> Query:
         return query

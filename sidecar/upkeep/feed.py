@@ -1,29 +1,65 @@
 """The change feed: a poll for items that the server has saved since the last one."""
 
+import structlog
+
+from sidecar.runtime.bounded import BoundedMap
 from sidecar.runtime.jobs import Counters
 from sidecar.servers.link import Link
+from sidecar.servers.server import MediaServer
 from sidecar.upkeep.marks import MOST_MARKS, Coverage, Mark, Marks
 
 PAGE = 500
 # Each poll reaches back this far, for a server whose clock is a little behind ours.
 OVERLAP = 120.0
+FUTURE = 600.0  # nothing can have been saved this long from now
+SLOWED_SECONDS = 900.0
+REPEATS = "The server's change feed keeps returning unchanged items."
+
+log = structlog.get_logger()
+
+
+async def repeats_itself(server: MediaServer, now: float) -> bool:
+    """Whether the server ignores the date that it is given, or its clock is far ahead."""
+    return bool(await server.saved_since(now + FUTURE, 0, 1))
 
 
 class Feed:
     def __init__(self, link: Link, marks: Marks, coverage: Coverage, started_at: float) -> None:
         self._link, self._marks, self._coverage = link, marks, coverage
         self._since = started_at
+        self._tags: BoundedMap[str, str] = BoundedMap(MOST_MARKS)  # as last marked, by item id
+        self._slowed = False
 
     async def tick(self, now: float) -> Counters:
-        marked = 0
+        if self._slowed and 0 <= now - self._since < SLOWED_SECONDS:
+            return {"marked": 0}
+        server, marked = self._link.server, 0
         for start in range(0, MOST_MARKS, PAGE):
-            ids = await self._link.server.changed_ids(min(self._since, now) - OVERLAP, start, PAGE)
-            for item_id in ids:
-                self._marks.add(item_id, Mark.RESCAN)
-            marked += len(ids)
-            if len(ids) < PAGE:
+            saved = await server.saved_since(min(self._since, now) - OVERLAP, start, PAGE)
+            if not start:
+                self._set_slowed(bool(saved) and await repeats_itself(server, now))
+            marked += self._mark(saved)
+            # A slowed feed still gives the newest items. The daily reconcile sees to the rest.
+            if len(saved) < PAGE or self._slowed:
                 break
         else:
             self._coverage.raise_doubt("More items changed at once than the change feed reads.")
         self._since = now
         return {"marked": marked}
+
+    def _mark(self, saved: dict[str, str]) -> int:
+        # Without a tag, a repeat may be a second change, unless the feed is known to repeat itself.
+        changed = [key for key, tag in saved.items() if self._tags.get(key) != tag or not (tag or self._slowed)]
+        for item_id in changed:
+            self._tags[item_id] = saved[item_id]
+            self._marks.add(item_id, Mark.RESCAN)
+        return len(changed)
+
+    def _set_slowed(self, slowed: bool) -> None:
+        if slowed and not self._slowed:
+            log.warning("feed_slowed", server=self._link.name, cause=REPEATS)
+        if slowed != self._slowed:
+            self._coverage.raise_doubt(
+                REPEATS if slowed else "The change feed was slowed, and may have missed changes."
+            )
+        self._slowed = slowed

@@ -113,8 +113,8 @@ class MemoryServer:
     async def series_ids(self, start, limit):
         return list(self.series)[start : start + limit]
 
-    async def changed_ids(self, since, start, limit):
-        return [item.id for item in self._new if item.added_at >= since][start : start + limit]
+    async def saved_since(self, since, start, limit):
+        return dict.fromkeys([item.id for item in self._new if item.added_at >= since][start : start + limit], "")
 
     async def recently_played(self, user, limit):
         return list(islice(reversed(self._played[user.id].values()), limit))
