@@ -8,10 +8,12 @@ from functools import partial
 import httpx
 import structlog
 
-from sidecar.config.rules import Budgets, Rules
+from sidecar.catalog.catalog import Catalog
+from sidecar.common import Common
+from sidecar.config.budgets import Budgets
+from sidecar.config.rules import Rules
 from sidecar.config.settings import ServerSettings, Settings
-from sidecar.freshness import Freshness
-from sidecar.pipeline import Common, Pipeline
+from sidecar.pipeline import Pipeline
 from sidecar.queue import CandidateQueue
 from sidecar.runtime.activity import Activity
 from sidecar.runtime.clock import Clock, JumpWatch
@@ -46,32 +48,21 @@ class Daemon:
         self.queue = CandidateQueue(settings.queue.limit)
         self.activity = Activity(clock)
         self.rules = Rules(settings)
-        self.freshness = Freshness(store, clock)
+        self.catalog = Catalog(store, clock)
         self.pool = Pool(self.queue, settings.scan.workers, make_scanner, clock)
         self.console_process = ChildProcess()  # so that a page never waits for a scan
         budgets = Budgets(self.rules, clock)
-        for path, size in store.scans.bytes_since(budgets.day_start()):
-            budgets.charge(path, size)
+        for file, size in store.scans.reads_since(budgets.day_start()):
+            budgets.spend(file, size)
 
-        common = Common(
-            settings,
-            clock,
-            store,
-            self.queue,
-            self.rules,
-            budgets,
-            self.freshness,
-            self.activity,
-            self.pool.wake,
-            self._check_clock,
-        )
+        common = Common(settings, clock, store, self.catalog, self.queue, self.rules, budgets, self.activity)
         self.pipelines: dict[str, Pipeline] = {}
         for server in settings.servers:
             link = Link(server.name, partial(connect, client, server), clock)
             tracearr = (
                 Tracearr(client, settings.tracearr, server.tracearr_server_id, clock) if settings.tracearr else None
             )
-            self.pipelines[server.name] = Pipeline(link, tracearr, common)
+            self.pipelines[server.name] = Pipeline(link, tracearr, common, self.pool.wake, self._check_clock)
         self.pool.servers = {name: pipeline.scanning for name, pipeline in self.pipelines.items()}
 
         self._jumps = JumpWatch(clock)

@@ -118,11 +118,16 @@ class ScanResult:
         results = {result.type: result for result in self.types}
         for result in later.types:
             earlier = results.get(result.type)
-            if earlier and earlier.segments and result.status in (Status.INTERRUPTED, Status.COVERED):
-                result = replace(earlier, status=result.status)
-            results[result.type] = result
+            unfinished = later.unreadable or result.status in (Status.INTERRUPTED, Status.COVERED)
+            results[result.type] = replace(result, segments=earlier.segments) if earlier and unfinished else result
         measured = later if later.duration else self
-        return replace(measured, content_hash=self.content_hash or later.content_hash, types=tuple(results.values()))
+        return ScanResult(
+            content_hash=later.content_hash or self.content_hash,
+            duration=measured.duration,
+            types=tuple(results.values()),
+            unreadable=later.unreadable,
+            first_timestamp=measured.first_timestamp,
+        )
 
 
 @dataclass(frozen=True)
@@ -215,6 +220,7 @@ class Session:
     paused: bool = False
     transcoding: bool = False
     seekable: bool = False  # by remote control
+    queue: tuple[str, ...] = ()  # the ids that the player will go on to; empty if it does not say
 
 
 @dataclass(frozen=True)
@@ -222,6 +228,7 @@ class Library:
     id: str
     name: str
     folders: tuple[str, ...]
+    disabled_providers: tuple[str, ...] = ()  # the marker plugins that are turned off for it
 
 
 class Reason(StrEnum):
@@ -245,6 +252,11 @@ class Reason(StrEnum):
         return self in (Reason.ADMIN, Reason.SEASON)
 
     @property
+    def urgent(self) -> bool:
+        """Whether someone is waiting for the scan."""
+        return self in (Reason.ADMIN, Reason.NEXT_EPISODE)
+
+    @property
     def speculative(self) -> bool:
         """Whether the scan can wait for a moment that suits the disks."""
         return not self.by_admin and self not in (Reason.NEXT_EPISODE, Reason.PLAYING)
@@ -258,6 +270,8 @@ class Candidate:
     reason: Reason
     user_count: int = 0
     last_viewed: float = 0.0
+    afresh: bool = False  # an admin wants it read again, whatever is known
+    learning: bool = False  # all that it needs is for its series' theme to be learnt
 
     @property
     def key(self) -> FileKey:
@@ -266,34 +280,22 @@ class Candidate:
 
 class Method(StrEnum):
     FULL = "full"
-    INTRO_ONLY = "intro_only"  # a later pass with a new theme; it keeps the credits that were found
+    INTRO_ONLY = "intro_only"  # a later pass for the intro, which keeps the other types' results
+    PARTIAL = "partial"  # the same for any other choice of types
     RECOGNISED = "recognised"  # the content hash matched an earlier scan or an import
-
-
-@dataclass(frozen=True)
-class Finding:
-    """What is known about some content, whichever server or id it has."""
-
-    content_hash: str
-    outcome: Outcome
-    duration: float
-    segments: tuple[Segment, ...]
-    notes: tuple[tuple[SegmentType, str], ...]  # why a type has no segment
-    detector_version: int
 
 
 @dataclass(frozen=True)
 class Scan:
     key: FileKey
     signature: Signature
-    finding: Finding
+    result: ScanResult
     method: Method
     reason: Reason
     finished_at: float
     seconds: float
     bytes_read: int
     requests: int
-    newest_theme: int = 0  # the id of the series' newest intro theme that the search had
     id: int = 0  # set once stored
 
 
@@ -347,3 +349,9 @@ class Record:
     held_hash: str  # earlier content whose edits await review
     gone_at: float | None
     retired: bool
+    versions: tuple[MediaFile, ...] = ()  # all of the item's files, if it has several
+
+    @property
+    def listing(self) -> Item:
+        """The item with all its versions. `item` has only this one."""
+        return replace(self.item, files=self.versions or self.item.files)

@@ -3,34 +3,34 @@
 import asyncio
 import math
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 
-from sidecar.config.rules import Budgets, Rules
-from sidecar.config.settings import Settings
-from sidecar.demand.gate import Gate
+from sidecar.common import Common
+from sidecar.demand.admission import Admission
+from sidecar.demand.backoff import ScanBackoff
+from sidecar.demand.disks import Disks
+from sidecar.demand.eligibility import Eligibility
+from sidecar.demand.pending import PendingDemand
 from sidecar.demand.planner import Planner
-from sidecar.demand.standing import Standing
-from sidecar.freshness import Freshness
+from sidecar.model import Item
 from sidecar.publish.auto_skip import AutoSkip
 from sidecar.publish.publisher import Publisher
-from sidecar.queue import CandidateQueue
-from sidecar.runtime.activity import Activity
-from sidecar.runtime.clock import DAY, HOUR, Clock
+from sidecar.runtime.clock import DAY, HOUR
 from sidecar.runtime.jobs import Counters, Job
 from sidecar.servers.errors import ServerError
 from sidecar.servers.link import Link
 from sidecar.servers.replies import plain_id
 from sidecar.servers.tracearr import Tracearr
-from sidecar.store.store import Store
 from sidecar.upkeep.changes import Changes
 from sidecar.upkeep.comparison import Comparison
+from sidecar.upkeep.coverage import Coverage
 from sidecar.upkeep.feed import Feed
-from sidecar.upkeep.hints import Hint
 from sidecar.upkeep.hygiene import Hygiene
-from sidecar.upkeep.marks import Coverage, Mark, Marks
+from sidecar.upkeep.pending import ChangeKind, PendingChanges
 from sidecar.upkeep.reconcile import Reconcile
+from sidecar.upkeep.webhooks import Webhook
 from sidecar.workers.access import Access
 from sidecar.workers.examiner import Examiner
+from sidecar.workers.learner import Learner
 from sidecar.workers.scanning import Scanning
 
 FEED_SECONDS = 60.0
@@ -41,54 +41,51 @@ SOONEST_SETTLING_POLL = 5.0
 LONGEST_HARMLESS_OUTAGE = 300.0
 
 
-@dataclass(frozen=True)
-class Common:
-    """What all the servers share."""
-
-    settings: Settings
-    clock: Clock
-    store: Store
-    queue: CandidateQueue
-    rules: Rules
-    budgets: Budgets
-    freshness: Freshness
-    activity: Activity
-    wake_workers: Callable[[], None]
-    check_clock: Callable[[], None]
-
-
 class Pipeline:
-    def __init__(self, link: Link, tracearr: Tracearr | None, common: Common) -> None:
+    def __init__(
+        self,
+        link: Link,
+        tracearr: Tracearr | None,
+        common: Common,
+        wake_workers: Callable[[], None],
+        check_clock: Callable[[], None],
+    ) -> None:
         name, settings, clock, store = link.name, common.settings, common.clock, common.store
-        rules, freshness, activity = common.rules, common.freshness, common.activity
         self.name, self.link, self.tracearr, self._clock, self._store = name, link, tracearr, clock, store
-        self._check_clock = common.check_clock
+        self._check_clock = check_clock
 
         self.coverage = Coverage(name, on_doubt=lambda: self.jobs["reconcile"].wake())
-        self.marks = Marks(self.coverage, on_mark=lambda: self.jobs["changes"].wake())
-        self.gate = Gate(link, rules, common.budgets, freshness, clock, settings.demand.speculate == "always")
-        self.standing = Standing(name, common.queue, self.gate, activity, common.wake_workers)
-        self.planner = Planner(
-            *(link, store, common.queue, self.standing, self.gate, rules, tracearr, settings.demand, activity, clock),
-            recheck=lambda item_id: self.marks.add(item_id, Mark.RECHECK),
-        )
-        self.publisher = Publisher(link, store, rules, settings.publish, activity)
+        self.changes = PendingChanges(self.coverage, on_added=lambda: self.jobs["changes"].wake())
+
+        eligibility = Eligibility(link, common.rules, common.budgets)
+        disks = Disks(clock, always_awake=settings.demand.speculate == "always")
+        self.admission = Admission(link, common.catalog, common.queue, eligibility, ScanBackoff(clock), disks)
+        self.pending = PendingDemand(common.queue, self.admission, common.activity, wake_workers)
+        self.planner = Planner(common, self.admission, self.pending, tracearr, self._recheck)
+
+        self.publisher = Publisher(link, common)
         self._auto_skip = AutoSkip(link, store, self.publisher, settings.auto_skip, settings.publish.dry_run)
-        self.access = Access(link, rules, common.budgets, settings.scan, activity)
-        examiner = Examiner(link, store, self.access, self.gate, self.planner.stops, settings.scan.timeout_seconds)
+
+        self.access = Access(link, common)
         self.scanning = Scanning(
-            *(store, self.standing, self.gate, freshness, self.access, examiner, self.publisher, activity, clock),
-            on_replaced=lambda item_id: self.marks.add(item_id, Mark.REPLACED),
+            common=common,
+            admission=self.admission,
+            pending=self.pending,
+            examiner=Examiner(common, self.access, self.planner.stops.of, self.publisher.marked_by_others),
+            learner=Learner(link, common, self.access, eligibility),
+            publisher=self.publisher,
+            on_replaced=lambda item_id: self.changes.add(item_id, ChangeKind.REPLACED),
             on_listed=self.planner.update,
         )
-        comparison = Comparison(link, store, self.publisher, freshness)
+
+        comparison = Comparison(link, common, self.publisher)
         self._reconciler = Reconcile(name, store, comparison, self.coverage)
-        changes = Changes(name, store, self.marks, comparison, freshness, clock, self.planner.notice)
-        hygiene = Hygiene(name, store, comparison, self.publisher, freshness, settings.upkeep)
+        changes = Changes(name, common, self.changes, comparison, self.planner.notice)
+        hygiene = Hygiene(name, common, comparison, self.publisher)
 
         schedule = {
             "refresh": (self._refresh, settings.demand.refresh_seconds),
-            "feed": (Feed(link, self.marks, self.coverage, clock.now()).tick, FEED_SECONDS),
+            "feed": (Feed(link, self.changes, self.coverage, clock.now()).tick, FEED_SECONDS),
             "changes": (changes.tick, 30.0),
             "reconcile": (self._reconcile, DAY),
             "hygiene": (hygiene.tick, 6 * HOUR),
@@ -108,17 +105,22 @@ class Pipeline:
     async def stop(self) -> None:
         await asyncio.gather(*(job.stop() for job in self.jobs.values()))
 
-    def take_hint(self, hint: Hint) -> None:
+    def take_webhook(self, webhook: Webhook) -> None:
         known = self.link.last_seen
-        if hint.server_id and known and plain_id(known.identity.id) != hint.server_id:
+        if webhook.server_id and known and plain_id(known.identity.id) != webhook.server_id:
             return
-        if hint.poll:
+        if webhook.poll:
             self.jobs["poll"].wake()
-        if hint.library_changed:
+        if webhook.library_changed:
             self.jobs["feed"].wake()
-        titled = self._store.files.titled(self.name, hint.title) if hint.title else []
-        for item_id in [hint.item_id] if known and known.could_be_id(hint.item_id) else titled:
-            self.marks.add(item_id, hint.mark)
+        titled = self._store.files.titled(self.name, webhook.title) if webhook.title else []
+        for item_id in [webhook.item_id] if known and known.could_be_id(webhook.item_id) else titled:
+            self.changes.add(item_id, webhook.change)
+
+    def _recheck(self, item: Item) -> None:
+        """A file may be stored under any of its item's versions' ids."""
+        for item_id in {item.id, *(file.version_id for file in item.files)}:
+            self.changes.add(item_id, ChangeKind.RECHECK)
 
     def _when_up(
         self, job: str, work: Callable[[float], Awaitable[Counters]]
@@ -145,8 +147,8 @@ class Pipeline:
             counters = await self.planner.poll(sessions, now)
         except ServerError as error:
             self.link.mark_down(error)
-            self.gate.watching = False
-            self.standing.offer()
+            self.admission.disks.watching = False
+            self.pending.offer()
             return {"failed": 1}
         playbacks = self.planner.playbacks
         next_settling = min(map(playbacks.seconds_to_settle, playbacks.settling()), default=math.inf)

@@ -8,7 +8,7 @@ from enum import StrEnum
 from sidecar.model import Candidate, FileKey
 
 
-class Verdict(StrEnum):
+class PushResult(StrEnum):
     QUEUED = "queued"
     MERGED = "merged"
     FULL = "queue_full"
@@ -21,12 +21,12 @@ class Push:
     """What became of a pushed candidate."""
 
     candidate: Candidate
-    verdict: Verdict
+    result: PushResult
     evicted: Candidate | None = None
 
     @property
     def accepted(self) -> bool:
-        return self.verdict in (Verdict.QUEUED, Verdict.MERGED)
+        return self.result in (PushResult.QUEUED, PushResult.MERGED)
 
 
 def rank(candidate: Candidate) -> tuple[int, float, int, str, FileKey]:
@@ -40,6 +40,8 @@ def merge(waiting: Candidate, pushed: Candidate) -> Candidate:
         pushed,
         priority=max(waiting.priority, pushed.priority),
         reason=pushed.reason if pushed.priority > waiting.priority else waiting.reason,
+        afresh=waiting.afresh or pushed.afresh,
+        learning=waiting.learning and pushed.learning,
         user_count=max(waiting.user_count, pushed.user_count),
         last_viewed=max(waiting.last_viewed, pushed.last_viewed),
     )
@@ -71,20 +73,20 @@ class CandidateQueue:
     def push(self, candidate: Candidate) -> Push:
         key = candidate.key
         if not (key.source_id and candidate.item.id):
-            return Push(candidate, Verdict.NO_ID)
+            return Push(candidate, PushResult.NO_ID)
         if key in self._in_flight:
-            return Push(candidate, Verdict.IN_FLIGHT)
+            return Push(candidate, PushResult.IN_FLIGHT)
         if key in self._waiting:
             self._waiting[key] = merge(self._waiting[key], candidate)
-            return Push(candidate, Verdict.MERGED)
+            return Push(candidate, PushResult.MERGED)
         evicted = None
         if len(self._waiting) >= self.limit:
             evicted = max(self._waiting.values(), key=rank)
             if candidate.priority <= evicted.priority:
-                return Push(candidate, Verdict.FULL)
+                return Push(candidate, PushResult.FULL)
             del self._waiting[evicted.key]
         self._waiting[key] = candidate
-        return Push(candidate, Verdict.QUEUED, evicted)
+        return Push(candidate, PushResult.QUEUED, evicted)
 
     def drop(self, unwanted: Callable[[Candidate], bool]) -> list[Candidate]:
         dropped = [entry for entry in self.waiting() if unwanted(entry)]

@@ -7,10 +7,11 @@ from contextlib import AsyncExitStack
 from sidecar.admin.actions import Admin
 from sidecar.app import open_daemon
 from sidecar.config.settings import Settings
+from sidecar.detect.learning import learn
 from sidecar.detect.request import DETECTOR_VERSION
 from sidecar.detect.scan import scan
 from sidecar.media.identity import identify
-from sidecar.model import FileKey, Finding, Method, Outcome, Reason, Scan, Segment, SegmentType
+from sidecar.model import FileKey, Method, Reason, Scan, ScanResult, Segment, SegmentType, Status, TypeResult
 from tests.standin import Dialect, PluginKind, StandIn
 
 BOTH_SERVERS = [Dialect.JELLYFIN_12, Dialect.EMBY_4_9]
@@ -34,11 +35,14 @@ class FakeClock:
 class ThreadScanner:
     """The real detector in a thread, so that the text model loads once for all the tests."""
 
-    async def scan(self, request, seconds):
-        return await asyncio.to_thread(scan, request)
+    async def scan(self, request, meter, patience):
+        return await asyncio.to_thread(scan, request, meter)
 
-    async def identify(self, location):
-        return await asyncio.to_thread(identify, location)
+    async def learn(self, request, meter, patience):
+        return await asyncio.to_thread(learn, request, meter)
+
+    async def identify(self, location, meter):
+        return (await asyncio.to_thread(identify, location, meter))[0]
 
     async def close(self):
         pass
@@ -50,6 +54,16 @@ def intro(start, end):
 
 def credits(start, end):
     return Segment(SegmentType.CREDITS, start, end, "lettering", 0.9, "Names roll here.")
+
+
+def result_with(*segments, content_hash="", duration=0.0, **fields):
+    """A finished search for every type. `fields` go to the types that have no segment."""
+    types = []
+    for kind in SegmentType:
+        found = tuple(segment for segment in segments if segment.type is kind)
+        rest = {"status": Status.FOUND} if found else {"status": Status.ABSENT, **fields}
+        types.append(TypeResult(kind, segments=found, detector_version=DETECTOR_VERSION, **rest))
+    return ScanResult(content_hash, duration, tuple(types))
 
 
 class Rig:
@@ -114,11 +128,12 @@ class Rig:
         listed = await self.pipeline.link.server.item((listed_as or item).id)
         file = listed.file(item.source_id)
         content_hash = hashlib.sha256(f"{item.path}{file.signature}".encode()).hexdigest()
-        outcome = Outcome.FOUND if segments else Outcome.NOTHING_FOUND
-        finding = Finding(content_hash, outcome, item.runtime, segments, (), DETECTOR_VERSION)
-        row = Scan(file.key, file.signature, finding, Method.FULL, Reason.NEXT_UP, self.clock.now(), 1.0, 2_000_000, 20)
-        self.store.scans.add(listed, file, row)
+        self.store_result(listed, file, result_with(*segments, content_hash=content_hash, duration=item.runtime))
         await self.pipeline.publisher.publish(listed.id, file.key)
+
+    def store_result(self, listed, file, result):
+        row = Scan(file.key, file.signature, result, Method.FULL, Reason.NEXT_UP, self.clock.now(), 1.0, 2_000_000, 20)
+        return self.daemon.catalog.take_scan(listed, file, row)
 
     def key(self, item):
         return FileKey("den", item.source_id)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from sidecar.model import Candidate, FileKey, Item, ItemKind, MediaFile, Reason, Signature
-from sidecar.queue import CandidateQueue, Verdict
+from sidecar.queue import CandidateQueue, PushResult
 
 
 def candidate(item_id, priority, reason=Reason.NEXT_UP, viewers=1, viewed=0, server="den"):
@@ -36,25 +36,25 @@ class QueueAgainstAList(RuleBasedStateMachine):
 
     def expect_push(self, new):
         if not new.item.id:
-            return Verdict.NO_ID, None
+            return PushResult.NO_ID, None
         if any(held.key == new.key for held, _ in self.claims):
-            return Verdict.IN_FLIGHT, None
+            return PushResult.IN_FLIGHT, None
         for place, old in enumerate(self.waiting):
             if old.key == new.key:
                 stronger = new if new.priority > old.priority else old
                 viewers, viewed = max(old.user_count, new.user_count), max(old.last_viewed, new.last_viewed)
                 self.waiting[place] = replace(stronger, user_count=viewers, last_viewed=viewed)
-                return Verdict.MERGED, None
+                return PushResult.MERGED, None
         weakest = in_order(self.waiting)[-1] if len(self.waiting) == self.limit else None
         if weakest and new.priority <= weakest.priority:
-            return Verdict.FULL, None
+            return PushResult.FULL, None
         self.waiting = [entry for entry in self.waiting if entry is not weakest] + [new]
-        return Verdict.QUEUED, weakest
+        return PushResult.QUEUED, weakest
 
     @rule(new=candidates)
     def push(self, new):
         push = self.queue.push(new)
-        assert (push.verdict, push.evicted) == self.expect_push(new)
+        assert (push.result, push.evicted) == self.expect_push(new)
 
     @rule(server=servers, fresh=st.lists(candidates, max_size=5, unique_by=lambda c: c.item.id), playing=st.sets(ids))
     def refresh(self, server, fresh, playing):
@@ -69,7 +69,7 @@ class QueueAgainstAList(RuleBasedStateMachine):
         again = [new for new in fresh if any(entry.key == new.key for entry in old)]
         expected = [self.expect_push(new) for new in in_order(again) + in_order(n for n in fresh if n not in again)]
         assert dropped == in_order(entry for entry in old if all(new.key != entry.key for new in fresh))
-        assert [(push.verdict, push.evicted) for push in pushes] == expected
+        assert [(push.result, push.evicted) for push in pushes] == expected
 
     @rule()
     def claim(self):
@@ -100,7 +100,7 @@ TestQueueAgainstAList.settings = settings(max_examples=100, stateful_step_count=
 def test_equal_priority_keeps_the_one_that_has_waited():
     queue = CandidateQueue(1)
     queue.push(candidate("2", 5, viewed=0))
-    assert queue.push(candidate("1", 5, viewed=99)).verdict is Verdict.FULL
+    assert queue.push(candidate("1", 5, viewed=99)).result is PushResult.FULL
     queue.refresh("den", [candidate("1", 5, viewed=99), candidate("2", 5)], set())
     assert [entry.item.id for entry in queue.waiting()] == ["2"]
 
@@ -110,4 +110,4 @@ def test_a_claim_ends_with_the_block_that_raised():
     queue.push(candidate("1", 5))
     with pytest.raises(TimeoutError), queue.claim():
         raise TimeoutError
-    assert queue.push(candidate("1", 5)).verdict is Verdict.QUEUED
+    assert queue.push(candidate("1", 5)).result is PushResult.QUEUED

@@ -1,5 +1,6 @@
 """What an admin can do to a file. The console and its API both come through here."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from itertools import pairwise
 from typing import TypeVar
@@ -8,14 +9,15 @@ from sidecar.app import Daemon
 from sidecar.demand.priority import Want, candidates
 from sidecar.media.errors import BudgetSpent, MediaUnavailable, MediaUnreadable
 from sidecar.media.location import Location
-from sidecar.media.meter import Cost
-from sidecar.model import Candidate, Edit, EditAction, Item, MediaFile, Reason, Record, SegmentType
+from sidecar.media.meter import Meter
+from sidecar.model import Candidate, Edit, EditAction, Item, MediaFile, Reason, Record, Scan, SegmentType
 from sidecar.pipeline import Pipeline
 from sidecar.publish.plan import AT_THE_END, SHORTEST
 from sidecar.runtime.errors import Problem
 from sidecar.store.store import ADMIN
 
 MOST_SPANS = 8
+WAIT_STEP_SECONDS = 0.1
 
 Span = tuple[float, float]
 T = TypeVar("T")
@@ -55,15 +57,26 @@ class Admin:
         return item, file
 
     def scan_now(self, item: Item, file: MediaFile) -> Candidate:
-        """Reads the file again even if its scan is current. `Pool.result` waits for the outcome."""
+        """Reads the file again even if its scan is current. `result_of` waits for the outcome."""
         pipeline = self._readable(item, file)
         want = Want(item, Reason.ADMIN, source_id=file.key.source_id)
         candidate = candidates([want], self._daemon.clock.now())[file.key]
-        pipeline.gate.clear(file.key)
-        if not self._daemon.queue.is_in_flight(file.key):
-            pipeline.standing.request([candidate])
-            pipeline.standing.offer()
+        pipeline.admission.backoff.clear(file.key)
+        self._daemon.catalog.allow_new_search(item)
+        self._daemon.pool.stop_learning_from(file.key)
+        pipeline.pending.request([candidate])
         return candidate
+
+    async def result_of(self, candidate: Candidate) -> Scan:
+        """Waits for a scan that was asked for, and for any theme that it then needs."""
+        pipeline, key = self._pipelines[candidate.key.server], candidate.key
+        if not (scan := await self._daemon.pool.result(key)):
+            refusal = pipeline.admission.refusal(candidate)
+            raise Problem(f"The scan did not complete. {refusal.detail if refusal else 'See the log.'}")
+        while self._daemon.queue.is_waiting(key) or self._daemon.queue.is_in_flight(key):
+            await asyncio.sleep(WAIT_STEP_SECONDS)
+        record = self._daemon.catalog.record(candidate.file)
+        return (record and record.scan) or scan
 
     async def scan_season(self, item: Item) -> list[Candidate]:
         """Asks for each episode of the item's season whose scan is not current."""
@@ -75,12 +88,11 @@ class Admin:
         ids = [one.id for one in await server.episodes(item.series_id) if (one.season or 0) == (item.season or 0)]
         wants = [Want(episode, Reason.SEASON) for episode in await server.items(ids)]
         wanted = candidates(wants, self._daemon.clock.now()).values()
-        needed = [entry for entry in wanted if self._daemon.freshness.needs(entry.item, entry.file)]
-        due = [entry for entry in needed if not pipeline.gate.barrier(entry.item, entry.file)]
+        needed = [entry for entry in wanted if self._daemon.catalog.needs(entry.item, entry.file)]
+        due = [entry for entry in needed if not pipeline.admission.eligibility.refusal(entry.item, entry.file)]
         if needed and not due:
             self._readable(needed[0].item, needed[0].file)  # raises, so that "none" is not taken for "all done"
-        pipeline.standing.request(due)
-        pipeline.standing.offer()
+        pipeline.pending.request(due)
         return due
 
     async def edit(self, item: Item, file: MediaFile, kind: SegmentType, spans: Sequence[Span]) -> None:
@@ -103,7 +115,7 @@ class Admin:
     async def pin(self, file: MediaFile, kind: SegmentType) -> None:
         """Keeps what was detected, whatever later scans find."""
         record = self._store.files.get(file.key)
-        found = [part for part in record.scan.finding.segments if part.type is kind] if record and record.scan else []
+        found = [part for part in record.scan.result.segments if part.type is kind] if record and record.scan else []
         if not (record and found):
             raise NotAllowed(f"No {kind} segment was detected, so there is nothing to pin.")
         await self._decide(record, kind, EditAction.PIN, tuple((part.start, part.end) for part in found))
@@ -117,7 +129,8 @@ class Admin:
             await self._decide(record, kind, None, ())
 
     async def stills(self, item: Item, file: MediaFile, times: Sequence[float]) -> list[bytes]:
-        return await self._read(item, file, lambda location: self._daemon.console_process.stills(location, times))
+        process = self._daemon.console_process
+        return await self._read(item, file, lambda location, meter: process.stills(location, times, meter))
 
     async def _decide(
         self, record: Record, kind: SegmentType, action: EditAction | None, spans: tuple[Span, ...]
@@ -148,26 +161,23 @@ class Admin:
         if record and record.content_hash:
             return record
         content_hash = await self._read(item, file, self._daemon.console_process.identify)
-        with self._store.database.write():
-            self._store.files.observe(item, file)
-            self._store.files.set_content(file.key, content_hash, record.scan.id if record and record.scan else None)
-        return await self._identified(item, file)
+        if not (record := self._daemon.catalog.take_identity(item, file, content_hash)):
+            raise Problem("The file has just changed. Look at it again.")
+        return record
 
-    async def _read(self, item: Item, file: MediaFile, read: Callable[[Location], Awaitable[tuple[T, Cost]]]) -> T:
+    async def _read(self, item: Item, file: MediaFile, read: Callable[[Location, Meter], Awaitable[T]]) -> T:
         """Within the rules, and charged to the budgets."""
-        access = self._readable(item, file).access
+        access, meter = self._readable(item, file).access, Meter()
         try:
-            with access.allowance(file) as allowance:
-                result, cost = await read(access.location(file))
-                allowance.add(cost)
+            with access.charged(file, meter):
+                return await read(access.location(file), meter)
         except MediaUnavailable as error:
             raise Problem(f"The file cannot be read just now: {str(error).rstrip('.')}.") from None
         except (MediaUnreadable, BudgetSpent) as error:
             raise NotAllowed(f"The file cannot be read: {str(error).rstrip('.')}.") from None
-        return result
 
     def _readable(self, item: Item, file: MediaFile) -> Pipeline:
         pipeline = self._pipelines[item.server]
-        if barrier := pipeline.gate.barrier(item, file):
-            raise NotAllowed(barrier.detail)
+        if refusal := pipeline.admission.eligibility.refusal(item, file):
+            raise NotAllowed(refusal.detail)
         return pipeline

@@ -1,13 +1,11 @@
-"""The admin's rules on what may be read: includes, excludes, the path map and daily budgets."""
+"""The admin's rules on what may be read: includes, excludes and the path map."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from sidecar.config.settings import MEGABYTE, PathSettings, Settings
 from sidecar.model import Item, Library, MediaFile, User
-from sidecar.runtime.clock import DAY, Clock
 
 
 def parts_below(folder: str, path: str) -> list[str] | None:
@@ -29,6 +27,11 @@ def library_of(path: str, libraries: Iterable[Library]) -> Library | None:
         if parts_below(folder, path) is not None
     ]
     return max(holding, key=lambda entry: entry[0])[1] if holding else None
+
+
+def libraries_of(file: MediaFile, libraries: Sequence[Library]) -> list[Library]:
+    """The item's own library first, and then that of a symlink's target."""
+    return [library for path in file.paths if (library := library_of(path, libraries))]
 
 
 def names_any(names: Iterable[str], *identities: str) -> bool:
@@ -57,12 +60,13 @@ class Rules:
         for section, rules in (("exclude", self._exclude), ("include", self._include)):
             matched = {}
             if rules.libraries:
-                library = library_of(file.path, libraries)
-                matched["libraries"] = library is not None and names_any(rules.libraries, library.name, library.id)
+                named = [names_any(rules.libraries, one.name, one.id) for one in libraries_of(file, libraries)]
+                # A symlink must not be a way into a library that is left out.
+                matched["libraries"] = any(named) and (section == "exclude" or all(named))
             if rules.series and item.series_id:
                 matched["series"] = names_any(rules.series, item.series_name, item.series_id)
             if rules.paths:
-                matched["paths"] = _matches_path(rules.paths, file.path)
+                matched["paths"] = any(_matches_path(rules.paths, path) for path in file.paths)
             for name, matches in matched.items():
                 if matches == (section == "exclude"):
                     return f"It is left out by the setting {section}.{name}."
@@ -72,6 +76,16 @@ class Rules:
         """Those that cover the path, most specific first."""
         return [rule for rule in self._paths if parts_below(rule.server_path, path) is not None]
 
+    def file_rules(self, file: MediaFile) -> list[PathSettings]:
+        """Those that cover the item's own path or a symlink's target."""
+        return [
+            rule for rule in self._paths if any(parts_below(rule.server_path, path) is not None for path in file.paths)
+        ]
+
+    def mounted(self, file: MediaFile) -> Path | None:
+        """Where to read it from disk. A link comes second, as it may point outside what is mounted here."""
+        return next(filter(None, map(self.local_path, reversed(file.paths))), None)
+
     def local_path(self, path: str) -> Path | None:
         for rule in self.path_rules(path):
             rest = parts_below(rule.server_path, path) or []
@@ -79,40 +93,6 @@ class Rules:
                 return rule.local_path.joinpath(*rest)
         return None
 
-    def read_rate(self, path: str) -> float | None:
-        rates = [rule.read_mb_per_second * MEGABYTE for rule in self.path_rules(path) if rule.read_mb_per_second]
+    def read_rate(self, file: MediaFile) -> float | None:
+        rates = [rule.read_mb_per_second * MEGABYTE for rule in self.file_rules(file) if rule.read_mb_per_second]
         return min(rates, default=None)
-
-
-class Budgets:
-    """Bytes read today (UTC) under each metered path. Start-up seeds it from the stored scans."""
-
-    def __init__(self, rules: Rules, clock: Clock) -> None:
-        self._rules, self._clock = rules, clock
-        self._spent: Counter[str] = Counter()
-        self._day = self.day_start()
-
-    def day_start(self) -> float:
-        return self._clock.now() // DAY * DAY
-
-    def allowance(self, path: str) -> int | None:
-        """A whole day's bytes; None if the path is not metered."""
-        return min(self._limits(path).values(), default=None)
-
-    def left(self, path: str) -> int | None:
-        self._roll_over()
-        return min((max(0, limit - self._spent[folder]) for folder, limit in self._limits(path).items()), default=None)
-
-    def charge(self, path: str, size: int) -> None:
-        """A negative size gives back what was set aside and not used."""
-        self._roll_over()
-        for folder in self._limits(path):
-            self._spent[folder] = max(0, self._spent[folder] + size)
-
-    def _limits(self, path: str) -> dict[str, int]:
-        rules = self._rules.path_rules(path)
-        return {rule.server_path: round(rule.daily_budget_mb * MEGABYTE) for rule in rules if rule.daily_budget_mb}
-
-    def _roll_over(self) -> None:
-        if self.day_start() != self._day:
-            self._day, self._spent = self.day_start(), Counter()

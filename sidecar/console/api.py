@@ -125,16 +125,13 @@ async def revert_segments(daemon: TheDaemon, version: Version, type: SegmentType
 @router.post(ITEM + "/scan")
 async def scan_item(daemon: TheDaemon, version: Version, wait: bool = False) -> shapes.Requested:
     """Puts the file at the head of the queue, even if its scan is current. With `wait`, answers with the scan."""
-    candidate, scan = Admin(daemon).scan_now(*version), None
+    admin, scan = Admin(daemon), None
+    candidate = admin.scan_now(*version)
     if wait:
         try:
-            # Long enough for the scan that is running, and then for this one.
-            scan = await asyncio.wait_for(daemon.pool.result(candidate.key), 2 * daemon.settings.scan.timeout_seconds)
+            scan = await asyncio.wait_for(admin.result_of(candidate), 2 * daemon.settings.scan.timeout_seconds)
         except TimeoutError:
             raise Problem(f"The scan is taking too long to wait for. {_summary(daemon, version).why}") from None
-        if not scan:
-            hold = daemon.pipelines[candidate.key.server].gate.hold(candidate)
-            raise Problem(f"The scan did not complete. {hold.detail if hold else 'See the log.'}")
     report = shapes.ScanReport.of(scan, candidate.item.id, candidate.item.title) if scan else None
     return shapes.Requested([shapes.Entry.of(candidate)], report)
 

@@ -3,7 +3,7 @@
 from sidecar.app import Daemon
 from sidecar.console.shapes import File, State
 from sidecar.console.words import REASONS, sentence
-from sidecar.model import Edit, EditAction, Item, MediaFile, Outcome, Publication, Reason, Record, SegmentType
+from sidecar.model import Edit, EditAction, Item, MediaFile, Outcome, Publication, SegmentType
 from sidecar.pipeline import Pipeline
 from sidecar.publish.plan import Plan
 
@@ -33,8 +33,7 @@ class Case:
         self.key = file.key
         self._pipeline: Pipeline | None = daemon.pipelines.get(item.server)
         self._stored = stored = daemon.store.files.get(file.key)
-        # What is stored about other content says nothing of this file.
-        self.record: Record | None = stored if stored and stored.file.signature == file.signature else None
+        self.record = daemon.catalog.record(file) if stored else None
         self.plan = self._pipeline.publisher.plan(self.record) if self._pipeline and self.record else Plan()
         self.publication = daemon.store.publications.get(file.key) if stored else Publication()
         self.edits = self._edits_of(self.record.content_hash if self.record else "")
@@ -69,9 +68,9 @@ class Case:
             return EDITS[self.edits[kind].action]
         if not (self.record and self.record.scan):
             return "Not looked for yet."
-        finding = self.record.scan.finding
-        if not any(part.type is kind for part in finding.segments):
-            return sentence(dict(finding.notes).get(kind, "")) or "The scan found none."
+        result = self.record.scan.result
+        if not any(part.type is kind for part in result.segments):
+            return sentence(dict(result.notes).get(kind, "")) or "The scan found none."
         if any(part.type is kind for part in self.plan.segments):
             return "Detected by the last scan."
         return f"Detected, but left out. {' '.join(self.plan.notes) or 'It is too short, or overlaps an edit.'}"
@@ -90,7 +89,7 @@ class Case:
         if result:
             answers.append(result)
         if prospect and (pending or not result):
-            changed = not (result or self.held) and self._daemon.store.scans.of_file(self._file.key, 1)
+            changed = not (result or self.held) and self._daemon.catalog.was_replaced(self._file)
             answers.append((prospect[0], f"{CHANGED} {prospect[1]}" if changed else prospect[1]))
         return answers[0][0], " ".join(why for _, why in answers), pending
 
@@ -105,8 +104,8 @@ class Case:
             return State.DELETED, f"An admin deleted its marker. {sent.note}".strip()
         if not scan:
             return None
-        state, headline = OUTCOMES[scan.finding.outcome]
-        notes = self.plan.notes or [sentence(note) for _, note in scan.finding.notes]
+        state, headline = OUTCOMES[scan.result.outcome]
+        notes = self.plan.notes or [sentence(note) for _, note in scan.result.notes]
         return state, " ".join(dict.fromkeys([headline, *notes]))
 
     def _publishing(self) -> Answer:
@@ -123,16 +122,16 @@ class Case:
         item, file, queue = self._item, self._file, self._daemon.queue
         if queue.is_in_flight(file.key):
             return State.SCANNING, "It is being scanned now."
-        wanted = pipeline.standing.strongest(file.key)
-        if not (wanted and wanted.reason is Reason.ADMIN) and not self._daemon.freshness.needs(item, file):
+        wanted = pipeline.pending.strongest(file.key)
+        if not (wanted and wanted.afresh) and not self._daemon.catalog.needs(item, file):
             return None
-        if barrier := pipeline.gate.barrier(item, file):
-            return State.PASSED_OVER, f"It is not read. {barrier.detail}"
+        if refusal := pipeline.admission.eligibility.refusal(item, file):
+            return State.PASSED_OVER, f"It is not read. {refusal.detail}"
         if place := queue.place_of(file.key):
             return State.QUEUED, f"It is number {place} in the queue{f' ({REASONS[wanted.reason]})' if wanted else ''}."
         if wanted:
-            hold = pipeline.gate.hold(wanted)
-            detail = sentence(hold.detail) if hold else "It waits for room in the queue."
+            refusal = pipeline.admission.refusal(wanted)
+            detail = sentence(refusal.detail) if refusal else "It waits for room in the queue."
             return State.WAITING, f"It is wanted ({REASONS[wanted.reason]}). {detail}"
         return self._unwanted(pipeline)
 

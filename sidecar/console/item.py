@@ -40,7 +40,7 @@ async def report(daemon: Daemon, name: str, item_id: str, source_id: str) -> sha
 
 
 def _type_report(case: Case, kind: SegmentType) -> shapes.TypeReport:
-    detected = case.record.scan.finding.segments if case.record and case.record.scan else ()
+    detected = case.record.scan.result.segments if case.record and case.record.scan else ()
     return shapes.TypeReport(
         type=kind,
         why=case.why(kind),
@@ -54,7 +54,7 @@ def _type_report(case: Case, kind: SegmentType) -> shapes.TypeReport:
 async def segments(daemon: Daemon, name: str, item_id: str) -> shapes.ItemSegments:
     pipeline = Admin(daemon).pipeline_for(name, item_id)
     records = [record for record in daemon.store.files.of_item(name, item_id) if record.gone_at is None]
-    if pipeline.coverage.doubt or not records:
+    if pipeline.coverage.doubts(item_id) or not records:
         try:
             async with asking(pipeline):
                 item, records = await pipeline.publisher.checked(item_id)

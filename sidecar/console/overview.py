@@ -29,8 +29,9 @@ def release() -> str:
 def health(daemon: Daemon) -> shapes.Health:
     servers = [shapes.ServerHealth(name, line.link.up, line.coverage.doubt) for name, line in daemon.pipelines.items()]
     problem = daemon.store.database.problem
-    well = not problem and all(server.up and not server.coverage_doubt for server in servers)
-    return shapes.Health("ok" if well else "degraded", problem, servers)
+    scan_problem = daemon.activity.scan_problem
+    well = not (problem or scan_problem) and all(server.up and not server.coverage_doubt for server in servers)
+    return shapes.Health("ok" if well else "degraded", problem, servers, scan_problem)
 
 
 def queue(daemon: Daemon) -> shapes.Queue:
@@ -81,7 +82,7 @@ def _server(daemon: Daemon, line: Pipeline) -> shapes.ServerStatus:
         route_advice=routes.advice,
         publish_problem=Browse(daemon.store).publish_problem(line.name),
         tracearr_problem=line.tracearr.problem if line.tracearr else "",
-        backlog=len(line.standing.backlog),
+        backlog=line.pending.backlog_size,
     )
 
 

@@ -86,9 +86,9 @@ class ScanReport:
             item_id=item_id,
             source_id=scan.key.source_id,
             title=title,
-            outcome=scan.finding.outcome,
-            segments=list(scan.finding.segments),
-            notes=dict(scan.finding.notes),
+            outcome=scan.result.outcome,
+            segments=list(scan.result.segments),
+            notes=dict(scan.result.notes),
             reason=scan.reason,
             method=scan.method,
             finished_at=scan.finished_at,
@@ -122,6 +122,7 @@ class Health:
     status: Literal["ok", "degraded"]
     store_problem: str
     servers: list[ServerHealth]
+    scan_problem: str
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,10 @@
 """A slow walk through the library, a page at a time, for those who ask for it."""
 
-from contextlib import suppress
 from typing import Literal
 
-from sidecar.demand.together import ABOUT_ONE_SERIES
 from sidecar.model import Item
 from sidecar.runtime.clock import DAY, Clock
+from sidecar.servers.isolation import ask_each, ask_together
 from sidecar.servers.server import MediaServer
 
 PAGE = 50
@@ -25,13 +24,10 @@ class Backfill:
         """After the last page it rests for a day and begins again, which costs no media reads."""
         if self.mode == "pilots":
             ids = await server.series_ids(self._start, PAGE)
-            items: list[Item] = []
-            for series_id in ids:
-                with suppress(*ABOUT_ONE_SERIES):
-                    items += filter(None, [await server.first_episode(series_id)])
+            items = [item for item in (await ask_each(server.first_episode, ids)).replies if item]
         else:
             ids = await server.video_ids(self._start, PAGE)
-            items = await server.items(ids)
+            items = [item for batch in (await ask_together(server.items, ids)).replies for item in batch]
         self._start += len(ids)
         if len(ids) < PAGE:
             self._start, self._rest_until = 0, self._clock.monotonic() + DAY

@@ -1,12 +1,11 @@
 """Demand from what people watched before: resume, next up, recent plays, favourites and Tracearr."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from sidecar.demand.priority import Want
-from sidecar.demand.together import ABOUT_ONE_SERIES, together
 from sidecar.model import Item, Reason, User
+from sidecar.servers.isolation import ask_each, ask_together
 from sidecar.servers.server import MediaServer
 from sidecar.servers.tracearr import Play, Tracearr
 
@@ -27,7 +26,7 @@ async def read_history(
     """A few requests for each recently active user, whatever the library's size."""
     history = History()
     users = [user for user in await server.users() if user.active_at >= since and counts(user)]
-    await together(lambda user: _read_user(server, user, since, history), users)
+    (await ask_each(lambda user: _read_user(server, user, since, history), users)).raise_if_all_failed()
     if tracearr:
         plays = [play for play in await tracearr.history(since) if counts(play.user)]
         await _follow_plays(server, plays, bool(tracearr.server_id), history)
@@ -53,18 +52,19 @@ async def _read_user(server: MediaServer, user: User, since: float, history: His
 
     # Next up leaves out a series that is being watched for a second time.
     unlisted = [episode for series, episode in latest.items() if series not in listed and episode.played_at >= since]
-    for episode in unlisted[:EXTRA_SERIES]:
-        with suppress(*ABOUT_ONE_SERIES):
-            following = await server.following(episode, 1)
-            history.wants += [Want(item, Reason.HISTORY, user.id, episode.played_at) for item in following]
 
+    async def follow_rewatch(episode: Item) -> None:
+        following = await server.following(episode, 1)
+        history.wants += [Want(item, Reason.HISTORY, user.id, episode.played_at) for item in following]
+
+    async def add_favourite(series_id: str) -> None:
+        upcoming = await server.next_up(user, 1, series_id)
+        favourites.extend(upcoming or filter(None, [await server.first_episode(series_id)]))
+
+    await ask_each(follow_rewatch, unlisted[:EXTRA_SERIES])
     favourites, favourite_series = await server.favourites(user, LIST_LENGTH)
-    for series_id in [series for series in favourite_series if series not in listed and series not in latest][
-        :EXTRA_SERIES
-    ]:
-        with suppress(*ABOUT_ONE_SERIES):
-            upcoming = await server.next_up(user, 1, series_id)
-            favourites += upcoming or filter(None, [await server.first_episode(series_id)])
+    not_begun = [series for series in favourite_series if series not in listed and series not in latest]
+    await ask_each(add_favourite, not_begun[:EXTRA_SERIES])
     history.wants += [Want(item, Reason.FAVOURITE, user.id) for item in favourites]
     history.followed |= (listed | latest.keys() | set(favourite_series)) - {""}
 
@@ -74,14 +74,14 @@ async def _follow_plays(server: MediaServer, plays: list[Play], ids_are_ours: bo
     for play in plays:
         if play.server_kind.casefold() == server.kind.casefold():
             latest.setdefault((play.user.id, play.name), play)
-    items = {item.id: item for item in await server.items(list({play.item_id for play in latest.values()}))}
+    listed = await ask_together(server.items, list({play.item_id for play in latest.values()}))
+    items = {item.id: item for batch in listed.replies for item in batch}
 
     async def follow(play: Play) -> None:
         if (item := items.get(play.item_id)) and (ids_are_ours or play.describes(item)):
-            with suppress(*ABOUT_ONE_SERIES):
-                upcoming = await server.following(item, 1) if play.finished else [item]
-                # Tracearr has its own user ids, so a viewer here may be one already counted: count none.
-                history.wants += [Want(episode, Reason.HISTORY, viewed_at=play.at) for episode in upcoming]
             history.followed |= {item.series_id} - {""}
+            upcoming = await server.following(item, 1) if play.finished else [item]
+            # Tracearr has its own user ids, so a viewer here may be one already counted: count none.
+            history.wants += [Want(episode, Reason.HISTORY, viewed_at=play.at) for episode in upcoming]
 
-    await together(follow, list(latest.values()))
+    await ask_each(follow, list(latest.values()))

@@ -7,9 +7,9 @@ import structlog
 
 from sidecar.demand.playbacks import Playback
 from sidecar.demand.priority import Want
-from sidecar.demand.together import together
 from sidecar.model import Item, Reason
 from sidecar.servers.errors import ServerError, Unavailable
+from sidecar.servers.isolation import ask_each, ask_together
 from sidecar.servers.server import MediaServer
 
 log = structlog.get_logger()
@@ -21,6 +21,7 @@ class Run:
 
     item: Item | None  # None if the library does not have it
     following: tuple[Item, ...]
+    problem: str = ""  # why the last look-up failed
 
 
 class LiveDemand:
@@ -39,7 +40,7 @@ class LiveDemand:
         """Takes the server's newer description of an item, without another request."""
         for item_id, run in self.runs.items():
             following = tuple(item if episode.id == item.id else episode for episode in run.following)
-            self.runs[item_id] = Run(item if item_id == item.id else run.item, following)
+            self.runs[item_id] = Run(item if item_id == item.id else run.item, following, run.problem)
 
     async def look_up(self, server: MediaServer, playbacks: Sequence[Playback]) -> list[Item]:
         """Asks once per item, however many watch it and however long. Returns what was fetched."""
@@ -48,33 +49,29 @@ class LiveDemand:
         self._outdated &= self.runs.keys()
         due = [item for item_id, item in playing.items() if item_id not in self.runs or item_id in self._outdated]
         found: dict[str, Item] = {}
-        one_by_one = False
-        try:
-            found = {item.id: item for item in await server.items([item.id for item in due])}
-        except ServerError as error:
-            _obey_retry_after(error)
-            one_by_one = True
         fetched: list[Item] = []
+        unfinished = {item.id: item for item in due}
 
         async def follow(item: Item) -> None:
-            try:
-                if one_by_one and (listed := await server.item(item.id)):
-                    found[item.id] = item = listed
-                following = await server.following(item, self._lookahead) if item.series_id and self._lookahead else []
-            except ServerError as error:
-                _obey_retry_after(error)
-                # Sessions have just been answered, so the server is up. The next poll asks again.
-                if item.id not in self.runs:
-                    log.warning("episodes_unlisted", server=item.server, title=item.title, cause=str(error))
-                known = self.runs.get(item.id, Run(None, ()))
-                self.runs[item.id] = Run(found.get(item.id, known.item), known.following)
-                self._outdated.add(item.id)
-                return
+            following = await server.following(item, self._lookahead) if item.series_id and self._lookahead else []
             self.runs[item.id] = Run(found.get(item.id), tuple(following))
             self._outdated.discard(item.id)
             fetched.extend(following)
+            del unfinished[item.id]
 
-        await together(follow, [found.get(item.id, item) for item in due])
+        try:
+            listed = await ask_together(server.items, list(unfinished))
+            found |= {item.id: item for batch in listed.replies for item in batch}
+            causes = dict(listed.failures)
+            followed = await ask_each(follow, [found.get(item.id, item) for item in due if item.id not in causes])
+            causes |= {item.id: error for item, error in followed.failures}
+        except ServerError as error:
+            if isinstance(error, Unavailable) and error.retry_after:
+                raise
+            # Sessions have just been answered, so the server is up.
+            causes = dict.fromkeys(unfinished, error)
+        for item_id, item in unfinished.items():
+            self._failed(item, found.get(item_id), str(causes[item_id]))
         for playback in playbacks:
             playback.next_id = next((item.id for item in self.following(playback)), "")
         return [*found.values(), *fetched]
@@ -94,7 +91,10 @@ class LiveDemand:
                     item, Reason.LOOKAHEAD if distance else Reason.NEXT_EPISODE, viewer, playback.viewed_at, distance
                 )
 
-
-def _obey_retry_after(error: ServerError) -> None:
-    if isinstance(error, Unavailable) and error.retry_after:
-        raise error
+    def _failed(self, item: Item, listed: Item | None, cause: str) -> None:
+        """What was known stands, and the next poll asks again."""
+        if item.id not in self.runs:
+            log.warning("episodes_unlisted", server=item.server, title=item.title, cause=cause)
+        known = self.runs.get(item.id, Run(None, ()))
+        self.runs[item.id] = Run(listed or known.item, known.following, cause)
+        self._outdated.add(item.id)

@@ -1,4 +1,4 @@
-"""Turns one server's sessions, history and library changes into standing demand."""
+"""Turns one server's sessions, history and library changes into pending demand."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -6,24 +6,21 @@ from dataclasses import replace
 
 import structlog
 
-from sidecar.config.rules import Rules
-from sidecar.config.settings import DemandSettings
+from sidecar.common import Common
+from sidecar.demand.admission import Admission
 from sidecar.demand.backfill import Backfill
-from sidecar.demand.gate import AWAKE_SECONDS, Gate
+from sidecar.demand.disks import AWAKE_SECONDS
 from sidecar.demand.history import read_history
 from sidecar.demand.live import LiveDemand
+from sidecar.demand.pending import MOST_BACKLOG, PendingDemand
 from sidecar.demand.playbacks import Playback, Playbacks
 from sidecar.demand.priority import Want, candidates, priority
-from sidecar.demand.standing import MOST_BACKLOG, Standing
 from sidecar.demand.stops import Stops
 from sidecar.model import Candidate, FileKey, Item, MediaFile, Reason, Session, Signature
-from sidecar.queue import CandidateQueue
-from sidecar.runtime.activity import Activity, Cause, Hold
-from sidecar.runtime.clock import DAY, Clock
+from sidecar.runtime.activity import Cause, Refusal
+from sidecar.runtime.clock import DAY
 from sidecar.runtime.jobs import Counters
-from sidecar.servers.link import Link
 from sidecar.servers.tracearr import Tracearr
-from sidecar.store.store import Store
 
 NEW_FOR = 2 * DAY  # a saved item that was added before this has only had its metadata changed
 HEAD_LOGGED = 5
@@ -34,21 +31,17 @@ log = structlog.get_logger()
 class Planner:
     def __init__(
         self,
-        link: Link,
-        store: Store,
-        queue: CandidateQueue,
-        standing: Standing,
-        gate: Gate,
-        rules: Rules,
+        common: Common,
+        admission: Admission,
+        pending: PendingDemand,
         tracearr: Tracearr | None,
-        settings: DemandSettings,
-        activity: Activity,
-        clock: Clock,
-        recheck: Callable[[str], None],
+        recheck: Callable[[Item], None],
     ) -> None:
-        self._link, self._store, self._queue, self._standing, self._gate = link, store, queue, standing, gate
-        self._rules, self._tracearr, self._settings = rules, tracearr, settings
-        self._activity, self._clock, self._recheck = activity, clock, recheck
+        settings, clock = common.settings.demand, common.clock
+        self._settings, self._clock, self._rules, self._activity = settings, clock, common.rules, common.activity
+        self._store, self._catalog, self._queue = common.store, common.catalog, common.queue
+        self._admission, self._link, self._disks = admission, admission.link, admission.disks
+        self._pending, self._tracearr, self._recheck = pending, tracearr, recheck
         self.playbacks = Playbacks(clock, settings.settle_seconds, self._was_ready)
         self.live = LiveDemand(settings.lookahead)
         self.stops = Stops()
@@ -68,21 +61,21 @@ class Planner:
     async def poll(self, sessions: Sequence[Session], now: float) -> Counters:
         changes = self.playbacks.update(sessions)
         for playback in self._counted(changes.cancelled):
-            self._activity.discarded(self._provisional(playback), Hold(Cause.VIEWER_LEFT))
+            self._activity.discarded(self._provisional(playback), Refusal(Cause.VIEWER_LEFT))
         for playback in self._counted(changes.settled):
             self._activity.played(playback.ready)
             self._followed |= {playback.session.item.series_id} - {""}
         for playback in changes.finished:
             self.stops.note(playback.session)
-        self._gate.watching = any(not playback.session.paused for playback in self.playbacks.settled())
-        self._gate.transcoding = any(session.transcoding and not session.paused for session in sessions)
+        self._disks.watching = any(not playback.session.paused for playback in self.playbacks.settled())
+        self._disks.transcoding = any(session.transcoding and not session.paused for session in sessions)
 
         settled = self._counted(self.playbacks.settled())
         for item in await self.live.look_up(self._link.server, settled):
-            self._recheck(item.id)
-        self._standing.live = candidates(self.live.wants(settled), now)
-        self._standing.offer()
-        return {"sessions": len(sessions), "wanted": len(self._standing.live)}
+            self._recheck(item)
+        wanted = candidates(self.live.wants(settled), now)
+        self._pending.set_live(wanted.values())
+        return {"sessions": len(sessions), "wanted": len(wanted)}
 
     async def refresh(self, now: float) -> Counters:
         since = now - self._settings.recent_days * DAY
@@ -93,11 +86,11 @@ class Planner:
         wanted = candidates(history.wants, now)
         if self._first_refresh is None:
             self._first_refresh = self._clock.monotonic()
-            self._gate.start_up(wanted)
+            self._disks.start_up(wanted)
         self.live.outdate()
-        self._standing.refresh(wanted.values())
-        for candidate in self._standing.speculative.values():
-            self._recheck(candidate.item.id)
+        self._pending.refresh(wanted.values())
+        for candidate in self._pending.speculative():
+            self._recheck(candidate.item)
         waiting = self._queue.waiting()
         counters = {"wanted": len(wanted), "waiting": len(waiting), "in_flight": len(self._queue.in_flight())}
         head = [f"{entry.item.title} ({entry.reason}, {entry.priority})" for entry in waiting[:HEAD_LOGGED]]
@@ -107,11 +100,11 @@ class Planner:
     async def backfill(self, now: float) -> Counters:
         """Adds a page when the last is done, and only while the disks are awake anyway."""
         starting = self._first_refresh is not None and self._clock.monotonic() < self._first_refresh + AWAKE_SECONDS
-        backlog = self._standing.backlog.values()
+        backlog = self._pending.backlog()
         if (
-            not (self._backfill.due and (starting or self._gate.may_speculate))
+            not (self._backfill.due and (starting or self._disks.may_speculate))
             or len(backlog) > MOST_BACKLOG / 2
-            or any(entry.reason is Reason.BACKFILL and not self._gate.hold(entry) for entry in backlog)
+            or any(entry.reason is Reason.BACKFILL and not self._admission.refusal(entry) for entry in backlog)
         ):
             return {}
         items = await self._backfill.next_page(self._link.server)
@@ -120,7 +113,7 @@ class Planner:
 
     def update(self, item: Item) -> None:
         """Takes the server's newer description of an item, or each poll would want the old file again."""
-        self._standing.update(item)
+        self._pending.update(item)
         self.live.update(item)
 
     def notice(self, items: Sequence[Item]) -> None:
@@ -129,9 +122,9 @@ class Planner:
         taken: Counter[str] = Counter()
         for item in sorted(items, key=lambda item: (item.season or 0, item.episode or 0)):
             for file in item.files:
-                if (wanted := self._standing.strongest(file.key)) and wanted.file.signature != file.signature:
-                    self._gate.wake(file.key)
-                    self._gate.clear(file.key)
+                if (wanted := self._pending.strongest(file.key)) and wanted.file.signature != file.signature:
+                    self._disks.wake(file.key)
+                    self._admission.backoff.clear(file.key)
             self.update(item)
             if self._unscanned_but_known(item):
                 wants.append(Want(item, Reason.MOVED))
@@ -145,17 +138,14 @@ class Planner:
         self._add(wants, now, awake=True)
 
     def _add(self, wants: Iterable[Want], now: float, awake: bool) -> None:
-        room = max(0, MOST_BACKLOG - len(self._standing.backlog))
+        room = max(0, MOST_BACKLOG - self._pending.backlog_size)
         added = list(candidates(wants, now).values())[:room]
         for candidate in added if awake else ():
-            self._gate.wake(candidate.key)
-        self._standing.request(added)
-        self._standing.offer()
+            self._disks.wake(candidate.key)
+        self._pending.request(added)
 
     def _unscanned_but_known(self, item: Item) -> bool:
-        return any(
-            not self.ready(file.key) and self._store.scans.findings_of_size(file.signature.size) for file in item.files
-        )
+        return any(self._catalog.possible_matches(item, file) for file in item.files)
 
     def _counted(self, playbacks: Iterable[Playback]) -> list[Playback]:
         return [playback for playback in playbacks if self._rules.counts(playback.session.user)]

@@ -25,6 +25,7 @@ PER_EXTRA_VIEWER, MOST_FOR_VIEWERS = 5, 45
 RECENCY = ((HOUR, 40), (DAY, 30), (3 * DAY, 20), (8 * DAY, 10))
 PER_EPISODE_AWAY, MOST_FOR_DISTANCE = 40, 200
 OTHER_VERSION = 1  # players choose the first version unless told otherwise
+LEARNING_PENALTY = 100
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,11 @@ def priority(reason: Reason, viewers: int, idle_seconds: float, distance: int = 
     return BASE[reason] + for_viewers + for_recency - min(PER_EPISODE_AWAY * distance, MOST_FOR_DISTANCE)
 
 
+def learning_priority(of_scan: int) -> int:
+    """Learning a theme is slow, so it comes after scans of its own rank, and after all that is playing or next."""
+    return max(0, min(of_scan - LEARNING_PENALTY, BASE[Reason.PLAYING] - 1))
+
+
 def candidates(wants: Iterable[Want], now: float) -> dict[FileKey, Candidate]:
     """One candidate a file: its strongest reason, with all its viewers."""
     by_file: dict[FileKey, list[tuple[Want, MediaFile]]] = {}
@@ -62,4 +68,4 @@ def _candidate(cases: list[tuple[Want, MediaFile]], now: float) -> Candidate:
     level = priority(best.reason, viewers, now - viewed_at, best.distance)
     if not best.source_id and file is not best.item.files[0]:
         level -= OTHER_VERSION
-    return Candidate(best.item, file, level, best.reason, viewers, viewed_at)
+    return Candidate(best.item, file, level, best.reason, viewers, viewed_at, afresh=best.reason is Reason.ADMIN)

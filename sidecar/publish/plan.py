@@ -29,9 +29,9 @@ def plan_segments(record: Record, edits: Sequence[Edit], start_delay: float) -> 
         evidence = "An admin pinned it." if edit.action is EditAction.PIN else "An admin set it."
         plan.segments += [Segment(edit.type, start, end, edit.action, 1.0, evidence) for start, end in edit.spans]
     by_admin, edited = list(plan.segments), {edit.type for edit in edits}
-    duration = (record.scan and record.scan.finding.duration) or runtime
+    duration = (record.scan and record.scan.result.duration) or runtime
     in_doubt = abs(duration - runtime) > max(LENGTH_DOUBT_SECONDS, LENGTH_DOUBT_SHARE * runtime)
-    for segment in record.scan.finding.segments if record.scan else ():
+    for segment in record.scan.result.segments if record.scan else ():
         if segment.type in edited or any(_overlap(segment, other) for other in by_admin):
             continue
         # Credits that reach the runtime end the playback, and with it whatever the file holds after them.

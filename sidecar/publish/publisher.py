@@ -6,18 +6,16 @@ from contextlib import suppress
 
 import structlog
 
-from sidecar.config.rules import Rules
-from sidecar.config.settings import PublishSettings
-from sidecar.model import FileKey, Item, Marker, MediaFile, Publication, Record, Segment
+from sidecar.common import Common
+from sidecar.model import FileKey, Item, Marker, MediaFile, Publication, Record, Segment, SegmentType, Status
 from sidecar.publish.plan import Plan, plan_markers, plan_segments, split_by_owner, yield_to
 from sidecar.publish.routes.discovery import Routes, discover
 from sidecar.publish.routes.edl import EdlFiles
 from sidecar.publish.routes.route import Change, Declined, Route, same, without
-from sidecar.runtime.activity import Activity
 from sidecar.servers.errors import NotFound, Refused, ServerError, Unavailable
+from sidecar.servers.isolation import ask_each
 from sidecar.servers.link import Link
 from sidecar.servers.server import MediaServer
-from sidecar.store.store import Store
 
 MOST_UNCONFIRMED = 16
 MOST_ATTEMPTS = 4  # that are remembered for one marker
@@ -26,10 +24,13 @@ log = structlog.get_logger()
 
 
 class Publisher:
-    def __init__(self, link: Link, store: Store, rules: Rules, settings: PublishSettings, activity: Activity) -> None:
-        self._link, self._store, self._settings, self._activity = link, store, settings, activity
-        self._update = store.publications.update
-        self._edl = EdlFiles(store, rules, settings.edl)
+    def __init__(self, link: Link, common: Common) -> None:
+        self._link, self._store, self._catalog = link, common.store, common.catalog
+        self._settings, self._activity = common.settings.publish, common.activity
+        # EDL files and auto-skip work from our own segments, whatever another provider has marked.
+        self._needs_own_segments = bool(self._settings.edl or common.settings.auto_skip)
+        self._update = common.store.publications.update
+        self._edl = EdlFiles(common.store, common.rules, self._settings.edl)
         self.routes = Routes()
         # A worker, an edit and the reconcile can all reach one file, and reading and writing must not interleave.
         self._turn = asyncio.Lock()
@@ -57,6 +58,16 @@ class Publisher:
         item = await self._link.server.item(item_id)
         return item, [record for _, record in await self._observe(item)] if item else []
 
+    async def marked_by_others(self, file: MediaFile) -> set[SegmentType]:
+        """The types that we need not find, as players already get another provider's."""
+        if self._needs_own_segments:
+            return set()
+        ours = self._store.publications.get(file.key)
+        answers = await ask_each(self._link.server.markers, [file])
+        served = [marker for reply in answers.replies for marker in reply]
+        _, _, foreign = split_by_owner(served, [*ours.markers, *ours.unconfirmed], by_id=False)
+        return {marker.type for marker in foreign if marker.type}
+
     async def publish(self, item_id: str, key: FileKey) -> None:
         """After a scan or an edit. A failure is recorded for a retry, and not raised."""
         self._edl.try_again(key)
@@ -71,10 +82,12 @@ class Publisher:
             self._failed(record, cause)
 
     async def sync(self, item: Item, read_back: bool) -> None:
-        """`item` is fresh from the server. Without `read_back`, our record of what is published is believed."""
+        """`item` is as the server has it now. Without `read_back`, our record of what is published is believed."""
         async with self._turn:
             for listing, record in await self._observe(item):
                 await self._apply(record, listing, read_back)
+                if read_back:
+                    await self._check_others(record)
             for file in item.files:
                 if not (self._settings.dry_run or self._store.files.get(file.key)):
                     # If this fails, the list still goes once its own item is seen to have left.
@@ -96,16 +109,21 @@ class Publisher:
             except OSError as error:
                 self._failed(record, f"The EDL file cannot be removed: {error.strerror}.")
 
+    async def _check_others(self, record: Record) -> None:
+        results = record.scan.result.types if record.scan else ()
+        if covered := {result.type for result in results if result.status is Status.COVERED}:
+            self._catalog.no_longer_covered(record.file.key, covered - await self.marked_by_others(record.file))
+
     async def _observe(self, item: Item) -> list[tuple[Item, Record]]:
-        """Each stored version with the item that it belongs to. Forgets the scan of any whose signature changed."""
+        """Each stored version with the item that it belongs to. The catalog takes the listing."""
         observed = []
         for file in item.files:
             known, listing = self._store.files.get(file.key), item
-            if known and known.item.id == file.version_id != item.id:
+            if known and item.listed_at and known.item.id == file.version_id != item.id:
                 # Versions may each list all the others. A record stays with its own id for as long as that is listed.
                 listing = await self._link.server.item(file.version_id) or item
             if known:
-                self._store.files.observe(listing, listing.file(file.key.source_id) or file)
+                self._catalog.take_listing(listing, listing.file(file.key.source_id) or file)
                 observed.append((listing, file.key))
         return [(listing, record) for listing, key in observed if (record := self._store.files.get(key))]
 

@@ -34,10 +34,11 @@ class Cause(StrEnum):
     SERVER_DOWN = "server_down"
     DISKS_ASLEEP = "disks_asleep"
     TRANSCODING = "transcoding"
+    THEME_PENDING = "theme_pending"
 
 
 @dataclass(frozen=True)
-class Hold:
+class Refusal:
     cause: Cause
     detail: str = ""  # a sentence for an admin
 
@@ -71,40 +72,44 @@ class Activity:
         self.scans_by_seconds: Counter[float] = Counter()  # keyed by each bucket's upper bound
         self.scan_seconds = 0.0
         self.bytes_read = 0
+        self.scan_problem = ""  # a fault of our own that stopped the last scan; empty once one completes
         self.publish_failures: Counter[str] = Counter()  # by server
         self.playbacks: Counter[bool] = Counter()  # by whether the markers were ready before play
         self.playbacks_by_hour: BoundedMap[float, Counter[bool]] = BoundedMap(HOURS_KEPT)
         self._reported: BoundedMap[FileKey, set[Cause]] = BoundedMap(DISCARDS_REMEMBERED)
 
-    def discarded(self, candidate: Candidate, hold: Hold, displaced_by: Candidate | None = None) -> None:
+    def discarded(self, candidate: Candidate, refusal: Refusal, displaced_by: Candidate | None = None) -> None:
         """A candidate that was waiting, or settling, has been dropped."""
-        self._reported[candidate.key] = self._reported.get(candidate.key, set()) | {hold.cause}
-        self.discards[hold.cause] += 1
-        self.recent_discards.appendleft(Discard(self._clock.now(), candidate, hold.cause, hold.detail, displaced_by))
-        more = {"detail": hold.detail} if hold.detail else {}
+        self._reported[candidate.key] = self._reported.get(candidate.key, set()) | {refusal.cause}
+        self.discards[refusal.cause] += 1
+        self.recent_discards.appendleft(
+            Discard(self._clock.now(), candidate, refusal.cause, refusal.detail, displaced_by)
+        )
+        more = {"detail": refusal.detail} if refusal.detail else {}
         if displaced_by:
             more |= {"displaced_by": displaced_by.item.title, "displaced_by_id": displaced_by.item.id}
-        log.info("candidate_discarded", **described(candidate), cause=hold.cause.value, **more)
+        log.info("candidate_discarded", **described(candidate), cause=refusal.cause.value, **more)
 
-    def refused(self, candidate: Candidate, hold: Hold) -> None:
+    def refused(self, candidate: Candidate, refusal: Refusal) -> None:
         """Standing demand is offered at every poll, so each refusal is reported once until the file gets in."""
-        if hold.cause not in self._reported.get(candidate.key, ()):
-            self.discarded(candidate, hold)
+        if refusal.cause not in self._reported.get(candidate.key, ()):
+            self.discarded(candidate, refusal)
 
     def queued(self, candidate: Candidate) -> None:
         self._reported.pop(candidate.key, None)
         log.info("candidate_queued", **described(candidate))
 
     def scanned(self, candidate: Candidate, scan: Scan) -> None:
-        self.scans[scan.finding.outcome] += 1
+        self.scan_problem = ""
+        self.scans[scan.result.outcome] += 1
         self.scans_by_seconds[next(bound for bound in SCAN_SECONDS_BUCKETS if scan.seconds <= bound)] += 1
         self.scan_seconds += scan.seconds
-        found = ", ".join(f"{part.type} {part.start:.1f}-{part.end:.1f}" for part in scan.finding.segments)
-        why_not = " ".join(dict.fromkeys(note for _, note in scan.finding.notes))
+        found = ", ".join(f"{part.type} {part.start:.1f}-{part.end:.1f}" for part in scan.result.segments)
+        why_not = " ".join(dict.fromkeys(note for _, note in scan.result.notes))
         log.info(
             "scan_completed",
             **described(candidate),
-            outcome=scan.finding.outcome.value,
+            outcome=scan.result.outcome.value,
             segments=found,
             bytes_read=scan.bytes_read,
             requests=scan.requests,

@@ -1,10 +1,10 @@
-"""The files that have been scanned or edited, from first sight to deletion."""
+"""The files that have been scanned or edited, from first sight to deletion. Only the catalog writes here."""
 
 from collections.abc import Sequence
 
 from sidecar.model import FileKey, Item, MediaFile, Record
 from sidecar.store.database import Database
-from sidecar.store.rows import ANYTHING_OUT, BY_KEY, file_row, record_of, scan_of
+from sidecar.store.rows import BY_KEY, file_row, record_of, scan_of
 
 # Edits follow content, so when it changes the old hash is kept to show which edits await review.
 HOLD_EDITS = """
@@ -24,16 +24,25 @@ class Files:
         return next(iter(self.where(BY_KEY, key)), None)
 
     def of_item(self, server: str, item_id: str) -> list[Record]:
-        return self.where("server = ? AND item_id = ?", (server, item_id))
+        return self.where("server = ? AND item_id = ?", (server, item_id), "files_by_item")
 
     def with_content(self, content_hash: str) -> list[Record]:
         return self.where("content_hash = ?", (content_hash,))
 
     def titled(self, server: str, title: str) -> list[str]:
         """The ids of a series' episodes, or of a film, by name."""
-        name = "iif(kind = 'movie', name, series_name) COLLATE NOCASE"
-        sql = f"SELECT DISTINCT item_id FROM files WHERE server = ? AND {name} = ?"
+        sql = (
+            "SELECT item_id FROM files INDEXED BY files_by_series_name WHERE server = ?1 AND series_name = ?2 UNION "
+            "SELECT item_id FROM files INDEXED BY films_by_name WHERE server = ?1 AND name = ?2 AND kind = 'movie'"
+        )
         return [row["item_id"] for row in self._database.rows(sql, (server, title))]
+
+    def of_series(self, server: str, series_id: str) -> list[Record]:
+        return self.where("server = ? AND series_id = ?", (server, series_id), "files_by_series")
+
+    def of_season(self, item: Item) -> list[Record]:
+        clause = "server = ? AND series_id = ? AND season IS ?"
+        return self.where(clause, (item.server, item.series_id, item.season), "files_by_series")
 
     def item_ids(self, server: str, after: str, limit: int) -> list[str]:
         sql = "SELECT DISTINCT item_id FROM files WHERE server = ? AND item_id > ? ORDER BY item_id LIMIT ?"
@@ -43,48 +52,48 @@ class Files:
         others = "server = ? AND series_id = ? AND item_id != ? AND scan_id IS NOT NULL"
         nearness = "ORDER BY abs(ifnull(season, 0) - ?), abs(ifnull(episode, 0) - ?) LIMIT ?"
         values = (item.server, item.series_id, item.id, item.season or 0, item.episode or 0, limit)
-        return self.where(f"{others} {nearness}", values) if item.series_id else []
+        return self.where(f"{others} {nearness}", values, "files_by_series") if item.series_id else []
 
-    def gone_since(self, server: str, before: float) -> list[Record]:
-        return self.where("server = ? AND gone_at <= ?", (server, before))
+    def gone_item_ids(self, server: str, retire_before: float, delete_before: float) -> list[str]:
+        """Those that left before the one date and are not yet retired, or before the other."""
+        sql = (
+            "SELECT item_id FROM files INDEXED BY files_gone WHERE server = ?1 AND gone_at <= max(?2, ?3) "
+            "AND (gone_at <= ?3 OR NOT retired)"
+        )
+        return list({row["item_id"] for row in self._database.rows(sql, (server, retire_before, delete_before))})
 
     def with_edl(self, path: str) -> list[Record]:
-        return self.where(
-            "(server, source_id) IN (SELECT server, source_id FROM publications WHERE edl_path = ?)", (path,)
-        )
+        holders = "SELECT server, source_id FROM publications WHERE edl_path = ? AND edl_path != ''"
+        return self.where(f"(server, source_id) IN ({holders})", (path,))
 
-    def where(self, clause: str, parameters: Sequence[object]) -> list[Record]:
-        records = []
-        for row in self._database.rows(f"SELECT * FROM files WHERE {clause}", parameters):
+    def where(self, clause: str, parameters: Sequence[object], index: str = "") -> list[Record]:
+        """SQLite takes `server = ?` to be selective, so a query that could walk the primary key names its index."""
+        records, table = [], f"files INDEXED BY {index}" if index else "files"
+        for row in self._database.rows(f"SELECT * FROM {table} WHERE {clause}", parameters):
             scans = self._database.rows("SELECT * FROM scans WHERE id = ?", (row["scan_id"],))
             records.append(record_of(row, scan_of(scans[0]) if scans else None))
         return records
 
-    def observe(self, item: Item, file: MediaFile) -> None:
-        """Record the file as the server now lists it. Nothing is written if nothing differs."""
-        known, row = self.get(file.key), file_row(item, file)
-        if known and known.gone_at is None and file_row(known.item, known.file) == row:
-            return
+    def put(self, item: Item, file: MediaFile) -> None:
+        """Records the file as the server now lists it."""
+        row = file_row(item, file) | {"gone_at": None, "retired": 0}
+        changes = ", ".join(f"{name} = :{name}" for name in row if name not in FileKey._fields)
+        values = ", ".join(f":{name}" for name in row)
         with self._database.write() as db:
-            if known is None:
-                db.table("files").insert(row)
-                return
-            db.table("files").update(file.key, row | {"gone_at": None, "retired": 0})
-            if known.file.signature != file.signature:
-                self.set_content(file.key, "")
-            elif known.gone_at is not None:
-                self._owe_a_look(file.key)
+            db.execute(
+                f"INSERT INTO files ({', '.join(row)}) VALUES ({values}) "
+                f"ON CONFLICT (server, source_id) DO UPDATE SET {changes}",
+                row,
+            )
 
     def set_content(self, key: FileKey, content_hash: str, scan_id: int | None = None) -> None:
-        """An empty hash says that the content is no longer what was scanned."""
+        """An empty hash says that the content is not known."""
         with self._database.write() as db:
             db.execute(
                 f"UPDATE files SET {HOLD_EDITS}, content_hash = :hash, scan_id = :scan "
                 "WHERE server = :server AND source_id = :source_id",
                 {"hash": content_hash, "scan": scan_id, **key._asdict()},
             )
-            if not content_hash:
-                self._owe_a_look(key)
 
     def end_review(self, key: FileKey) -> None:
         self._update(key, held_hash="")
@@ -100,21 +109,10 @@ class Files:
         with self._database.write() as db:
             db.execute("UPDATE files SET gone_at = gone_at + ? WHERE gone_at IS NOT NULL", (seconds,))
 
-    def delete(self, record: Record) -> None:
-        """With its scans, and with its series' themes if it was the last to have a scan."""
-        series = (record.item.server, record.item.series_id)
+    def delete(self, key: FileKey) -> None:
+        """With its scans, its theme searches and the record of what was published."""
         with self._database.write() as db:
-            db.execute(f"DELETE FROM files WHERE {BY_KEY}", record.file.key)
-            db.execute(
-                "DELETE FROM themes WHERE server = ?1 AND series_id = ?2 AND NOT EXISTS "
-                "(SELECT 1 FROM files JOIN scans USING (server, source_id) WHERE server = ?1 AND series_id = ?2)",
-                series,
-            )
-
-    def _owe_a_look(self, key: FileKey) -> None:
-        """Whoever notices that a file changed or came back, what was published for it is then put right."""
-        with self._database.write() as db:
-            db.execute(f"UPDATE publications SET owed = 1 WHERE {BY_KEY} AND {ANYTHING_OUT}", key)
+            db.execute(f"DELETE FROM files WHERE {BY_KEY}", key)
 
     def _update(self, key: FileKey, **values: object) -> None:
         with self._database.write() as db:

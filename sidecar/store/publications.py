@@ -7,6 +7,8 @@ from sidecar.model import FileKey, Publication
 from sidecar.store.database import Database
 from sidecar.store.rows import ANYTHING_OUT, BY_KEY, MARKERS
 
+OWED = "publications INDEXED BY publications_owed CROSS JOIN files USING (server, source_id) WHERE server = ? AND owed"
+
 
 class Publications:
     def __init__(self, database: Database) -> None:
@@ -34,16 +36,19 @@ class Publications:
         with self._database.write() as db:
             db.table("publications").insert(row, replace=True)
 
-    def owed_item_ids(self, server: str) -> list[str]:
-        sql = "SELECT DISTINCT item_id FROM publications JOIN files USING (server, source_id) WHERE server = ? AND owed"
-        return [row["item_id"] for row in self._database.rows(sql, (server,))]
+    def flag_for_republish(self, key: FileKey) -> None:
+        """Whoever notices that a file changed or came back, what was published for it is then put right."""
+        with self._database.write() as db:
+            db.execute(f"UPDATE publications SET owed = 1 WHERE {BY_KEY} AND {ANYTHING_OUT}", key)
+
+    def owed(self, server: str, after: str, limit: int) -> list[tuple[str, str]]:
+        """(source id, item id), in the order of the first."""
+        sql = f"SELECT source_id, item_id FROM {OWED} AND source_id > ? ORDER BY source_id LIMIT ?"
+        return [(row["source_id"], row["item_id"]) for row in self._database.rows(sql, (server, after, limit))]
 
     def withdrawal_owed(self, server: str) -> bool:
         """Whether markers may still be up for content that has since changed."""
-        sql = (
-            "SELECT 1 FROM publications JOIN files USING (server, source_id) WHERE server = ? AND owed "
-            f"AND {ANYTHING_OUT} AND gone_at IS NULL AND content_hash = '' LIMIT 1"
-        )
+        sql = f"SELECT 1 FROM {OWED} AND {ANYTHING_OUT} AND gone_at IS NULL AND content_hash = '' LIMIT 1"
         return bool(self._database.value(sql, (server,)))
 
     def keys(self, server: str) -> list[FileKey]:

@@ -4,24 +4,22 @@ from pydantic import TypeAdapter
 
 from sidecar.model import (
     FileKey,
-    Finding,
     Item,
     ItemKind,
     Marker,
     MediaFile,
     Method,
-    Outcome,
     Reason,
     Record,
     Scan,
-    Segment,
-    SegmentType,
+    ScanResult,
     Signature,
+    TypeResult,
 )
 from sidecar.store.database import Row
 
-SEGMENTS = TypeAdapter(tuple[Segment, ...])
-NOTES = TypeAdapter(tuple[tuple[SegmentType, str], ...])
+TYPES = TypeAdapter(tuple[TypeResult, ...])
+FILES = TypeAdapter(tuple[MediaFile, ...])
 MARKERS = TypeAdapter(tuple[Marker, ...])
 SPANS = TypeAdapter(tuple[tuple[float, float], ...])
 
@@ -43,11 +41,18 @@ def file_row(item: Item, file: MediaFile) -> Row:
         "episode": item.episode,
         "last_episode": item.last_episode,
         "path": file.path,
+        "link_path": file.link_path,
+        "change_tag": item.change_tag,
+        "versions": FILES.dump_json(item.files if len(item.files) > 1 else ()).decode(),
     }
 
 
+def file_of(row: Row) -> MediaFile:
+    return MediaFile(key_of(row), row["version_id"], row["path"], _signature_of(row), link_path=row["link_path"])
+
+
 def record_of(row: Row, scan: Scan | None) -> Record:
-    file = MediaFile(key_of(row), row["version_id"], row["path"], _signature_of(row))
+    file = file_of(row)
     item = Item(
         server=row["server"],
         id=row["item_id"],
@@ -59,33 +64,35 @@ def record_of(row: Row, scan: Scan | None) -> Record:
         episode=row["episode"],
         last_episode=row["last_episode"],
         files=(file,),
+        change_tag=row["change_tag"],
+        listed_at=0.0,  # older than anything that a server says
     )
-    return Record(item, file, scan, row["content_hash"], row["held_hash"], row["gone_at"], bool(row["retired"]))
-
-
-def finding_row(finding: Finding) -> Row:
-    lists = {"segments": SEGMENTS.dump_json(finding.segments), "notes": NOTES.dump_json(finding.notes)}
-    return vars(finding) | {name: text.decode() for name, text in lists.items()}
-
-
-def finding_of(row: Row) -> Finding:
-    return Finding(
-        content_hash=row["content_hash"],
-        outcome=Outcome(row["outcome"]),
-        duration=row["duration"],
-        segments=SEGMENTS.validate_json(row["segments"]),
-        notes=NOTES.validate_json(row["notes"]),
-        detector_version=row["detector_version"],
+    versions = FILES.validate_json(row["versions"])
+    return Record(
+        item, file, scan, row["content_hash"], row["held_hash"], row["gone_at"], bool(row["retired"]), versions
     )
+
+
+def result_row(result: ScanResult) -> Row:
+    return {
+        "content_hash": result.content_hash,
+        "outcome": result.outcome,  # follows from the rest, and is stored for the sake of its index
+        "duration": result.duration,
+        "first_timestamp": result.first_timestamp,
+        "unreadable": result.unreadable,
+        "types": TYPES.dump_json(result.types).decode(),
+    }
+
+
+def result_of(row: Row) -> ScanResult:
+    types = TYPES.validate_json(row["types"])
+    return ScanResult(row["content_hash"], row["duration"], types, row["unreadable"], row["first_timestamp"])
 
 
 def scan_row(scan: Scan) -> Row:
-    plain = ("method", "reason", "finished_at", "seconds", "bytes_read", "requests", "newest_theme")
+    plain = ("method", "reason", "finished_at", "seconds", "bytes_read", "requests")
     return (
-        scan.key._asdict()
-        | vars(scan.signature)
-        | finding_row(scan.finding)
-        | {name: vars(scan)[name] for name in plain}
+        scan.key._asdict() | vars(scan.signature) | result_row(scan.result) | {name: vars(scan)[name] for name in plain}
     )
 
 
@@ -93,14 +100,13 @@ def scan_of(row: Row) -> Scan:
     return Scan(
         key=key_of(row),
         signature=_signature_of(row),
-        finding=finding_of(row),
+        result=result_of(row),
         method=Method(row["method"]),
         reason=Reason(row["reason"]),
         finished_at=row["finished_at"],
         seconds=row["seconds"],
         bytes_read=row["bytes_read"],
         requests=row["requests"],
-        newest_theme=row["newest_theme"],
         id=row["id"],
     )
 

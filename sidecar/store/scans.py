@@ -1,33 +1,29 @@
-"""Completed scans, and the themes that they learnt."""
+"""Completed scans. Only the catalog writes here."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from sidecar.model import FileKey, Finding, Item, MediaFile, Outcome, Reason, Scan, SegmentType, Theme
+from sidecar.model import FileKey, Item, MediaFile, Outcome, Reason, Scan, ScanResult
 from sidecar.store.database import Database
-from sidecar.store.files import Files
-from sidecar.store.rows import BY_KEY, finding_of, scan_of, scan_row
+from sidecar.store.rows import BY_KEY, file_of, result_of, result_row, scan_of, scan_row
 
-MOST_THEMES = 16  # a long-running series has had many, and each one costs the search a little
-USABLE = "size = ? AND content_hash != '' AND outcome != 'unreadable'"
+USABLE = "size = ? AND content_hash != '' AND unreadable = ''"
 
 
 class Scans:
-    def __init__(self, database: Database, files: Files) -> None:
-        self._database, self._files = database, files
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
-    def add(self, item: Item, file: MediaFile, scan: Scan, learnt: Sequence[Theme] = ()) -> Scan:
-        """The one transaction of a completed scan."""
+    def add(self, scan: Scan) -> Scan:
+        row = scan_row(scan)
         with self._database.write() as db:
-            self._files.observe(item, file)
-            for theme in learnt:
-                row = {"server": item.server, "series_id": item.series_id, **vars(theme)}
-                theme_id = db.table("themes").insert(row).last_rowid or 0
-                if theme.type is SegmentType.INTRO:
-                    scan = replace(scan, newest_theme=theme_id)
-            scan = replace(scan, id=db.table("scans").insert(scan_row(scan)).last_rowid or 0)
-            self._files.set_content(file.key, scan.finding.content_hash, scan.id)
-        return scan
+            added = db.execute(
+                f"INSERT INTO scans ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", [*row.values()]
+            )
+        return replace(scan, id=added.lastrowid or 0)
+
+    def amend(self, scan: Scan, result: ScanResult) -> None:
+        with self._database.write() as db:
+            db.table("scans").update(scan.id, result_row(result))
 
     def recent(self, limit: int, before: int | None = None) -> list[Scan]:
         sql = "SELECT * FROM scans WHERE id < ? ORDER BY id DESC LIMIT ?"
@@ -42,31 +38,24 @@ class Scans:
         sql += " AND outcome = ?"
         return int(self._database.value(sql, (*file.key, file.signature.size, file.signature.tag, Outcome.UNREADABLE)))
 
-    def findings_of_size(self, size: int) -> list[Finding]:
+    def results_of_size(self, size: int) -> list[ScanResult]:
         """What a file of this size might turn out to be: our own scans, newest first, and then imports."""
         scans = self._database.rows(f"SELECT * FROM scans WHERE {USABLE} ORDER BY id DESC LIMIT 100", (size,))
-        return [
-            finding_of(row) for row in scans + self._database.rows(f"SELECT * FROM imported WHERE {USABLE}", (size,))
-        ]
+        imports = self._database.rows(f"SELECT * FROM imported WHERE {USABLE}", (size,))
+        return [result_of(row) for row in scans + imports]
 
-    def bytes_since(self, moment: float) -> list[tuple[str, int]]:
-        """(path, bytes) of each scan since then."""
-        sql = "SELECT path, bytes_read FROM scans JOIN files USING (server, source_id) WHERE finished_at >= ?"
-        return [(row["path"], row["bytes_read"]) for row in self._database.rows(sql, (moment,))]
+    def reads_since(self, moment: float) -> list[tuple[MediaFile, int]]:
+        """The file and the bytes of each scan and each theme search since then."""
+        sql = "SELECT files.*, bytes_read FROM {} CROSS JOIN files USING (server, source_id) WHERE finished_at >= ?"
+        rows = [
+            row for table in ("scans", "theme_searches") for row in self._database.rows(sql.format(table), (moment,))
+        ]
+        return [(file_of(row), row["bytes_read"]) for row in rows]
 
     def was_watched(self, item: Item) -> bool:
         """Whether someone's playback has ever led to a scan in this series."""
         sql = (
-            "SELECT 1 FROM files JOIN scans USING (server, source_id) "
+            "SELECT 1 FROM files INDEXED BY files_by_series CROSS JOIN scans USING (server, source_id) "
             "WHERE server = ? AND series_id = ? AND reason IN (?, ?) LIMIT 1"
         )
         return bool(self._database.value(sql, (item.server, item.series_id, Reason.PLAYING, Reason.NEXT_EPISODE)))
-
-    def themes(self, item: Item) -> tuple[Theme, ...]:
-        sql = "SELECT type, fingerprint FROM themes WHERE server = ? AND series_id = ? ORDER BY id DESC LIMIT ?"
-        rows = self._database.rows(sql, (item.server, item.series_id, MOST_THEMES))
-        return tuple(Theme(SegmentType(row["type"]), row["fingerprint"]) for row in rows)
-
-    def newest_theme(self, item: Item) -> int:
-        sql = "SELECT max(id) FROM themes WHERE server = ? AND series_id = ? AND type = ?"
-        return int(self._database.value(sql, (item.server, item.series_id, SegmentType.INTRO)) or 0)

@@ -1,11 +1,15 @@
 """The numbered migrations. A released one never changes: add another."""
 
+import json
+
 from sqlite_utils import Database, Migrations
+
+from sidecar.store.format_1 import type_results
 
 migrations = Migrations("sidecar")
 
 # The admin's tables. Nothing but an admin's own action may write to them.
-ADMIN_TABLES = ("edits", "imported")
+ADMIN_TABLES = ("edits", "imported", "types_off")
 
 
 def _run(db: Database, script: str) -> None:
@@ -133,5 +137,107 @@ def first_schema(db: Database) -> None:
             detector_version INTEGER NOT NULL
         );
         CREATE INDEX imported_by_size ON imported (size)
+        """,
+    )
+
+
+@migrations(name="0002_result_for_each_type")
+def result_for_each_type(db: Database) -> None:
+    def types(outcome: str, segments: str, notes: str, detector_version: int, newest_theme: int) -> str:
+        results = type_results(outcome, json.loads(segments), dict(json.loads(notes)), detector_version, newest_theme)
+        return json.dumps(results, separators=(",", ":"))
+
+    db.conn.create_function("types_of", 5, types)
+    # Tables are rebuilt, since SQLite before 3.35 cannot drop a column.
+    _run(
+        db,
+        """
+        ALTER TABLE files ADD COLUMN link_path TEXT NOT NULL DEFAULT '';
+        ALTER TABLE files ADD COLUMN change_tag TEXT NOT NULL DEFAULT '';
+        ALTER TABLE files ADD COLUMN versions TEXT NOT NULL DEFAULT '[]';
+
+        CREATE TABLE new_scans (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            server TEXT NOT NULL,
+            source_id TEXT NOT NULL,
+            size INTEGER NOT NULL,
+            runtime REAL NOT NULL,
+            tag TEXT NOT NULL,
+            content_hash TEXT NOT NULL,
+            outcome TEXT NOT NULL,
+            duration REAL NOT NULL,
+            first_timestamp REAL NOT NULL,
+            unreadable TEXT NOT NULL,
+            types TEXT NOT NULL,
+            method TEXT NOT NULL,
+            reason TEXT NOT NULL,
+            finished_at REAL NOT NULL,
+            seconds REAL NOT NULL,
+            bytes_read INTEGER NOT NULL,
+            requests INTEGER NOT NULL,
+            FOREIGN KEY (server, source_id) REFERENCES files (server, source_id) ON DELETE CASCADE
+        );
+        INSERT INTO new_scans
+            SELECT id, server, source_id, size, runtime, tag, content_hash, outcome, duration, 0,
+                iif(outcome = 'unreadable', ifnull(json_extract(notes, '$[0][1]'), 'It is no usable video.'), ''),
+                types_of(outcome, segments, notes, detector_version, newest_theme),
+                method, reason, finished_at, seconds, bytes_read, requests
+            FROM scans;
+        DELETE FROM sqlite_sequence WHERE name = 'new_scans';
+        UPDATE sqlite_sequence SET name = 'new_scans' WHERE name = 'scans';
+        DROP TABLE scans;
+        ALTER TABLE new_scans RENAME TO scans;
+        CREATE INDEX scans_by_file ON scans (server, source_id);
+        CREATE INDEX scans_by_size ON scans (size);
+        CREATE INDEX scans_by_outcome ON scans (outcome);
+        CREATE INDEX scans_by_time ON scans (finished_at);
+
+        CREATE TABLE new_imported (
+            content_hash TEXT PRIMARY KEY,
+            size INTEGER NOT NULL,
+            title TEXT NOT NULL,
+            outcome TEXT NOT NULL,
+            duration REAL NOT NULL,
+            first_timestamp REAL NOT NULL,
+            unreadable TEXT NOT NULL,
+            types TEXT NOT NULL
+        );
+        INSERT INTO new_imported
+            SELECT content_hash, size, title, outcome, duration, 0,
+                iif(outcome = 'unreadable', ifnull(json_extract(notes, '$[0][1]'), 'It is no usable video.'), ''),
+                types_of(outcome, segments, notes, detector_version, 0)
+            FROM imported;
+        DROP TABLE imported;
+        ALTER TABLE new_imported RENAME TO imported;
+        CREATE INDEX imported_by_size ON imported (size);
+
+        ALTER TABLE themes ADD COLUMN series_name TEXT NOT NULL DEFAULT '' COLLATE NOCASE;
+        UPDATE themes SET series_name = ifnull(
+            (SELECT series_name FROM files WHERE server = themes.server AND series_id = themes.series_id), ''
+        );
+        CREATE INDEX themes_by_series_name ON themes (series_name);
+
+        CREATE TABLE theme_searches (
+            id INTEGER PRIMARY KEY,
+            server TEXT NOT NULL,
+            source_id TEXT NOT NULL,
+            content_hash TEXT NOT NULL,
+            type TEXT NOT NULL,
+            status TEXT NOT NULL,
+            note TEXT NOT NULL,
+            finished_at REAL NOT NULL,
+            bytes_read INTEGER NOT NULL,
+            FOREIGN KEY (server, source_id) REFERENCES files (server, source_id) ON DELETE CASCADE
+        );
+        CREATE INDEX theme_searches_by_file ON theme_searches (server, source_id);
+
+        CREATE TABLE types_off (
+            server TEXT NOT NULL,
+            series_id TEXT NOT NULL,
+            type TEXT NOT NULL,
+            PRIMARY KEY (server, series_id, type)
+        );
+
+        CREATE INDEX publications_by_edl ON publications (edl_path) WHERE edl_path != ''
         """,
     )

@@ -8,6 +8,8 @@ from sidecar.store.edits import Edits
 from sidecar.store.files import Files
 from sidecar.store.publications import Publications
 from sidecar.store.scans import Scans
+from sidecar.store.themes import Themes
+from sidecar.store.types_off import TypesOff
 
 SIDECAR = "sidecar"
 ADMIN = "admin"
@@ -17,9 +19,11 @@ class Store:
     def __init__(self, data_dir: Path) -> None:
         self.database = Database(data_dir)
         self.files = Files(self.database)
-        self.scans = Scans(self.database, self.files)
+        self.scans = Scans(self.database)
+        self.themes = Themes(self.database)
         self.publications = Publications(self.database)
         self.edits = Edits(self.database)
+        self.types_off = TypesOff(self.database)
 
     def audit(self, now: float, actor: str, action: str, record: Record) -> None:
         row = {"at": now, "actor": actor, "action": action, **record.file.key._asdict(), "title": record.item.title}

@@ -7,9 +7,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from sidecar.model import Edit, EditAction, Finding, Outcome, Segment, SegmentType
+from sidecar.model import Edit, EditAction, Outcome, ScanResult, SegmentType
 from sidecar.runtime.errors import Problem
-from sidecar.store.rows import finding_of, finding_row, record_of
+from sidecar.store.format_1 import type_results
+from sidecar.store.rows import TYPES, record_of, result_of, result_row
 from sidecar.store.store import Store
 
 FORMAT = "sidecar-markers"
@@ -89,23 +90,21 @@ class _Entry(_Part):
 def export_markers(store: Store) -> str:
     """Sorted, and free of ids, dates and costs, so that the same markers give the same text."""
     rows = store.database.rows
-    known = {
-        row["content_hash"]: (row["title"], row["size"], finding_of(row)) for row in rows("SELECT * FROM imported")
-    }
+    known = {row["content_hash"]: (row["title"], row["size"], result_of(row)) for row in rows("SELECT * FROM imported")}
     scanned = (
         "SELECT files.*, scans.* FROM files JOIN scans ON scans.id = scan_id WHERE outcome != 'unreadable' ORDER BY id"
     )
     for row in rows(scanned):
-        known[row["content_hash"]] = (record_of(row, None).item.title, row["size"], finding_of(row))
+        known[row["content_hash"]] = (record_of(row, None).item.title, row["size"], result_of(row))
     edited = {row["content_hash"] for row in rows("SELECT content_hash FROM edits")}
     entries = []
     for content_hash in sorted((known.keys() | edited) - {""}):
-        title, size, finding = known.get(content_hash, ("", 0, None))
+        title, size, result = known.get(content_hash, ("", 0, None))
         entries.append(
             {
                 "content_hash": content_hash,
                 "title": title,
-                "detected": finding and _detected(size, finding),
+                "detected": result and _detected(size, result),
                 "edits": {
                     edit.type: {"action": edit.action, "spans": [{"start": a, "end": b} for a, b in edit.spans]}
                     for edit in store.edits.of(content_hash)
@@ -122,13 +121,13 @@ def import_markers(store: Store, content: bytes) -> Counter[str]:
     with store.database.write() as db:
         for entry in entries:
             if found := entry.detected:
-                segments = tuple(Segment(**segment.model_dump()) for segment in found.segments)
-                notes = tuple(found.notes.items())
-                finding = Finding(
-                    entry.content_hash, found.outcome, found.duration, segments, notes, found.detector_version
-                )
+                segments = [segment.model_dump() for segment in found.segments]
+                notes = {kind.value: note for kind, note in found.notes.items()}
+                types = TYPES.validate_python(type_results(found.outcome, segments, notes, found.detector_version))
+                unreadable = "It is no usable video." if found.outcome is Outcome.UNREADABLE else ""
+                result = ScanResult(entry.content_hash, found.duration, types, unreadable)
                 db.table("imported").insert(
-                    finding_row(finding) | {"size": found.size, "title": entry.title}, replace=True
+                    result_row(result) | {"size": found.size, "title": entry.title}, replace=True
                 )
             for kind, edit in entry.edits.items():
                 spans = tuple((span.start, span.end) for span in edit.spans)
@@ -137,14 +136,14 @@ def import_markers(store: Store, content: bytes) -> Counter[str]:
     return counts
 
 
-def _detected(size: int, finding: Finding) -> dict[str, Any]:
+def _detected(size: int, result: ScanResult) -> dict[str, Any]:
     return {
         "size": size,
-        "duration": finding.duration,
-        "outcome": finding.outcome,
-        "detector_version": finding.detector_version,
-        "segments": [vars(segment) for segment in finding.segments],
-        "notes": dict(finding.notes),
+        "duration": result.duration,
+        "outcome": result.outcome,
+        "detector_version": min((part.detector_version for part in result.types), default=0),
+        "segments": [vars(segment) for segment in result.segments],
+        "notes": dict(result.notes),
     }
 
 

@@ -1,66 +1,106 @@
 """Compares stored items with the server, a batch at a time. It reads no media."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 
 import structlog
 
-from sidecar.config.rules import library_of
-from sidecar.freshness import Freshness
+from sidecar.common import Common
+from sidecar.config.rules import libraries_of
 from sidecar.model import Item, Library, Record
 from sidecar.publish.publisher import Publisher
+from sidecar.servers.errors import ServerError
+from sidecar.servers.isolation import ask_together
 from sidecar.servers.link import Link
-from sidecar.store.store import Store
 
 log = structlog.get_logger()
 
 
-class Comparison:
-    def __init__(self, link: Link, store: Store, publisher: Publisher, freshness: Freshness) -> None:
-        self._link, self._store, self._publisher, self._freshness = link, store, publisher, freshness
+@dataclass
+class Compared:
+    listed: list[Item] = field(default_factory=list)  # in full, just now
+    unchanged: list[Item] = field(default_factory=list)  # as stored
+    left: list[Record] = field(default_factory=list)  # really gone from the server
+    failures: dict[str, ServerError] = field(default_factory=dict)  # by item id; nothing is concluded about these
 
-    async def compare(self, item_ids: Sequence[str], now: float, read_back: bool) -> tuple[list[Item], list[Record]]:
-        """Brings records and markers up to date. Returns the items listed, and the records that have really left."""
-        items = await self._sync(item_ids, read_back)
-        stored = [record for item_id in item_ids for record in self._store.files.of_item(self._link.name, item_id)]
-        left = await self._in_stocked_libraries(_missing(stored, items))
+
+class Comparison:
+    def __init__(self, link: Link, common: Common, publisher: Publisher) -> None:
+        self._link, self._files, self._catalog, self._publisher = link, common.store.files, common.catalog, publisher
+
+    async def compare(
+        self, item_ids: Sequence[str], now: float, read_back: bool, in_full: Collection[str] = ()
+    ) -> Compared:
+        """Brings records and markers up to date.
+
+        Listing an item's files can make the server touch them. So that is done only for the ids `in_full`, and for
+        stored items whose cheap tag has changed. Those have their markers read back in any case.
+        """
+        compared = Compared()
+        stored = {item_id: self._files.of_item(self._link.name, item_id) for item_id in item_ids}
+        await asyncio.sleep(0)
+        known = [item_id for item_id in item_ids if stored[item_id] and item_id not in in_full]
+        compared.unchanged = await self._unchanged([stored[item_id] for item_id in known])
+        for item in compared.unchanged:
+            await self._publisher.sync(item, read_back)
+            del stored[item.id]
+            await asyncio.sleep(0)
+        await self._sync([item_id for item_id in stored if stored[item_id] or item_id in in_full], read_back, compared)
+        left = await self._in_nonempty_libraries(
+            _missing([one for records in stored.values() for one in records], compared)
+        )
         # Asked once more, since one empty reply is no proof, and a version may now be an item of its own.
-        ids = {item_id for record in left for item_id in (record.item.id, record.file.version_id)}
-        left = _missing(left, await self._sync(sorted(ids), read_back))
-        for record in left:
+        again = {item_id for record in left for item_id in (record.item.id, record.file.version_id)}
+        await self._sync(sorted(again), read_back, compared)
+        compared.left = _missing(left, compared)
+        for record in compared.left:
             if record.gone_at is None:
                 log.info("item_left", server=self._link.name, item_id=record.item.id, title=record.item.title)
-                self._store.files.mark_gone(record.file.key, now)
+                self._catalog.has_left(record, now)
             await self._publisher.withdraw_edl(record)
-        return items, left
+            await asyncio.sleep(0)
+        return compared
 
-    async def _sync(self, item_ids: Sequence[str], read_back: bool) -> list[Item]:
-        items = await self._link.server.items(item_ids)
-        for item in items:
-            if self._changed(item):
-                self._freshness.forget()
-            await self._publisher.sync(item, read_back)
-        return items
+    async def _unchanged(self, stored: list[list[Record]]) -> list[Item]:
+        """Takes each item's records."""
+        items = [
+            records[0].listing
+            for records in stored
+            if all(one.gone_at is None and one.item.change_tag == records[0].item.change_tag != "" for one in records)
+        ]
+        replies = (await ask_together(self._link.server.change_tags, items)).replies
+        tags = {item_id: tag for reply in replies for item_id, tag in reply.items()}
+        return [item for item in items if tags.get(item.id) == item.change_tag]
 
-    def _changed(self, item: Item) -> bool:
-        records = [(self._store.files.get(file.key), file) for file in item.files]
-        return any(record and record.file.signature != file.signature for record, file in records)
+    async def _sync(self, item_ids: Sequence[str], read_back: bool, compared: Compared) -> None:
+        answers = await ask_together(self._link.server.items, item_ids)
+        for item_id, error in answers.failures:
+            log.warning("item_unlisted", server=self._link.name, item_id=item_id, cause=str(error))
+            compared.failures[item_id] = error
+        for item in (item for batch in answers.replies for item in batch):
+            # A refresh saves the item, and may wipe its markers.
+            saved = any(old.item.change_tag != item.change_tag for old in self._files.of_item(item.server, item.id))
+            await self._publisher.sync(item, read_back or saved)
+            compared.listed.append(item)
+            await asyncio.sleep(0)
 
-    async def _in_stocked_libraries(self, missing: list[Record]) -> list[Record]:
+    async def _in_nonempty_libraries(self, missing: list[Record]) -> list[Record]:
         """A library with nothing at all in it is unmounted, or the server is not itself: that is no proof."""
-        stocked: dict[Library | None, bool] = {}
+        nonempty: dict[Library | None, bool] = {}
         left = []
         if missing:
             # A rebuilt server has new library ids too.
             await self._link.read_libraries(self._link.server)
         for record in missing:
-            library = library_of(record.file.path, self._link.libraries)
-            if library not in stocked:
-                stocked[library] = bool(await self._link.server.video_ids(0, 1, library))
-            if stocked[library]:
+            library = next(iter(libraries_of(record.file, self._link.libraries)), None)
+            if library not in nonempty:
+                nonempty[library] = bool(await self._link.server.video_ids(0, 1, library))
+            if nonempty[library]:
                 left.append(record)
         return left
 
 
-def _missing(records: list[Record], items: list[Item]) -> list[Record]:
-    listed = {file.key for item in items for file in item.files}
-    return [record for record in records if record.file.key not in listed]
+def _missing(records: list[Record], compared: Compared) -> list[Record]:
+    listed = {file.key for item in compared.listed for file in item.files}
+    return [record for record in records if record.file.key not in listed and record.item.id not in compared.failures]

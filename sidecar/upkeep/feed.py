@@ -6,7 +6,8 @@ from sidecar.runtime.bounded import BoundedMap
 from sidecar.runtime.jobs import Counters
 from sidecar.servers.link import Link
 from sidecar.servers.server import MediaServer
-from sidecar.upkeep.marks import MOST_MARKS, Coverage, Mark, Marks
+from sidecar.upkeep.coverage import Coverage
+from sidecar.upkeep.pending import MOST_CHANGES, ChangeKind, PendingChanges
 
 PAGE = 500
 # Each poll reaches back this far, for a server whose clock is a little behind ours.
@@ -24,17 +25,17 @@ async def repeats_itself(server: MediaServer, now: float) -> bool:
 
 
 class Feed:
-    def __init__(self, link: Link, marks: Marks, coverage: Coverage, started_at: float) -> None:
-        self._link, self._marks, self._coverage = link, marks, coverage
+    def __init__(self, link: Link, changes: PendingChanges, coverage: Coverage, started_at: float) -> None:
+        self._link, self._changes, self._coverage = link, changes, coverage
         self._since = started_at
-        self._tags: BoundedMap[str, str] = BoundedMap(MOST_MARKS)  # as last marked, by item id
+        self._tags: BoundedMap[str, str] = BoundedMap(MOST_CHANGES)  # as last marked, by item id
         self._slowed = False
 
     async def tick(self, now: float) -> Counters:
         if self._slowed and 0 <= now - self._since < SLOWED_SECONDS:
             return {"marked": 0}
         server, marked = self._link.server, 0
-        for start in range(0, MOST_MARKS, PAGE):
+        for start in range(0, MOST_CHANGES, PAGE):
             saved = await server.saved_since(min(self._since, now) - OVERLAP, start, PAGE)
             if not start:
                 self._set_slowed(bool(saved) and await repeats_itself(server, now))
@@ -43,7 +44,7 @@ class Feed:
             if len(saved) < PAGE or self._slowed:
                 break
         else:
-            self._coverage.raise_doubt("More items changed at once than the change feed reads.")
+            self._coverage.overflowed("More items changed at once than the change feed reads.")
         self._since = now
         return {"marked": marked}
 
@@ -52,7 +53,7 @@ class Feed:
         changed = [key for key, tag in saved.items() if self._tags.get(key) != tag or not (tag or self._slowed)]
         for item_id in changed:
             self._tags[item_id] = saved[item_id]
-            self._marks.add(item_id, Mark.RESCAN)
+            self._changes.add(item_id, ChangeKind.RESCAN)
         return len(changed)
 
     def _set_slowed(self, slowed: bool) -> None:

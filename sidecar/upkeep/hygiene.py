@@ -1,42 +1,39 @@
 """Retires, and later deletes, the records of items that have left the server."""
 
+import asyncio
 from collections import Counter
 
-from sidecar.config.settings import UpkeepSettings
-from sidecar.freshness import Freshness
+from sidecar.common import Common
 from sidecar.model import Record
 from sidecar.publish.publisher import Publisher
 from sidecar.runtime.clock import DAY
 from sidecar.runtime.jobs import Counters
 from sidecar.servers.server import IDS_PER_REQUEST
-from sidecar.store.store import SIDECAR, Store
+from sidecar.store.store import SIDECAR
 from sidecar.upkeep.comparison import Comparison
 
 
 class Hygiene:
-    def __init__(
-        self,
-        server: str,
-        store: Store,
-        comparison: Comparison,
-        publisher: Publisher,
-        freshness: Freshness,
-        settings: UpkeepSettings,
-    ) -> None:
-        self._server, self._store, self._comparison, self._publisher = server, store, comparison, publisher
-        self._freshness, self._settings = freshness, settings
+    def __init__(self, server: str, common: Common, comparison: Comparison, publisher: Publisher) -> None:
+        self._server, self._comparison, self._publisher = server, comparison, publisher
+        self._store, self._catalog, self._settings = common.store, common.catalog, common.settings.upkeep
 
     async def tick(self, now: float) -> Counters:
         counters: Counter[str] = Counter(retired=0, deleted=0, kept=0)
-        due = [record for record in self._store.files.gone_since(self._server, now) if self._action(record, now)]
-        item_ids = list({record.item.id for record in due})
+        limits = now - self._settings.retire_days * DAY, now - self._settings.delete_days * DAY
+        item_ids = self._store.files.gone_item_ids(self._server, *limits)
         for first in range(0, len(item_ids), IDS_PER_REQUEST):
+            await asyncio.sleep(0)
+            due = [item_id for item_id in item_ids[first : first + IDS_PER_REQUEST] if self._is_due(item_id, now)]
             # Asked again now, because a server that cannot be reached has not lost its items.
-            _, left = await self._comparison.compare(item_ids[first : first + IDS_PER_REQUEST], now, read_back=True)
-            for record in left:
+            for record in (await self._comparison.compare(due, now, read_back=True)).left:
                 if action := self._action(record, now):
                     counters[await self._act(record, action, now)] += 1
+                    await asyncio.sleep(0)
         return dict(counters)
+
+    def _is_due(self, item_id: str, now: float) -> bool:
+        return any(self._action(record, now) for record in self._store.files.of_item(self._server, item_id))
 
     def _action(self, record: Record, now: float) -> str:
         if (
@@ -56,9 +53,8 @@ class Hygiene:
             return "kept"
         with self._store.database.write():
             if action == "deleted":
-                self._store.files.delete(record)
+                self._catalog.delete(record)
             else:
-                self._store.files.retire(record.file.key)
+                self._catalog.retire(record)
             self._store.audit(now, SIDECAR, action, record)
-        self._freshness.forget()
         return action

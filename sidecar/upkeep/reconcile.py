@@ -3,10 +3,11 @@
 from collections import Counter
 
 from sidecar.runtime.jobs import Counters
+from sidecar.servers.errors import ServerError
 from sidecar.servers.server import IDS_PER_REQUEST
 from sidecar.store.store import Store
 from sidecar.upkeep.comparison import Comparison
-from sidecar.upkeep.marks import Coverage
+from sidecar.upkeep.coverage import Coverage
 
 
 class Reconcile:
@@ -14,13 +15,17 @@ class Reconcile:
         self._server, self._store, self._comparison, self._coverage = server, store, comparison, coverage
 
     async def tick(self, now: float) -> Counters:
-        doubts_at_start = self._coverage.doubts_raised
+        doubts_at_start, read_back = self._coverage.doubts_raised, self._coverage.markers_in_doubt
         counters: Counter[str] = Counter(compared=0, left=0)
+        failures: dict[str, ServerError] = {}
         after = ""
         while batch := self._store.files.item_ids(self._server, after, IDS_PER_REQUEST):
-            items, left = await self._comparison.compare(batch, now, read_back=False)
-            counters.update(compared=len(items), left=len(left))
+            compared = await self._comparison.compare(batch, now, read_back)
+            counters.update(compared=len(compared.listed) + len(compared.unchanged), left=len(compared.left))
+            failures |= compared.failures
             after = batch[-1]
+        if failures and not counters.total():
+            raise next(iter(failures.values()))
         if not self._store.publications.withdrawal_owed(self._server):
-            self._coverage.clear(doubts_at_start)
+            self._coverage.clear(doubts_at_start, unchecked=set(failures))
         return dict(counters)

@@ -1,70 +1,78 @@
 """Where one server's files are read from, and the budgets that every read is charged to."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, replace
 
-from sidecar.config.rules import Budgets, Rules
-from sidecar.config.settings import MEGABYTE, ScanSettings
-from sidecar.media.errors import MediaUnavailable
+from sidecar.common import Common
+from sidecar.config.settings import MEGABYTE
+from sidecar.media.errors import Interrupted
 from sidecar.media.location import Location
-from sidecar.media.meter import Cost
+from sidecar.media.meter import Meter
 from sidecar.model import MediaFile
-from sidecar.runtime.activity import Activity
+from sidecar.runtime.errors import Problem
 from sidecar.servers.link import Link
 
+# With several workers each takes a share of what is left of a daily budget, but no less than most scans need.
+SMALLEST_SHARE = 100 * MEGABYTE
+RESERVED_WAIT_SECONDS = 0.5
 
-@dataclass
+
+class OverBudget(Problem):
+    """Today's budget ended the work, so another day's can finish it."""
+
+
+@dataclass(frozen=True)
 class Allowance:
-    """The bytes set aside for one read. Its holder adds what it used."""
+    """The bytes set aside for one piece of work."""
 
     size: int
-    cut_short: bool  # by what was read earlier today, so that tomorrow's would be larger
-    used: int = 0
-    requests: int = 0
-
-    def add(self, cost: Cost) -> None:
-        self.used += cost.bytes_read
-        self.requests += cost.requests
+    metered: bool  # a daily budget made it less than `scan.budget_mb`
+    cut_short: bool  # by other reads, so that a later allowance would be larger
+    last_of_today: bool
 
 
 class Access:
-    def __init__(self, link: Link, rules: Rules, budgets: Budgets, settings: ScanSettings, activity: Activity) -> None:
-        self._link, self._rules, self._budgets, self._settings, self._activity = (
-            link,
-            rules,
-            budgets,
-            settings,
-            activity,
-        )
+    def __init__(self, link: Link, common: Common) -> None:
+        self._link, self._rules, self._budgets = link, common.rules, common.budgets
+        self._settings, self._activity = common.settings.scan, common.activity
 
     def location(self, file: MediaFile) -> Location:
-        mounted = self._rules.local_path(file.path)
+        mounted = self._rules.mounted(file)
         location = Location(str(mounted), size=file.signature.size) if mounted else self._link.server.location(file)
-        rate = self._rules.read_rate(file.path)
+        rate = self._rules.read_rate(file)
         # Split evenly, so that all the workers together keep to it.
         return replace(location, bytes_per_second=round(rate / self._settings.workers) if rate else None)
 
     def metered_alike(self, one: MediaFile, other: MediaFile) -> bool:
-        return self._rules.path_rules(one.path) == self._rules.path_rules(other.path)
+        return self._rules.file_rules(one) == self._rules.file_rules(other)
 
     def exhaust(self, file: MediaFile) -> None:
-        """What is left of today's budget is too little for a scan."""
-        self._budgets.charge(file.path, self._budgets.left(file.path) or 0)
+        """What is left of today's budget is too little for the work."""
+        self._budgets.spend(file, self._budgets.unspent(file) or 0)
 
     @contextmanager
-    def allowance(self, file: MediaFile) -> Iterator[Allowance]:
-        """Sets the bytes aside first, so that two workers cannot both spend the last of a budget."""
-        usual = round(self._settings.budget_mb * MEGABYTE)
-        left, daily = self._budgets.left(file.path), self._budgets.allowance(file.path)
-        size = usual if left is None else min(usual, left)
-        allowance = Allowance(size, cut_short=size < min(usual, daily or usual))
-        self._budgets.charge(file.path, size)
+    def charged(self, file: MediaFile, meter: Meter) -> Iterator[None]:
+        """What the meter gains is charged however the read ends."""
+        before = meter.bytes_read
         try:
-            yield allowance
-        except MediaUnavailable as outage:
-            allowance.add(outage.cost)
-            raise
+            yield
         finally:
-            self._budgets.charge(file.path, allowance.used - size)
-            self._activity.bytes_read += allowance.used
+            self._budgets.spend(file, meter.bytes_read - before)
+            self._activity.bytes_read += meter.bytes_read - before
+
+    @asynccontextmanager
+    async def allowance(self, file: MediaFile, meter: Meter) -> AsyncIterator[Allowance]:
+        # Another worker may hold all that is left, and will give most of it back.
+        while self._budgets.unspent(file) and not self._budgets.unreserved(file):
+            if meter.stop.is_set():
+                raise Interrupted("more urgent work is waiting")
+            await asyncio.sleep(RESERVED_WAIT_SECONDS)
+        size = usual = round(self._settings.budget_mb * MEGABYTE)
+        if (unspent := self._budgets.unspent(file)) is not None:
+            share = max(unspent // self._settings.workers, SMALLEST_SHARE)
+            size = min(usual, share, self._budgets.unreserved(file) or 0)
+        whole = min(usual, self._budgets.daily(file) or usual)
+        with self._budgets.reserve(file, size), self.charged(file, meter):
+            yield Allowance(size, metered=size < usual, cut_short=size < whole, last_of_today=size == unspent)

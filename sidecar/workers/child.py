@@ -1,4 +1,4 @@
-"""The child process: reads calls on standard input and answers on standard output, one at a time."""
+"""The child process: reads calls on standard input, one at a time, and reports on standard output."""
 
 import os
 import pickle
@@ -6,11 +6,24 @@ import pkgutil
 import queue
 import sys
 import threading
+import traceback
+from collections.abc import Callable
 from typing import Any
+
+from sidecar.media import errors
+from sidecar.media.meter import Meter
+from sidecar.runtime.errors import Problem
 
 NICENESS = 10  # on Linux this lowers disk priority too
 # A decoder that a damaged file drives to ask for more than this fails, and does not take the host with it.
 MEMORY_LIMIT = 3 * 2**30
+
+STOP = "stop"  # sent in place of a call, for the one that is running
+# What a report holds: a counter's name and value, the result, an error of ours, and a traceback each.
+PROGRESS, RESULT, EXPECTED_ERROR, OUT_OF_MEMORY, BUG = range(5)
+
+Report = Callable[[int, Any], None]
+Calls = queue.SimpleQueue[tuple[str, tuple[Any, ...], dict[str, Meter]]]
 
 
 def main() -> None:
@@ -21,28 +34,51 @@ def main() -> None:
         _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
         if ceiling == resource.RLIM_INFINITY or ceiling > MEMORY_LIMIT:
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, ceiling))
-    # Libraries may print, and that must not land among the answers.
-    answers = os.fdopen(os.dup(1), "wb")
+    # Libraries may print, and that must not land among the reports.
+    output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    calls: queue.SimpleQueue[tuple[str, tuple[Any, ...]]] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(calls,), daemon=True).start()
+
+    def report(kind: int, content: Any) -> None:
+        message = pickle.dumps((kind, content))
+        output.write(len(message).to_bytes(8) + message)
+        output.flush()
+
+    calls = Calls()
+    threading.Thread(target=_listen, args=(calls, report), daemon=True).start()
     while True:
-        target, arguments = calls.get()
+        target, arguments, options = calls.get()
         try:
-            answer = pickle.dumps((pkgutil.resolve_name(target)(*arguments), None))
+            report(RESULT, pkgutil.resolve_name(target)(*arguments, **options))
+        except MemoryError:
+            report(OUT_OF_MEMORY, traceback.format_exc())
         except Exception as error:
-            # Another library's exception may not unpickle, or would load that library into the daemon.
-            ours = type(error).__module__.startswith("sidecar.")
-            answer = pickle.dumps((None, error if ours else RuntimeError(f"{type(error).__name__}: {error}")))
-        answers.write(len(answer).to_bytes(8) + answer)
-        answers.flush()
+            if isinstance(error, Problem) or type(error).__module__ == errors.__name__:
+                report(EXPECTED_ERROR, error)
+            else:
+                # As text: another library's exception may not unpickle, or would load that library into the daemon.
+                report(BUG, traceback.format_exc())
 
 
-def _listen(calls: "queue.SimpleQueue[tuple[str, tuple[Any, ...]]]") -> None:
+def _listen(calls: Calls, report: Report) -> None:
     """Input closes when the daemon dies, however it dies, and then so does this process, even in mid-scan."""
+
+    class ReportingMeter(Meter):
+        """Each count reaches the daemon at once, so a crash loses none."""
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            super().__setattr__(name, value)
+            if isinstance(value, int) and value:
+                report(PROGRESS, (name, value))
+
+    meter = Meter()
     try:
         while True:
-            calls.put(pickle.load(sys.stdin.buffer))
+            call = pickle.load(sys.stdin.buffer)
+            if call == STOP:
+                meter.stop.set()
+            else:
+                (target, arguments, metered), meter = call, ReportingMeter()
+                calls.put((target, arguments, {"meter": meter} if metered else {}))
     finally:
         os._exit(0)
 

@@ -1,111 +1,116 @@
-"""Gets a finding for one file in the cheapest way: by recognising it, by an intro pass, or by a full scan."""
+"""Gets one file's result in the cheapest way: by recognising its content, or by searching for what it lacks."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
-from sidecar.demand.gate import Gate
-from sidecar.demand.stops import Stops
-from sidecar.detect.request import DETECTOR_VERSION, Detection, ScanRequest, SiblingResult
-from sidecar.media.location import Location
-from sidecar.model import Finding, Item, MediaFile, Method, Outcome, SegmentType, Status, Theme
-from sidecar.runtime.errors import Problem
-from sidecar.servers.link import Link
-from sidecar.servers.server import place_of
-from sidecar.store.store import Store
-from sidecar.workers.access import Access, Allowance
-from sidecar.workers.process import Scanner
+from sidecar.common import Common
+from sidecar.detect.request import DETECTOR_VERSION, ScanRequest, SiblingResult
+from sidecar.media.meter import Meter
+from sidecar.model import Candidate, FileKey, Item, MediaFile, Method, Scan, ScanResult, SegmentType, Status, TypeResult
+from sidecar.runtime.bounded import BoundedMap
+from sidecar.workers.access import Access, Allowance, OverBudget
+from sidecar.workers.process import Scanner, WorkerDied
 
-SIBLINGS = 3
 SIBLING_RESULTS = 4
+COVERED_NOTE = "Another provider has marked it, so it was not searched for. Scan now searches all the same."
 
-
-class OverBudget(Problem):
-    pass
-
-
-@dataclass(frozen=True)
-class Result:
-    finding: Finding
-    method: Method
-    learnt: tuple[Theme, ...] = ()
+MarkedByOthers = Callable[[MediaFile], Awaitable[set[SegmentType]]]
 
 
 class Examiner:
-    def __init__(self, link: Link, store: Store, access: Access, gate: Gate, stops: Stops, timeout: float) -> None:
-        self._link, self._store, self._access, self._gate, self._stops = link, store, access, gate, stops
-        self._timeout = timeout
+    def __init__(
+        self,
+        common: Common,
+        access: Access,
+        stops: Callable[[Item], tuple[float, ...]],
+        marked_by_others: MarkedByOthers,
+    ) -> None:
+        self._catalog, self._clock, self._patience = common.catalog, common.clock, common.settings.scan.timeout_seconds
+        self._access, self._stops, self._marked_by_others = access, stops, marked_by_others
+        self._crashed_once: BoundedMap[FileKey, bool] = BoundedMap(1000)
 
-    async def recognise(self, scanner: Scanner, file: MediaFile, allowance: Allowance) -> Result | None:
-        """A renamed, moved or imported file has a known size. Two small reads then tell whether it is the same."""
-        known = self._store.scans.findings_of_size(file.signature.size)
-        if not (known := [finding for finding in known if finding.detector_version >= DETECTOR_VERSION]):
+    async def examine(self, candidate: Candidate, scanner: Scanner, meter: Meter) -> Scan:
+        item, file, began = candidate.item, candidate.file, self._clock.monotonic()
+        everything = self._catalog.wanted_types(item)
+        wanted = everything if candidate.afresh else self._catalog.needs(item, file).scan
+        partial = Method.INTRO_ONLY if wanted == {SegmentType.INTRO} else Method.PARTIAL
+        method = Method.FULL if wanted == everything else partial
+        async with self._access.allowance(file, meter) as allowance:
+            try:
+                if not candidate.afresh and (result := await self._recognise(item, file, scanner, meter)):
+                    method = Method.RECOGNISED
+                else:
+                    result = await self._search(candidate, wanted, scanner, meter, allowance)
+            except WorkerDied as death:
+                if file.key not in self._crashed_once:
+                    self._crashed_once[file.key] = True
+                    raise
+                result = _unreadable(ScanResult(unreadable=f"{death} That happened twice."), wanted)
+        self._crashed_once.pop(file.key, None)
+        return Scan(
+            key=file.key,
+            signature=file.signature,
+            result=result,
+            method=method,
+            reason=candidate.reason,
+            finished_at=self._clock.now(),
+            seconds=self._clock.monotonic() - began,
+            bytes_read=meter.bytes_read,
+            requests=meter.requests,
+        )
+
+    async def _recognise(self, item: Item, file: MediaFile, scanner: Scanner, meter: Meter) -> ScanResult | None:
+        """A renamed, copied or imported file has a known size. Two small reads then tell whether it is the same."""
+        if not (matches := self._catalog.possible_matches(item, file)):
             return None
-        content_hash, cost = await scanner.identify(self._access.location(file))
-        allowance.add(cost)
-        return next(
-            (Result(finding, Method.RECOGNISED) for finding in known if finding.content_hash == content_hash), None
-        )
+        record = self._catalog.record(file)
+        content_hash = (record and record.content_hash) or await scanner.identify(self._access.location(file), meter)
+        return next((result for result in matches if result.content_hash == content_hash), None)
 
-    async def detect(
-        self, scanner: Scanner, item: Item, file: MediaFile, method: Method, allowance: Allowance, alone: bool
-    ) -> Result:
-        location, budget = self._access.location(file), allowance.size - allowance.used
-        siblings = self._store.files.nearest_siblings(item, SIBLING_RESULTS)
-        findings = [record.scan.finding for record in siblings if record.scan and record.scan.finding.duration]
+    async def _search(
+        self, candidate: Candidate, wanted: frozenset[SegmentType], scanner: Scanner, meter: Meter, allowance: Allowance
+    ) -> ScanResult:
+        item, file = candidate.item, candidate.file
+        covered = set() if candidate.reason.by_admin else wanted & await self._marked_by_others(file)
+        skipped = [
+            TypeResult(kind, Status.COVERED, (), COVERED_NOTE, None, DETECTOR_VERSION) for kind in sorted(covered)
+        ]
+        if not (wanted := wanted - covered):
+            return ScanResult(types=tuple(skipped))
+        record, newest_themes = self._catalog.record(file), self._catalog.newest_themes(item)
+        earlier = record.scan.result.segments if record and record.scan else ()
+        siblings = self._catalog.siblings(item, SIBLING_RESULTS)
         request = ScanRequest(
-            location=location,
+            location=self._access.location(file),
             kind=item.kind,
-            wanted=frozenset(SegmentType if method is Method.FULL else [SegmentType.INTRO]),
-            byte_budget=budget,
-            themes=self._store.scans.themes(item),
-            siblings=await self._neighbours(item, file) if method is Method.FULL and not alone else (),
-            sibling_results=tuple(SiblingResult(finding.duration, finding.segments) for finding in findings),
-            stops=self._stops.of(item),
+            wanted=wanted,
+            byte_budget=allowance.size - meter.bytes_read,
+            themes=self._catalog.themes(item),
+            sibling_results=tuple(SiblingResult(result.duration, result.segments) for result in siblings),
+            stops=self._stops(item),
+            settled=tuple(segment for segment in earlier if segment.type not in wanted),
         )
-        # Waiting on a rate limit is not hanging.
-        seconds = self._timeout + (budget / location.bytes_per_second if location.bytes_per_second else 0)
-        detection = await scanner.scan(request, seconds)
-        allowance.add(detection.cost)
-        interrupted = any(result.status is Status.INTERRUPTED for result in detection.types)
-        if interrupted and allowance.cut_short and not detection.segments:
+        detection = await scanner.scan(request, meter, self._patience)
+        if detection.unreadable:
+            return _unreadable(detection, wanted)
+        types = [replace(part, newest_theme=newest_themes.get(part.type, 0)) for part in detection.types]
+        return replace(detection, types=(*self._within(allowance, file, types), *skipped))
+
+    def _within(self, allowance: Allowance, file: MediaFile, types: list[TypeResult]) -> list[TypeResult]:
+        """A type that the budget cut off is searched for again only if there will ever be more bytes for it."""
+        if not any(part.status is Status.INTERRUPTED for part in types):
+            return types
+        if not allowance.cut_short:
+            return [
+                replace(part, status=Status.UNSURE) if part.status is Status.INTERRUPTED else part for part in types
+            ]
+        if allowance.last_of_today:
+            self._access.exhaust(file)
+        if not any(part.status is not Status.INTERRUPTED and (part.segments or part.type.has_theme) for part in types):
             raise OverBudget("Today's byte budget for its path ran out during the scan.")
-        return Result(self.finding(file, method, detection), method, detection.learnt)
+        return types
 
-    def finding(self, file: MediaFile, method: Method, detection: Detection) -> Finding:
-        record = self._store.files.get(file.key)
-        if method is not Method.FULL and record and record.scan:
-            earlier = record.scan.finding
-            intros = [new for new in detection.segments if all(new.end <= old.start for old in earlier.segments)]
-            notes = [note for note in earlier.notes if note[0] is SegmentType.CREDITS]
-            notes += [note for note in detection.notes if note[0] is SegmentType.INTRO]
-            outcome = Outcome.FOUND if intros else earlier.outcome
-            return replace(earlier, outcome=outcome, segments=(*intros, *earlier.segments), notes=tuple(notes))
-        return Finding(
-            detection.content_hash,
-            detection.outcome,
-            detection.duration,
-            detection.segments,
-            detection.notes,
-            DETECTOR_VERSION,
-        )
 
-    async def _neighbours(self, item: Item, file: MediaFile) -> tuple[Location, ...]:
-        """Nearest first, and the same season before others. Only those that this scan's own rules and budget cover."""
-        episodes = await self._link.server.episodes(item.series_id)
-        place = place_of(item, episodes)
-        if place is None:
-            return ()
-        others = [
-            (episode.season != item.season, abs(n - place), -n, episode.id)
-            for n, episode in enumerate(episodes)
-            if n != place
-        ]
-        near = await self._link.server.items([entry[-1] for entry in sorted(others)[: 2 * SIBLINGS]])
-        readable = [
-            other
-            for episode in near
-            for other in episode.files[:1]
-            if not item.file(other.key.source_id)
-            and not self._gate.ban(episode, other)
-            and self._access.metered_alike(file, other)
-        ]
-        return tuple(self._access.location(other) for other in readable[:SIBLINGS])
+def _unreadable(result: ScanResult, wanted: frozenset[SegmentType]) -> ScanResult:
+    types = (TypeResult(kind, Status.UNSURE, (), result.unreadable, None, DETECTOR_VERSION) for kind in sorted(wanted))
+    return replace(result, types=tuple(types))

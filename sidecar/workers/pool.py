@@ -2,13 +2,17 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from weakref import WeakValueDictionary
 
 import structlog
 
+from sidecar.media.meter import Meter
 from sidecar.model import Candidate, FileKey, Scan
 from sidecar.queue import CandidateQueue
+from sidecar.runtime.bounded import BoundedMap
 from sidecar.runtime.clock import Clock
 from sidecar.runtime.errors import Problem
 from sidecar.workers.process import Scanner
@@ -19,8 +23,19 @@ from sidecar.workers.scanning import Scanning
 PATIENCE_SECONDS = 5.0
 STAND_BY_CHECK_SECONDS = 0.5
 PAUSE_AFTER_FAILURE = 30.0
+# A scan starts over when it is interrupted, so it gets this long to finish first. Learning stops at once.
+FINISHING_SECONDS = 1.5
 
 log = structlog.get_logger()
+
+
+@dataclass
+class Run:
+    candidate: Candidate
+    began: float
+    meter: Meter = field(default_factory=Meter)
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
+    last_chance: asyncio.TimerHandle | None = None
 
 
 class Pool:
@@ -29,12 +44,12 @@ class Pool:
         self.scanners = [make_scanner() for _ in range(count)]
         self.servers: Mapping[str, Scanning] = {}
         self._stand_bys: dict[str, Scanner] = {}
-        self._claimed_at: dict[Scanner, float] = {}
+        self._runs: dict[Scanner, Run] = {}  # oldest first
+        self._gave_way: BoundedMap[FileKey, bool] = BoundedMap(1000)
         self._work_waiting = asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
         # Weak, so that an entry lasts only while someone waits on it.
         self._flights: WeakValueDictionary[FileKey, asyncio.Future[Scan | None]] = WeakValueDictionary()
-        self._series_turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
     def start(self) -> None:
         self._tasks = [asyncio.create_task(self._work(scanner), name="worker") for scanner in self.scanners]
@@ -49,7 +64,22 @@ class Pool:
         await asyncio.gather(*(scanner.close() for scanner in (*self.scanners, *self._stand_bys.values())))
 
     def wake(self) -> None:
+        """Call when the queue may have changed. If no worker is free, weaker work gives way to stronger."""
+        if not (waiting := self._queue.waiting()):
+            return
         self._work_waiting.set()
+        if all(scanner in self._runs for scanner in self.scanners):
+            weakest_first = sorted(
+                filter(self._can_give_way, self._runs.values()), key=lambda run: run.candidate.priority
+            )
+            for candidate, run in zip(waiting, weakest_first, strict=False):
+                self._give_way(run, candidate)
+
+    def stop_learning_from(self, key: FileKey) -> None:
+        """For a file that is wanted for more than that, and cannot be queued while it is in flight."""
+        for run in self._runs.values():
+            if run.candidate.key == key and run.candidate.learning:
+                run.meter.stop.set()
 
     async def result(self, key: FileKey) -> Scan | None:
         """Single-flight: all who want one file wait on the same run, whether it is in flight or still to come."""
@@ -61,20 +91,60 @@ class Pool:
         with self._queue.claim(instead) as candidate:
             if candidate is None:
                 return False
-            scanning, scan = self.servers[candidate.key.server], None
-            # Siblings read each other to learn a theme. In turn, the second finds it already learnt.
-            series = (candidate.key.server, candidate.item.series_id or candidate.item.id)
-            self._claimed_at[scanner] = self._clock.monotonic()
+            scan, run = None, Run(candidate, self._clock.monotonic())
+            self._runs[scanner] = run
             try:
-                async with self._series_turns.setdefault(series, asyncio.Lock()):
-                    scan = await scanning.run(candidate, scanner)
+                await self._wait_for_copy(run)
+                scan = await self.servers[candidate.key.server].run(candidate, scanner, run.meter)
             finally:
-                del self._claimed_at[scanner]
-                if flight := self._flights.pop(candidate.key, None):
+                del self._runs[scanner]
+                run.ended.set()
+                gave_way = run.meter.stop.is_set() and not scan
+                if not candidate.learning:
+                    self._gave_way[candidate.key] = gave_way
+                if (scan or not (gave_way or candidate.learning)) and (
+                    flight := self._flights.pop(candidate.key, None)
+                ):
                     flight.set_result(scan)
         for server in self.servers.values():
-            server.offer_more()
+            server.pending.offer()
         return True
+
+    def _can_give_way(self, run: Run) -> bool:
+        """A scan does so once, or a busy evening could keep it from ever finishing."""
+        return run.candidate.learning or not self._gave_way.get(run.candidate.key)
+
+    def _give_way(self, run: Run, waiting: Candidate) -> None:
+        running = run.candidate
+        if waiting.priority <= running.priority:
+            return
+        if running.learning:
+            run.meter.stop.set()
+        elif (
+            waiting.reason.urgent and waiting.reason is not running.reason and not (waiting.learning or run.last_chance)
+        ):
+            run.last_chance = asyncio.get_running_loop().call_later(FINISHING_SECONDS, self._stop_for, run, waiting.key)
+
+    def _stop_for(self, run: Run, waiting: FileKey) -> None:
+        run.last_chance = None
+        if self._queue.is_waiting(waiting) and not run.ended.is_set():
+            run.meter.stop.set()
+
+    async def _wait_for_copy(self, run: Run) -> None:
+        """Two servers over the same files want them at the same moment. The second can then recognise the content."""
+        own = run.candidate
+        for other in [] if own.learning else list(self._runs.values())[:-1]:
+            theirs, seen = other.candidate, -1
+            if (
+                theirs.learning
+                or theirs.key.server == own.key.server
+                or theirs.file.signature.size != own.file.signature.size
+            ):
+                continue
+            while not (other.ended.is_set() or run.meter.stop.is_set()) and other.meter.bytes_read > seen:
+                seen = other.meter.bytes_read
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(other.ended.wait(), PATIENCE_SECONDS)
 
     async def _work(self, scanner: Scanner) -> None:
         while True:
@@ -89,12 +159,13 @@ class Pool:
                 await asyncio.sleep(STAND_BY_CHECK_SECONDS)
 
     async def _stand_in(self, server: str) -> bool:
-        candidate = self.servers[server].most_wanted()
+        candidate = next(iter(self.servers[server].pending.due()), None)
         return candidate is not None and await self.work_once(self._stand_bys[server], candidate)
 
     def _held_up(self, server: str) -> bool:
         now = self._clock.monotonic()
-        overdue = all(now - self._claimed_at.get(scanner, now) >= PATIENCE_SECONDS for scanner in self.scanners)
+        runs = [self._runs.get(scanner) for scanner in self.scanners]
+        overdue = all(run and now - run.began >= PATIENCE_SECONDS for run in runs)
         return overdue and all(claim.key.server != server for claim in self._queue.in_flight())
 
     async def _attempt(self, work: Callable[[], Awaitable[bool]]) -> bool:

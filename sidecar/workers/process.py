@@ -6,28 +6,46 @@ import os
 import pickle
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Protocol
 
-from sidecar.detect.request import Detection, ScanRequest
+from sidecar.detect.request import Detection, LearnRequest, LearnResult, ScanRequest
+from sidecar.media.errors import Interrupted, MediaUnavailable
 from sidecar.media.location import Location
-from sidecar.media.meter import Cost
+from sidecar.media.meter import Meter
 from sidecar.runtime.errors import Problem
+from sidecar.workers import child
 
 IDLE_SECONDS = 60.0  # the text model takes a second to load, so a child waits this long for more work
-SHORT_CALL_SECONDS = 120.0
+SHORT_CALL_PATIENCE = 120.0
+STOP_CHECK_SECONDS = 0.1
+STOPPING_SECONDS = 2.5  # a child that was asked to stop is killed after this long
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class WorkerDied(Problem):
-    """The child crashed, hung or raised something unforeseen."""
+    """The child crashed, hung or ran out of memory on a file."""
+
+
+class WorkerBug(Problem):
+    """The fault is in our code or our installation, and says nothing about any file."""
+
+    def __init__(self, cause: str, trace: str = "") -> None:
+        super().__init__(f"The sidecar's own decoder failed, through no fault of the file: {cause}")
+        self.trace = trace
 
 
 class Scanner(Protocol):
-    """All that a worker needs of media. Each call may raise the errors in `media.errors`, or WorkerDied."""
+    """All that a worker needs of media. Each call may raise the errors in `media.errors`, WorkerDied or WorkerBug.
 
-    async def scan(self, request: ScanRequest, seconds: float) -> Detection: ...
+    It adds what it reads to the meter. `patience` is the seconds it may go without progress.
+    """
 
-    async def identify(self, location: Location) -> tuple[str, Cost]: ...
+    async def scan(self, request: ScanRequest, meter: Meter, patience: float) -> Detection: ...
+
+    async def learn(self, request: LearnRequest, meter: Meter, patience: float) -> LearnResult: ...
+
+    async def identify(self, location: Location, meter: Meter) -> str: ...
 
     async def close(self) -> None: ...
 
@@ -43,60 +61,89 @@ class ChildProcess:
     def pid(self) -> int | None:
         return self._process.pid if self._process else None
 
-    async def scan(self, request: ScanRequest, seconds: float) -> Detection:
-        detection: Detection = await self.call("sidecar.detect.scan:scan", (request,), seconds)
+    async def scan(self, request: ScanRequest, meter: Meter, patience: float) -> Detection:
+        detection: Detection = await self.call("sidecar.detect.scan:scan", (request,), patience, meter)
         return detection
 
-    async def identify(self, location: Location) -> tuple[str, Cost]:
-        content_hash, cost = await self.call("sidecar.media.identity:identify", (location,), SHORT_CALL_SECONDS)
-        return content_hash, cost
+    async def learn(self, request: LearnRequest, meter: Meter, patience: float) -> LearnResult:
+        result: LearnResult = await self.call("sidecar.detect.learning:learn", (request,), patience, meter)
+        return result
 
-    async def stills(self, location: Location, times: Sequence[float]) -> tuple[list[bytes], Cost]:
-        pictures, cost = await self.call("sidecar.media.stills:stills", (location, times), SHORT_CALL_SECONDS)
-        return pictures, cost
+    async def identify(self, location: Location, meter: Meter) -> str:
+        content_hash, _ = await self.call("sidecar.media.identity:identify", (location,), SHORT_CALL_PATIENCE, meter)
+        return str(content_hash)
 
-    async def call(self, target: str, arguments: tuple[Any, ...], seconds: float) -> Any:
+    async def stills(self, location: Location, times: Sequence[float], meter: Meter) -> list[bytes]:
+        pictures, _ = await self.call("sidecar.media.stills:stills", (location, times), SHORT_CALL_PATIENCE, meter)
+        return list(pictures)
+
+    async def call(self, target: str, arguments: tuple[Any, ...], patience: float, meter: Meter | None = None) -> Any:
         """`target` is a name, not a function, so that the daemon need not import the decoders."""
         async with self._turn:
             if self._idle:
                 self._idle.cancel()
+            call, before = pickle.dumps((target, arguments, meter is not None)), meter and replace(meter)
             try:
-                async with asyncio.timeout(seconds):
-                    result, error = await self._exchange(pickle.dumps((target, arguments)))
-            except BaseException as failure:
+                kind, content = await self._exchange(call, meter or Meter(), patience)
+            except (TimeoutError, asyncio.IncompleteReadError, ConnectionError) as failure:
                 status = await self._kill()
-                if isinstance(failure, TimeoutError):
-                    raise WorkerDied(f"The decoder did not finish within {seconds:.0f} s.") from None
-                if isinstance(failure, asyncio.IncompleteReadError | ConnectionError):
-                    raise WorkerDied(f"The decoder crashed (exit status {status}).") from None
+                hung = isinstance(failure, TimeoutError)
+                what = f"made no progress for {patience:.0f} s" if hung else f"crashed (exit status {status})"
+                raise _blame(what, before, meter) from None
+            except BaseException:
+                await self._kill()
                 raise
             self._idle = asyncio.create_task(self._exit_when_idle())
-        if isinstance(error, RuntimeError):
-            raise WorkerDied(f"The decoder failed ({error}).")
-        if error:
-            raise error
-        return result
+        if kind == child.EXPECTED_ERROR:
+            raise content
+        if kind == child.OUT_OF_MEMORY:
+            raise WorkerDied("The decoder ran out of memory.")
+        if kind == child.BUG:
+            raise WorkerBug(content.strip().splitlines()[-1], content)
+        return content
 
     async def close(self) -> None:
         if self._idle:
             self._idle.cancel()
         await self._kill()
 
-    async def _exchange(self, call: bytes) -> Any:
+    async def _exchange(self, call: bytes, meter: Meter, patience: float) -> tuple[int, Any]:
+        """Gives the last report. Those before it go onto the meter."""
+        calls, reports = await self._pipes()
+        before, loop = replace(meter), asyncio.get_running_loop()
+        async with asyncio.timeout(patience) as deadline:
+            calls.write(call)
+            stopping = asyncio.create_task(_pass_on_stop(meter, calls, deadline))
+            try:
+                await calls.drain()
+                while True:
+                    kind, content = pickle.loads(
+                        await reports.readexactly(int.from_bytes(await reports.readexactly(8)))
+                    )
+                    if kind != child.PROGRESS:
+                        return kind, content
+                    counter, count = content
+                    setattr(meter, counter, getattr(before, counter) + count)
+                    if not (stopping.done() or deadline.expired()):
+                        deadline.reschedule(loop.time() + patience)
+            finally:
+                stopping.cancel()
+
+    async def _pipes(self) -> tuple[asyncio.StreamWriter, asyncio.StreamReader]:
         if not self._process or self._process.returncode is not None:
             self._process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "sidecar.workers.child"),
+                sys.executable,
+                "-P",
+                "-m",
+                child.__name__,
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.DEVNULL,
                 env=os.environ | ONE_THREAD,
                 start_new_session=True,  # Ctrl-C is for the daemon; in the child it would look like a crash
             )
-        calls, answers = self._process.stdin, self._process.stdout
-        assert calls and answers
-        calls.write(call)
-        await calls.drain()
-        return pickle.loads(await answers.readexactly(int.from_bytes(await answers.readexactly(8))))
+        assert self._process.stdin and self._process.stdout
+        return self._process.stdin, self._process.stdout
 
     async def _exit_when_idle(self) -> None:
         await asyncio.sleep(self._idle_seconds)
@@ -114,3 +161,22 @@ class ChildProcess:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(process.wait(), 2)
         return process.returncode
+
+
+async def _pass_on_stop(meter: Meter, calls: asyncio.StreamWriter, deadline: asyncio.Timeout) -> None:
+    while not meter.stop.is_set():
+        await asyncio.sleep(STOP_CHECK_SECONDS)
+    calls.write(pickle.dumps(child.STOP))
+    if not deadline.expired():
+        deadline.reschedule(asyncio.get_running_loop().time() + STOPPING_SECONDS)
+
+
+def _blame(what: str, before: Meter | None, after: Meter | None) -> Exception:
+    """A file is at fault only if some of it had arrived."""
+    if after and after.stop.is_set():
+        return Interrupted("more urgent work is waiting")
+    if not (before and after) or after.bytes_read > before.bytes_read:
+        return WorkerDied(f"The decoder {what}.")
+    if after.requests > before.requests:
+        return MediaUnavailable(f"the decoder {what} before any of the file arrived")
+    return WorkerBug(f"it {what} before it read anything.")

@@ -1,136 +1,116 @@
 """One claimed candidate, from the last checks to its row and its markers."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import structlog
 
-from sidecar.demand.gate import Gate
-from sidecar.demand.standing import Standing
-from sidecar.detect.request import Detection
-from sidecar.freshness import Freshness
-from sidecar.media.errors import MediaChanged, MediaUnavailable
-from sidecar.model import Candidate, FileKey, Item, Method, Reason, Scan, Theme
+from sidecar.common import Common
+from sidecar.demand.admission import Admission
+from sidecar.demand.pending import PendingDemand
+from sidecar.media.errors import Interrupted, MediaChanged, MediaUnavailable, ServerAway
+from sidecar.media.meter import Meter
+from sidecar.model import Candidate, FileKey, Item, Method, Scan, Status
 from sidecar.publish.publisher import Publisher
-from sidecar.runtime.activity import Activity, Cause, Hold, described
+from sidecar.runtime.activity import Cause, Refusal, described
 from sidecar.runtime.bounded import BoundedMap
-from sidecar.runtime.clock import Clock
 from sidecar.servers.errors import ServerError
+from sidecar.servers.isolation import ABOUT_ONE_REQUEST
 from sidecar.store.database import StoreError
-from sidecar.store.store import Store
-from sidecar.workers.access import Access, Allowance
-from sidecar.workers.examiner import Examiner, OverBudget, Result
-from sidecar.workers.process import Scanner, WorkerDied
+from sidecar.workers.access import OverBudget
+from sidecar.workers.examiner import Examiner
+from sidecar.workers.learner import Learner
+from sidecar.workers.process import Scanner, WorkerBug, WorkerDied
 
 log = structlog.get_logger()
 
 
+@dataclass(frozen=True)
 class Scanning:
-    def __init__(
-        self,
-        store: Store,
-        standing: Standing,
-        gate: Gate,
-        freshness: Freshness,
-        access: Access,
-        examiner: Examiner,
-        publisher: Publisher,
-        activity: Activity,
-        clock: Clock,
-        on_replaced: Callable[[str], None],
-        on_listed: Callable[[Item], None],
-    ) -> None:
-        self._store, self._standing, self._gate, self._freshness = store, standing, gate, freshness
-        self._access, self._examiner, self._publisher = access, examiner, publisher
-        self._activity, self._clock, self._on_replaced, self._on_listed = activity, clock, on_replaced, on_listed
-        self._crashed_once: BoundedMap[FileKey, bool] = BoundedMap(1000)
-        # Results that the database could not take, kept so that the file is not read twice.
-        self._unsaved: BoundedMap[FileKey, tuple[Scan, tuple[Theme, ...]]] = BoundedMap(100)
+    common: Common
+    admission: Admission
+    pending: PendingDemand
+    examiner: Examiner
+    learner: Learner
+    publisher: Publisher
+    on_replaced: Callable[[str], None]
+    on_listed: Callable[[Item], None]
+    # Results that the database could not take, kept so that the file is not read twice.
+    _unsaved: BoundedMap[FileKey, Scan] = field(default_factory=lambda: BoundedMap(100))
 
-    async def run(self, candidate: Candidate, scanner: Scanner) -> Scan | None:
-        """None if no scan was completed. Then nothing was written, and the file waits before its next try."""
+    async def run(self, candidate: Candidate, scanner: Scanner, meter: Meter) -> Scan | None:
+        """None if no scan was completed. After a failure nothing was written, and the file waits for its next try."""
+        key, backoff, activity = candidate.key, self.admission.backoff, self.common.activity
         try:
-            return await self._run(candidate, scanner)
+            return await self._run(candidate, scanner, meter)
+        except Interrupted:
+            log.info("gave_way", **described(candidate), bytes_read=meter.bytes_read)
+            self.admission.disks.was_read(key)
         except OverBudget as problem:
-            self._access.exhaust(candidate.file)
-            self._activity.discarded(candidate, Hold(Cause.OVER_BUDGET, str(problem)))
+            if self.admission.eligibility.refusal(candidate.item, candidate.file):
+                activity.discarded(candidate, Refusal(Cause.OVER_BUDGET, str(problem)))
+            else:
+                backoff.failed(key, "Other workers held part of today's byte budget.")
         except (MediaUnavailable, ServerError, StoreError, WorkerDied) as problem:
             log.warning("scan_interrupted", **described(candidate), cause=str(problem))
-            self._gate.failed(
-                candidate.key, str(problem), blame_server=not isinstance(problem, MediaChanged | WorkerDied)
-            )
+            of_server = isinstance(problem, ServerAway | ServerError | StoreError)
+            backoff.failed(key, str(problem), blame_server=of_server and not isinstance(problem, ABOUT_ONE_REQUEST))
             if isinstance(problem, MediaChanged):
-                self._on_replaced(candidate.item.id)
-        except Exception:
-            log.exception("scan_failed", **described(candidate))
-            self._gate.failed(candidate.key, "An unforeseen error; see the log.", blame_server=False)
+                self.on_replaced(candidate.item.id)
+                self.common.catalog.content_changed(key)
+        except Exception as bug:
+            if isinstance(bug, WorkerBug):
+                activity.scan_problem = str(bug)
+                log.error("scan_failed", **described(candidate), cause=str(bug), traceback=bug.trace)
+            else:
+                activity.scan_problem = "A scan met an unforeseen error of the sidecar's own; see the log."
+                log.exception("scan_failed", **described(candidate))
+            backoff.failed(key, activity.scan_problem)
         return None
 
-    def offer_more(self) -> None:
-        self._standing.offer()
-
-    def most_wanted(self) -> Candidate | None:
-        return next(iter(self._standing.due()), None)
-
-    async def _run(self, claimed: Candidate, scanner: Scanner) -> Scan | None:
-        # The candidate may have waited a long time since the server described it.
-        item, _ = await self._publisher.checked(claimed.item.id)
-        if not (item and (file := item.file(claimed.key.source_id))):
-            self._standing.forget(claimed.key)
-            self._gate.failed(claimed.key, "The server did not list it.", blame_server=False)
-            self._activity.discarded(claimed, Hold(Cause.NO_LONGER_WANTED, "The server no longer lists it."))
+    async def _run(self, claimed: Candidate, scanner: Scanner, meter: Meter) -> Scan | None:
+        if not (candidate := await self._as_listed_now(claimed)):
             return None
-        candidate = replace(claimed, item=item, file=file)
-        self._on_listed(item)
-        if hold := self._gate.hold(candidate):
-            self._activity.discarded(candidate, hold)
-            return None
-        if file.key not in self._unsaved or self._unsaved[file.key][0].signature != file.signature:
-            self._unsaved[file.key] = await self._scan(candidate, scanner)
-        scan = self._store.scans.add(item, file, *self._unsaved[file.key])
-        if self._unsaved.pop(file.key)[1] or candidate.reason is Reason.ADMIN:
-            self._freshness.forget_series(item.series_id)
-        self._gate.clear(file.key)
-        self._standing.backlog.pop(file.key, None)
-        self._activity.scanned(candidate, scan)
-        await self._publisher.publish(item.id, file.key)
+        item, file, scan = candidate.item, candidate.file, None
+        if not self.admission.only_learning(candidate):
+            scan = await self._scan(candidate, scanner, meter)
+        elif claimed.learning and (waiting := self.common.catalog.needs(item, file).learn):
+            await self.learner.learn(item, file, waiting, scanner, meter)
+            self.admission.backoff.clear(file.key)
+        self.admission.disks.was_read(file.key)
         return scan
 
-    async def _scan(self, candidate: Candidate, scanner: Scanner) -> tuple[Scan, tuple[Theme, ...]]:
-        began, newest_theme = self._clock.monotonic(), self._store.scans.newest_theme(candidate.item)
-        with self._access.allowance(candidate.file) as allowance:
-            result = await self._examine(candidate, scanner, allowance)
-        self._crashed_once.pop(candidate.key, None)
-        scan = Scan(
-            key=candidate.key,
-            signature=candidate.file.signature,
-            finding=result.finding,
-            method=result.method,
-            reason=candidate.reason,
-            finished_at=self._clock.now(),
-            seconds=self._clock.monotonic() - began,
-            bytes_read=allowance.used,
-            requests=allowance.requests,
-            newest_theme=newest_theme,
-        )
-        return scan, result.learnt
+    async def _as_listed_now(self, claimed: Candidate) -> Candidate | None:
+        """The candidate may have waited a long time since the server described it."""
+        item, _ = await self.publisher.checked(claimed.item.id)
+        if not (item and (file := item.file(claimed.key.source_id))):
+            self.pending.forget(claimed.key)
+            self.admission.backoff.failed(claimed.key, "The server did not list it.")
+            self.common.activity.discarded(claimed, Refusal(Cause.NO_LONGER_WANTED, "The server no longer lists it."))
+            return None
+        candidate = replace(claimed, item=item, file=file)
+        self.on_listed(item)
+        if refusal := self.admission.refusal(candidate):
+            self.common.activity.discarded(candidate, refusal)
+            return None
+        return candidate
 
-    async def _examine(self, candidate: Candidate, scanner: Scanner, allowance: Allowance) -> Result:
-        item, file, afresh = candidate.item, candidate.file, candidate.reason is Reason.ADMIN
-        method = Method.FULL if afresh else self._freshness.needs(item, file) or Method.FULL
-        try:
-            if (
-                method is Method.FULL
-                and not afresh
-                and (known := await self._examiner.recognise(scanner, file, allowance))
-            ):
-                return known
-            # The first crash may have been a sibling's doing, and must not make this file unreadable.
-            alone = file.key in self._crashed_once
-            return await self._examiner.detect(scanner, item, file, method, allowance, alone)
-        except WorkerDied as death:
-            if file.key not in self._crashed_once:
-                self._crashed_once[file.key] = True
-                raise
-            twice = Detection(unreadable=f"{death} That happened twice.")
-            return Result(self._examiner.finding(file, method, twice), method)
+    async def _scan(self, candidate: Candidate, scanner: Scanner, meter: Meter) -> Scan | None:
+        item, file, key = candidate.item, candidate.file, candidate.key
+        if key not in self._unsaved or self._unsaved[key].signature != file.signature:
+            self._unsaved[key] = await self.examiner.examine(candidate, scanner, meter)
+        scan = self.common.catalog.take_scan(item, file, self._unsaved[key])
+        del self._unsaved[key]
+        if not scan:
+            raise Interrupted("the file was replaced meanwhile")
+        self.admission.backoff.clear(key)
+        if scan.method is not Method.RECOGNISED and _is_unfinished(scan):
+            self.admission.backoff.failed(key, "The byte budget ran out.")
+        self.pending.scanned(key)
+        self.common.activity.scanned(candidate, scan)
+        await self.publisher.publish(item.id, key)
+        return scan
+
+
+def _is_unfinished(scan: Scan) -> bool:
+    return any(part.status is Status.INTERRUPTED for part in scan.result.types)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sidecar.model import SegmentType
+from sidecar.model import Outcome, SegmentType, Status
 
 PAGE = {"Accept": "text/html"}
 TOKEN = "correct-horse-battery"
@@ -17,8 +17,10 @@ async def scanned(rig, item, outcome, note):
     """Stores a scan that marked nothing, for this reason."""
     await rig.found(item)
     record = rig.store.files.get(rig.key(item))
-    finding = replace(record.scan.finding, outcome=outcome, notes=((SegmentType.CREDITS, note),))
-    rig.store.scans.add(record.item, record.file, replace(record.scan, finding=finding))
+    status = Status.ABSENT if outcome is Outcome.NOTHING_FOUND else Status.UNSURE
+    credits = replace(record.scan.result.of(SegmentType.CREDITS), status=status, note=note)
+    unreadable = note if outcome is Outcome.UNREADABLE else ""
+    rig.store_result(record.item, record.file, replace(record.scan.result, types=(credits,), unreadable=unreadable))
 
 
 async def take_down(rig):

@@ -88,7 +88,12 @@ async def test_health_reports_trouble_and_stays_200(rig, serve):
 
     server = {"name": "den", "up": False, "coverage_doubt": ""}
     assert reply.status_code == (await client.head("/healthz")).status_code == 200
-    assert reply.json() == {"status": "degraded", "store_problem": "The disk is full.", "servers": [server]}
+    assert reply.json() == {
+        "status": "degraded",
+        "store_problem": "The disk is full.",
+        "scan_problem": "",
+        "servers": [server],
+    }
     overview = (await client.get("/")).text
     assert "Needs attention" in overview and "Nobody is watching" not in overview
 

@@ -60,7 +60,7 @@ async def test_each_is_recorded_as_unreadable_by_one_worker_that_lives_on(rigged
 async def test_a_worker_cannot_take_more_than_its_memory_limit():
     child = ChildProcess()
     try:
-        with pytest.raises(WorkerDied, match="MemoryError"):
+        with pytest.raises(WorkerDied, match="out of memory"):
             await child.call("builtins:bytes", (MEMORY_LIMIT,), 60)
     finally:
         await child.close()

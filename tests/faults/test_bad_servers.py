@@ -162,7 +162,7 @@ async def test_a_stalled_server_with_the_only_worker_and_the_whole_queue_holds_u
     stall = bad.faults.add(Fault.STALL, scope)
     bad.daemon.pool.start()
     await until(lambda: stall.hits)
-    bad.pipeline.standing.offer()
+    bad.pipeline.pending.offer()
     assert len(bad.waiting()) == bad.daemon.queue.limit
 
     item = good.library.add_film("Flood", new_film())

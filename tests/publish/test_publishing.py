@@ -4,7 +4,7 @@ import pytest
 
 from sidecar.model import SegmentType
 from sidecar.runtime.clock import DAY
-from sidecar.upkeep.marks import Mark
+from sidecar.upkeep.pending import ChangeKind
 from tests.rig import credits, intro
 from tests.standin import Dialect, Fault, PluginKind
 from tests.standin.specs import needs_reference, request_problems
@@ -42,7 +42,7 @@ def writes(rig):
 
 
 async def recheck(rig, after=0):
-    rig.pipeline.marks.add(rig.episode.id, Mark.RECHECK)
+    rig.pipeline.changes.add(rig.episode.id, ChangeKind.RECHECK)
     await rig.tick("changes", after=after)
 
 

@@ -1,7 +1,6 @@
 """Publishing beyond the contract: choosing a route, the settings and auto-skip."""
 
 import asyncio
-from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
@@ -9,7 +8,7 @@ from click.testing import CliRunner
 from sidecar.cli import main
 from sidecar.model import SegmentType
 from sidecar.runtime.clock import DAY
-from tests.rig import BOTH_SERVERS, credits, intro
+from tests.rig import BOTH_SERVERS, credits, intro, result_with
 from tests.standin import Dialect, Fault, PluginKind
 
 
@@ -116,8 +115,7 @@ async def test_only_credits_with_nothing_after_them_are_stretched(rigged, durati
     await rig.found(episode)
     item, file = await rig.admin.find("den", episode.id)
     scan = rig.store.files.get(file.key).scan
-    finding = replace(scan.finding, duration=duration, segments=(credits(*found),))
-    rig.store.scans.add(item, file, replace(scan, finding=finding))
+    rig.store_result(item, file, result_with(credits(*found), content_hash=scan.result.content_hash, duration=duration))
     if decision == "pin":
         await rig.admin.pin(file, SegmentType.CREDITS)
     if decision == "edit":

@@ -16,7 +16,7 @@ from sidecar.servers.jellyfin import Jellyfin
 from sidecar.servers.link import connect
 from sidecar.servers.replies import parse_item, parse_items, parse_library, parse_session
 from sidecar.servers.server import Identity
-from sidecar.upkeep.hints import read_hint
+from sidecar.upkeep.webhooks import read_webhook
 from tests.rig import BOTH_SERVERS, credits
 from tests.standin import Dialect, Fault, PluginKind, Tracearr
 from tests.standin.specs import load_sample, needs_reference, request_problems
@@ -264,8 +264,8 @@ def test_recorded_replies_parse():
     assert parse_items("den", load_sample("jellyfin-items-empty.json")["Items"]) == []
     assert parse_session("den", load_sample("jellyfin-10.9.11-sessions-audio-paused.json")[0]) is None
     assert parse_library(load_sample("emby-4.9.3-virtual-folders.json")[0]).folders == ("/em-media/Movies",)
-    assert read_hint("emby", load_sample("emby-4.7.13-webhook-playback-start.json")).poll
-    assert not read_hint("jellyfin", load_sample("jellyfin-10.8.10-webhook-playback-progress.json")).poll
+    assert read_webhook("emby", load_sample("emby-4.7.13-webhook-playback-start.json")).poll
+    assert not read_webhook("jellyfin", load_sample("jellyfin-10.8.10-webhook-playback-progress.json")).poll
 
 
 @needs_reference

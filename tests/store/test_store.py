@@ -12,7 +12,7 @@ from sqlite_utils import Migrations
 from sidecar.cli import main
 from sidecar.model import FileKey, SegmentType
 from sidecar.store.database import DATABASE_NAME, Database, StoreError
-from sidecar.store.schema import first_schema
+from sidecar.store.schema import first_schema, result_for_each_type
 from sidecar.store.store import Store
 from sidecar.store.transfer import BadImport, export_markers, import_markers
 from tests.standin import Dialect
@@ -39,6 +39,7 @@ def schema(database):
 def with_another_step(step):
     steps = Migrations("sidecar")
     steps(name="0001_first_schema")(first_schema)
+    steps(name="0002_result_for_each_type")(result_for_each_type)
     steps(name="9999_later")(step)
     return steps
 

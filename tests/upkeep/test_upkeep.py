@@ -11,8 +11,9 @@ from sidecar.model import SegmentType
 from sidecar.runtime.clock import DAY
 from sidecar.store.schema import ADMIN_TABLES
 from sidecar.upkeep import feed
-from sidecar.upkeep.hints import read_hint
-from sidecar.upkeep.marks import Coverage, Mark, Marks, merged
+from sidecar.upkeep.coverage import Coverage
+from sidecar.upkeep.pending import ChangeKind, PendingChanges, merged
+from sidecar.upkeep.webhooks import read_webhook
 from tests.rig import BOTH_SERVERS, credits
 from tests.standin import Dialect, Fault, PluginKind
 
@@ -33,18 +34,18 @@ async def stocked(rig):
     return rig
 
 
-sequences = st.lists(st.sampled_from(Mark), min_size=1, max_size=8)
+sequences = st.lists(st.sampled_from(ChangeKind), min_size=1, max_size=8)
 
 
 @given(sequences)
 def test_marks_merge_to_the_last_of_replaced_and_removed_or_else_the_strongest(marks):
-    drastic = [mark for mark in marks if mark in (Mark.REPLACED, Mark.REMOVED)]
+    drastic = [mark for mark in marks if mark in (ChangeKind.REPLACED, ChangeKind.REMOVED)]
     assert functools.reduce(merged, marks) == (drastic[-1] if drastic else max(marks))
 
 
 @given(sequences, sequences)
 def test_repeating_a_mark_or_failing_to_handle_it_changes_nothing(before, after):
-    marks = Marks(Coverage("den", lambda: None), lambda: None)
+    marks = PendingChanges(Coverage("den", lambda: None), lambda: None)
     for mark in before:
         marks.add("1", mark)
         marks.add("1", mark)
@@ -58,9 +59,9 @@ def test_repeating_a_mark_or_failing_to_handle_it_changes_nothing(before, after)
 def test_an_overflow_of_marks_raises_doubt():
     reconciles = []
     coverage = Coverage("den", lambda: reconciles.append(1))
-    marks = Marks(coverage, lambda: None, limit=2)
+    marks = PendingChanges(coverage, lambda: None, limit=2)
     for item_id in "1213":
-        marks.add(item_id, Mark.RECHECK)
+        marks.add(item_id, ChangeKind.RECHECK)
     assert (len(marks), bool(coverage.doubt), reconciles) == (2, True, [1])
 
 
@@ -150,7 +151,7 @@ async def test_an_empty_reply_does_not_pass_for_a_withdrawal(rigged):
     (episode,) = rig.add_series(1)
     await rig.found(episode, credits(1700, 1800))
     rig.library.replace_file(episode, size=5)
-    rig.faults.add(Fault.EMPTY_LISTS, path="/Items", after=1, times=1)
+    rig.faults.add(Fault.EMPTY_LISTS, path="/Items", after=2, times=1)
     await rig.tick("reconcile")
     assert rig.pipeline.coverage.doubt
     await rig.tick("changes", after=30)
@@ -189,7 +190,7 @@ async def test_wiped_markers_come_back_whichever_version_emby_names(rigged):
 
 async def test_more_changes_than_the_feed_reads_raise_doubt(stocked, monkeypatch):
     monkeypatch.setattr(feed, "PAGE", 1)
-    monkeypatch.setattr(feed, "MOST_MARKS", 2)
+    monkeypatch.setattr(feed, "MOST_CHANGES", 2)
     assert await stocked.tick("feed") == {"marked": 2}
     assert "change feed" in stocked.pipeline.coverage.doubt
 
@@ -298,9 +299,9 @@ async def test_a_full_run_leaves_the_admins_tables_as_they_were(rig, videos):
 
 async def test_an_upgrade_hint_has_the_series_rechecked_now(stocked):
     stocked.library.replace_file(stocked.episode, size=5)
-    stocked.pipeline.take_hint(read_hint("sonarr", {"eventType": "Test", "series": {"title": "harbour"}}))
-    assert len(stocked.pipeline.marks) == 0
-    stocked.pipeline.take_hint(read_hint("sonarr", {"eventType": "Download", "series": {"title": "harbour"}}))
+    stocked.pipeline.take_webhook(read_webhook("sonarr", {"eventType": "Test", "series": {"title": "harbour"}}))
+    assert len(stocked.pipeline.changes) == 0
+    stocked.pipeline.take_webhook(read_webhook("sonarr", {"eventType": "Download", "series": {"title": "harbour"}}))
     await stocked.tick("changes")
     assert stocked.store.files.get(stocked.key(stocked.episode)).scan is None
 

@@ -6,39 +6,41 @@ import shutil
 import psutil
 import pytest
 
-from sidecar import freshness
+from sidecar.catalog import needs
+from sidecar.media.meter import Meter
 from sidecar.model import Reason
 from sidecar.runtime.clock import DAY
 from sidecar.store.database import StoreError
 from sidecar.workers import pool
-from sidecar.workers.process import ChildProcess, WorkerDied
+from sidecar.workers.process import ChildProcess, WorkerBug, WorkerDied
 from tests.rig import ThreadScanner
 from tests.standin import Fault
 
 
 class Crashing(ChildProcess):
-    async def scan(self, request, seconds):
-        return await self.call("os:_exit", (139,), seconds)
+    async def scan(self, request, meter, patience):
+        return await self.call("tests.workers.misbehaving:crash", (), patience, meter)
 
 
 class Hanging(ChildProcess):
-    async def scan(self, request, seconds):
-        return await self.call("signal:pause", (), seconds)
+    async def scan(self, request, meter, patience):
+        await self.call("os:getpid", (), 60)  # starting up takes longer than the patience
+        return await self.call("tests.workers.misbehaving:hang", (), patience, meter)
 
 
 class Recording(ThreadScanner):
     def __init__(self):
         self.requests = []
 
-    async def scan(self, request, seconds):
+    async def scan(self, request, meter, patience):
         self.requests.append(request)
-        return await super().scan(request, seconds)
+        return await super().scan(request, meter, patience)
 
 
 async def test_the_child_has_low_priority_and_outlives_an_error():
     child = ChildProcess()
     try:
-        with pytest.raises(WorkerDied, match="ZeroDivisionError"):
+        with pytest.raises(WorkerBug, match="ZeroDivisionError"):
             await child.call("operator:truediv", (1, 0), 60)
         assert await child.call("os:getpid", (), 60) == child.pid
         assert psutil.Process(child.pid).nice() >= 10
@@ -46,10 +48,10 @@ async def test_the_child_has_low_priority_and_outlives_an_error():
         await child.close()
 
 
-@pytest.mark.parametrize(("scanner", "cause"), [(Crashing, "crashed"), (Hanging, "did not finish")])
+@pytest.mark.parametrize(("scanner", "cause"), [(Crashing, "crashed"), (Hanging, "no progress")])
 async def test_two_crashes_or_hangs_make_a_file_unreadable_for_a_growing_time(rigged, scanner, cause):
     rig = rigged()
-    await rig.start(scanner, scan={"timeout_seconds": 60 if scanner is Crashing else 0.05})
+    await rig.start(scanner, scan={"timeout_seconds": 60 if scanner is Crashing else 0.3})
     film = rig.library.add_film("Tide", runtime=100 * DAY)
     await rig.watch(film)
 
@@ -61,7 +63,7 @@ async def test_two_crashes_or_hangs_make_a_file_unreadable_for_a_growing_time(ri
 
     assert [await rows_after(days * DAY) for days in (0, 0.9, 0.1, 1.5, 0.5)] == [1, 1, 2, 2, 3]
     row = rig.rows("scans")[0]
-    assert (row["outcome"], cause in row["notes"]) == ("unreadable", True)
+    assert (row["outcome"], cause in row["unreadable"]) == ("unreadable", True)
 
 
 async def test_a_lone_episode_gets_its_intro_in_a_later_pass_that_skips_the_credits(rigged, videos):
@@ -76,7 +78,7 @@ async def test_a_lone_episode_gets_its_intro_in_a_later_pass_that_skips_the_cred
     await rig.tick("feed", "changes", "poll", after=10)
     await rig.work()
 
-    assert [row["method"] for row in rig.rows("scans")] == ["full", "full", "intro_only"]
+    assert [row["method"] for row in rig.rows("scans")] == ["full", "full", "intro_only", "intro_only"]
     assert (rig.daemon.pool.scanners[0].requests[-1].wanted, len(rig.rows("themes"))) == ({"intro"}, 1)
     (_, start, end), (kind, _, _) = rig.markers(first)
     theme = videos[0].span("theme")
@@ -88,7 +90,7 @@ async def test_a_newer_detector_rescans_only_what_is_wanted(rigged, monkeypatch)
     wanted, unwanted = rig.library.add_film("Wanted"), rig.library.add_film("Unwanted")
     await rig.found(wanted)
     await rig.found(unwanted)
-    monkeypatch.setattr(freshness, "DETECTOR_VERSION", freshness.DETECTOR_VERSION + 1)
+    monkeypatch.setattr(needs, "DETECTOR_VERSION", needs.DETECTOR_VERSION + 1)
     await rig.watch(wanted)
     await rig.tick("refresh", "reconcile")
     assert rig.waiting() == [(wanted.id, Reason.PLAYING)]
@@ -101,8 +103,8 @@ async def test_everyone_who_wants_a_file_shares_one_run(rigged, videos):
     item, file = await rig.admin.find("den", episode.id)
     rig.admin.scan_now(item, file)
     result = rig.daemon.pool.result
-    one, two, claims = await asyncio.gather(result(file.key), result(file.key), rig.work())
-    assert (one is two, one.id, claims) == (True, 1, 1)
+    one, two, _ = await asyncio.gather(result(file.key), result(file.key), rig.work())
+    assert (one is two, one.id, len(rig.rows("scans"))) == (True, 1, 1)
 
 
 async def test_a_path_map_reads_the_mount_and_a_missing_mount_is_an_outage(rigged, videos, tmp_path):
@@ -170,16 +172,15 @@ async def test_bytes_set_aside_for_one_scan_discard_no_other_candidate(rigged, e
     await rig.start(paths=[{"server_path": "/media", "daily_budget_mb": 500}])
     await rig.tick("refresh")
     await rig.watch(episodes[0])
-    with rig.daemon.queue.claim() as claimed, rig.pipeline.access.allowance(claimed.file):
-        await rig.tick("poll", "refresh", after=10)
+    with rig.daemon.queue.claim() as claimed:
+        async with rig.pipeline.access.allowance(claimed.file, Meter()):
+            await rig.tick("poll", "refresh", after=10)
         assert (len(rig.waiting()), events("candidate_discarded")) == (4, [])
 
 
 class CrashingOnSiblings(ThreadScanner):
-    async def scan(self, request, seconds):
-        if request.siblings:
-            raise WorkerDied("The decoder crashed.")
-        return await super().scan(request, seconds)
+    async def learn(self, request, meter, patience):
+        raise WorkerDied("The decoder crashed.")
 
 
 async def test_a_sibling_that_crashes_the_decoder_does_not_make_an_episode_unreadable(rigged, videos):
@@ -216,7 +217,7 @@ async def test_a_stand_by_worker_outlives_a_database_error(rigged, monkeypatch):
         asked.release()
         raise StoreError("The database is locked.")
 
-    monkeypatch.setattr(rig.daemon.pipelines["attic"].standing, "due", locked)
+    monkeypatch.setattr(rig.daemon.pipelines["attic"].pending, "due", locked)
     rig.faults.add(Fault.STALL)
     rig.daemon.pool.start()
     async with asyncio.timeout(15):

@@ -20,7 +20,7 @@ from sidecar.media.meter import Cost
 from sidecar.model import Outcome, SegmentType, Theme
 from sidecar.pipeline import FEED_SECONDS, SOONEST_SETTLING_POLL
 from sidecar.runtime.clock import DAY
-from sidecar.upkeep.marks import MOST_MARKS
+from sidecar.upkeep.pending import MOST_CHANGES
 from tests.benchmarks.replay import costs
 from tests.benchmarks.replay.server import NAME, MemoryServer, item_id
 from tests.benchmarks.replay.viewers import COUNTS_AS_PLAYBACK, WEEK
@@ -167,9 +167,9 @@ class Replay:
         self._poll_soon()
 
     def _why_not_ready(self, name):
-        if not (wanted := self.pipeline.standing.strongest((NAME, name))):
+        if not (wanted := self.pipeline.pending.strongest((NAME, name))):
             return "not foreseen"
-        hold = self.pipeline.gate.hold(wanted)
+        hold = self.pipeline.admission.refusal(wanted)
         return hold.cause.value if hold else "not reached yet"
 
     def _stop(self, play):
@@ -210,7 +210,7 @@ class Replay:
         counters = await self.pipeline.jobs[job].tick(self.timeline.now())
         assert "failed" not in counters, f"the {job} job failed"
         if job != "feed":
-            self.pipeline.marks.take(MOST_MARKS)
+            self.pipeline.changes.take(MOST_CHANGES)
         return counters
 
 

@@ -1,0 +1,219 @@
+"""Takes servers' listings and workers' results, and answers what a file needs."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from sidecar.catalog.needs import Need, after_searches, is_outdated, need_of, unreadable_wait
+from sidecar.model import FileKey, Item, MediaFile, Record, Scan, ScanResult, SegmentType, Signature, Status, Theme
+from sidecar.runtime.bounded import BoundedMap
+from sidecar.runtime.clock import Clock
+from sidecar.store.rows import file_row
+from sidecar.store.store import Store
+from sidecar.store.themes import ThemeSearch
+
+REMEMBERED = 20_000  # more than the demand that can stand at once
+
+
+class LatestListing(NamedTuple):
+    listed_at: float
+    signature: Signature | None  # None once a read has shown the listing to be wrong
+
+
+class Answer(NamedTuple):
+    signature: Signature
+    series_id: str
+    series_name: str
+    need: Need
+
+
+class Catalog:
+    """Nothing else links a file to a scan, unlinks it, or remembers whether it is current."""
+
+    def __init__(self, store: Store, clock: Clock) -> None:
+        self._store, self._clock = store, clock
+        # Replies overtake each other, so a listing counts only if none that was asked for later has been seen.
+        self._latest: BoundedMap[FileKey, LatestListing] = BoundedMap(REMEMBERED)
+        # Pending demand asks at every poll, and the answer hardly ever changes.
+        self._answers: BoundedMap[FileKey, Answer] = BoundedMap(REMEMBERED)
+
+    def record(self, file: MediaFile) -> Record | None:
+        """What is stored about the file as it is listed here. What is stored about other content does not count."""
+        record = self._store.files.get(file.key)
+        return record if record and record.file.signature == file.signature else None
+
+    def was_replaced(self, file: MediaFile) -> bool:
+        """Whether it was scanned, but not as it now is."""
+        record = self.record(file)
+        return not (record and record.scan) and bool(self._store.scans.of_file(file.key, 1))
+
+    def needs(self, item: Item, file: MediaFile) -> Need:
+        answer = self._answers.get(file.key)
+        if answer and (answer.signature, answer.series_id) == (file.signature, item.series_id):
+            return answer.need
+        record, wanted = self.record(file), self.wanted_types(item)
+        if not (record and record.scan):
+            need = Need(wanted)
+        elif record.scan.result.unreadable:
+            retry_at = record.scan.finished_at + unreadable_wait(self._store.scans.times_unreadable(file))
+            due = self._clock.now() >= retry_at or any(map(is_outdated, record.scan.result.types))
+            return Need(wanted) if due else Need()
+        else:
+            need = self._need_of(item, record.scan.result)
+        self._answers[file.key] = Answer(file.signature, item.series_id, item.series_name, need)
+        return need
+
+    def wanted_types(self, item: Item) -> frozenset[SegmentType]:
+        return SegmentType.of(item.kind) - self._store.types_off.of(item)
+
+    def possible_matches(self, item: Item, file: MediaFile) -> list[ScanResult]:
+        """Results for content of this size that would leave less to scan, best first. The content hash decides."""
+        results = [
+            _uncovered(result, set(SegmentType)) for result in self._store.scans.results_of_size(file.signature.size)
+        ]
+        due, left = self.needs(item, file).scan, {result: self._need_of(item, result).scan for result in results}
+        return sorted((result for result in left if left[result] < due), key=lambda result: len(left[result]))
+
+    def themes(self, item: Item) -> tuple[Theme, ...]:
+        return self._store.themes.of(item) if item.series_id else ()
+
+    def newest_themes(self, item: Item) -> Mapping[SegmentType, int]:
+        return self._store.themes.newest_ids(item) if item.series_id else {}
+
+    def siblings(self, item: Item, limit: int) -> list[ScanResult]:
+        """The nearest scanned episodes' results."""
+        records = self._store.files.nearest_siblings(item, limit)
+        return [record.scan.result for record in records if record.scan and record.scan.result.duration]
+
+    def take_listing(self, item: Item, file: MediaFile) -> Record | None:
+        """Brings a stored file up to date, and unlinks its scan if it has changed. It adds no file."""
+        known = self._store.files.get(file.key)
+        if self._note_listing(item, file) and known and self._update(known, item, file):
+            return self._store.files.get(file.key)
+        return known
+
+    def take_identity(self, item: Item, file: MediaFile, content_hash: str) -> Record | None:
+        """For a file that an admin edits before any scan. None if it has changed since this listing."""
+        with self._store.database.write():
+            if record := self._admit(item, file):
+                self._store.files.set_content(file.key, content_hash, record.scan.id if record.scan else None)
+        return record and self._store.files.get(file.key)
+
+    def take_scan(self, item: Item, file: MediaFile, scan: Scan) -> Scan | None:
+        """The one transaction of a completed scan. None if the file has changed since this listing."""
+        with self._store.database.write():
+            if not (record := self._admit(item, file)):
+                return None
+            # A scan that could not even read the hash says nothing about which content this is.
+            same_content = scan.result.content_hash in ("", record.content_hash)
+            earlier = record.scan.result if record.scan else ScanResult(record.content_hash)
+            result = (earlier if same_content else ScanResult()).updated_by(scan.result)
+            self._store.files.set_content(file.key, result.content_hash)  # which may tie its series to another
+            scan = self._store.scans.add(replace(scan, result=self._after_searches(item, result)))
+            self._store.files.set_content(file.key, result.content_hash, scan.id)
+        self._answers.pop(file.key, None)
+        return scan
+
+    def take_themes(self, record: Record, search: ThemeSearch, themes: Sequence[Theme]) -> None:
+        """What came of a finished attempt to learn a theme from this file."""
+        item = record.item
+        with self._store.database.write():
+            self._store.themes.add_search(record, search)
+            for theme in themes:
+                self._store.themes.add(item, theme)
+            for sibling in () if themes else self._store.files.of_season(item):
+                if sibling.scan and (result := self._after_searches(item, sibling.scan.result)) != sibling.scan.result:
+                    self._store.scans.amend(sibling.scan, result)
+        self._forget_series(item)
+
+    def allow_new_search(self, item: Item) -> None:
+        """An admin's request is a reason to look for the season's theme again."""
+        if item.series_id and self._store.themes.searches_in_season(item):
+            self._store.themes.forget_searches_in_season(item)
+
+    def content_changed(self, key: FileKey) -> None:
+        """A read has shown that the bytes are not those that were scanned, whatever the server lists."""
+        self._latest[key] = LatestListing(time.monotonic(), None)
+        self._unlink(key)
+
+    def no_longer_covered(self, key: FileKey, kinds: set[SegmentType]) -> None:
+        """Another provider's markers of these types have gone, so they are ours to find."""
+        if kinds and (record := self._store.files.get(key)) and record.scan:
+            self._store.scans.amend(record.scan, _uncovered(record.scan.result, kinds))
+            self._answers.pop(key, None)
+
+    def has_left(self, record: Record, now: float) -> None:
+        self._store.files.mark_gone(record.file.key, now)
+
+    def retire(self, record: Record) -> None:
+        self._store.files.retire(record.file.key)
+        self._answers.pop(record.file.key, None)
+
+    def delete(self, record: Record) -> None:
+        with self._store.database.write():
+            self._store.files.delete(record.file.key)
+            self._store.themes.forget_if_unused(record.item)
+        self._answers.pop(record.file.key, None)
+
+    def _need_of(self, item: Item, result: ScanResult) -> Need:
+        wanted = self.wanted_types(item)
+        # Most files have all that a theme could give, and need no look at their series.
+        open_to_themes = any(part.type.has_theme and (not part.segments or part.learn_at) for part in result.types)
+        need = need_of(result, wanted, self.newest_themes(item) if open_to_themes else {})
+        return need if item.series_id else Need(need.scan)
+
+    def _after_searches(self, item: Item, result: ScanResult) -> ScanResult:
+        if not (item.series_id and any(part.learn_at is not None for part in result.types)):
+            return result
+        return after_searches(result, self._store.themes.searches_in_season(item), self.newest_themes(item))
+
+    def _note_listing(self, item: Item, file: MediaFile) -> bool:
+        """False if a later listing is already known."""
+        if item.listed_at < self._latest.get(file.key, LatestListing(0.0, None)).listed_at or not item.listed_at:
+            return False
+        self._latest[file.key] = LatestListing(item.listed_at, file.signature)
+        return True
+
+    def _admit(self, item: Item, file: MediaFile) -> Record | None:
+        """The file's record, which is added if there is none. None if a later listing shows other content."""
+        known = self.take_listing(item, file)
+        if file.key in self._latest and self._latest[file.key].signature != file.signature:
+            return None
+        if not known:
+            self._store.files.put(item, file)
+        return self.record(file)
+
+    def _update(self, known: Record, item: Item, file: MediaFile) -> bool:
+        """Nothing is written if nothing differs."""
+        if known.gone_at is None and file_row(known.listing, known.file) == file_row(item, file):
+            return False
+        with self._store.database.write():
+            self._store.files.put(item, file)
+            if known.file.signature != file.signature:
+                self._unlink(file.key)
+            elif known.gone_at is not None:
+                self._store.publications.flag_for_republish(file.key)
+        return True
+
+    def _unlink(self, key: FileKey) -> None:
+        with self._store.database.write():
+            self._store.files.set_content(key, "")
+            self._store.publications.flag_for_republish(key)
+        self._answers.pop(key, None)
+
+    def _forget_series(self, item: Item) -> None:
+        ids, name = self._store.themes.ids_of_same_series(item), item.series_name.casefold()
+        for key, answer in list(self._answers.items()):
+            if answer.series_id in ids or answer.series_name.casefold() == name:
+                del self._answers[key]
+
+
+def _uncovered(result: ScanResult, kinds: set[SegmentType]) -> ScanResult:
+    types = (
+        replace(part, status=Status.INTERRUPTED, note="")
+        if part.status is Status.COVERED and part.type in kinds
+        else part
+        for part in result.types
+    )
+    return replace(result, types=tuple(types))

@@ -1,0 +1,24 @@
+"""What all the servers' pipelines share."""
+
+from dataclasses import dataclass
+
+from sidecar.catalog.catalog import Catalog
+from sidecar.config.budgets import Budgets
+from sidecar.config.rules import Rules
+from sidecar.config.settings import Settings
+from sidecar.queue import CandidateQueue
+from sidecar.runtime.activity import Activity
+from sidecar.runtime.clock import Clock
+from sidecar.store.store import Store
+
+
+@dataclass(frozen=True)
+class Common:
+    settings: Settings
+    clock: Clock
+    store: Store
+    catalog: Catalog
+    queue: CandidateQueue
+    rules: Rules
+    budgets: Budgets
+    activity: Activity

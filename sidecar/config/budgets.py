@@ -1,0 +1,59 @@
+"""The daily byte budgets of metered paths."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sidecar.config.rules import Rules
+from sidecar.config.settings import MEGABYTE
+from sidecar.model import MediaFile
+from sidecar.runtime.clock import DAY, Clock
+
+
+class Budgets:
+    """A day is one of UTC. Start-up seeds today's count from the store. Each figure is None for an unmetered file."""
+
+    def __init__(self, rules: Rules, clock: Clock) -> None:
+        self._rules, self._clock = rules, clock
+        self._spent: Counter[str] = Counter()  # today, by folder
+        self._reserved: Counter[str] = Counter()  # by reads that are running
+        self._day = self.day_start()
+
+    def day_start(self) -> float:
+        return self._clock.now() // DAY * DAY
+
+    def daily(self, file: MediaFile) -> int | None:
+        return min(self._limits(file).values(), default=None)
+
+    def unspent(self, file: MediaFile) -> int | None:
+        return self._left(file, Counter())
+
+    def unreserved(self, file: MediaFile) -> int | None:
+        return self._left(file, self._reserved)
+
+    def spend(self, file: MediaFile, size: int) -> None:
+        self._roll_over()
+        self._spent.update(dict.fromkeys(self._limits(file), size))
+
+    @contextmanager
+    def reserve(self, file: MediaFile, size: int) -> Iterator[None]:
+        """Keeps two workers from both spending the last of a budget."""
+        shares = dict.fromkeys(self._limits(file), size)
+        self._reserved.update(shares)
+        try:
+            yield
+        finally:
+            self._reserved.subtract(shares)
+
+    def _left(self, file: MediaFile, reserved: Counter[str]) -> int | None:
+        self._roll_over()
+        left = (limit - self._spent[folder] - reserved[folder] for folder, limit in self._limits(file).items())
+        return min((max(0, size) for size in left), default=None)
+
+    def _limits(self, file: MediaFile) -> dict[str, int]:
+        rules = self._rules.file_rules(file)
+        return {rule.server_path: round(rule.daily_budget_mb * MEGABYTE) for rule in rules if rule.daily_budget_mb}
+
+    def _roll_over(self) -> None:
+        if self.day_start() != self._day:
+            self._day, self._spent = self.day_start(), Counter()

@@ -1,0 +1,55 @@
+"""Decides whether a candidate may be worked on now, and says why not."""
+
+from dataclasses import dataclass, replace
+
+from sidecar.catalog.catalog import Catalog
+from sidecar.demand.backoff import ScanBackoff
+from sidecar.demand.disks import Disks
+from sidecar.demand.eligibility import Eligibility
+from sidecar.demand.priority import learning_priority
+from sidecar.model import Candidate, Item
+from sidecar.queue import CandidateQueue
+from sidecar.runtime.activity import Cause, Refusal
+from sidecar.servers.link import Link
+
+CURRENT = Refusal(Cause.CURRENT, "Its scan is current.")
+THEME_PENDING = Refusal(Cause.THEME_PENDING, "Its series' theme is being learnt from another episode.")
+
+
+@dataclass(frozen=True)
+class Admission:
+    link: Link
+    catalog: Catalog
+    queue: CandidateQueue
+    eligibility: Eligibility
+    backoff: ScanBackoff
+    disks: Disks
+
+    def as_needed(self, candidate: Candidate) -> Candidate:
+        """A file that lacks only its series' theme stands for the job of learning it, which is weaker."""
+        if candidate.learning or not self.only_learning(candidate):
+            return candidate
+        return replace(candidate, learning=True, priority=learning_priority(candidate.priority))
+
+    def only_learning(self, candidate: Candidate) -> bool:
+        return not candidate.afresh and self.catalog.needs(candidate.item, candidate.file).learn is not None
+
+    def refusal(self, candidate: Candidate) -> Refusal | None:
+        if not (candidate.afresh or self.catalog.needs(candidate.item, candidate.file)):
+            return CURRENT
+        if refusal := self.eligibility.refusal(candidate.item, candidate.file):
+            return refusal
+        if not self.link.up:
+            return Refusal(Cause.SERVER_DOWN, self.link.problem)
+        if refusal := self.backoff.refusal(candidate):
+            return refusal
+        if self.only_learning(candidate) and any(
+            other.learning and other.key != candidate.key and _same_series(other.item, candidate.item)
+            for other in self.queue.in_flight()
+        ):
+            return THEME_PENDING
+        return self.disks.refusal(candidate.key) if candidate.reason.speculative else None
+
+
+def _same_series(one: Item, other: Item) -> bool:
+    return one.series_id == other.series_id if one.server == other.server else one.series_name == other.series_name

@@ -1,0 +1,61 @@
+"""Whether one server's disks are awake anyway, so that a speculative scan wakes none."""
+
+from collections.abc import Iterable
+
+from sidecar.model import FileKey
+from sidecar.runtime.activity import Cause, Refusal
+from sidecar.runtime.bounded import BoundedMap
+from sidecar.runtime.clock import Clock
+
+# How long a disk is taken to be awake after start-up or after a file was added; most spin down later than this.
+AWAKE_SECONDS = 600.0
+
+
+class Disks:
+    def __init__(self, clock: Clock, always_awake: bool) -> None:
+        self._clock, self._always_awake = clock, always_awake
+        self.watching = False
+        self.transcoding = False
+        self._awake_until: BoundedMap[FileKey, float] = BoundedMap(10_000)
+        self._all_asleep_at = 0.0
+        self._start_up_files: set[FileKey] = set()
+        self._start_up_ends = 0.0
+
+    @property
+    def may_speculate(self) -> bool:
+        return (self.watching or self._always_awake) and not self.transcoding
+
+    @property
+    def refuse_all_speculation(self) -> bool:
+        """They do so for most of the day, and then no speculative candidate need be looked up."""
+        return self.transcoding or not (self.may_speculate or self._clock.monotonic() < self._all_asleep_at)
+
+    def refusal(self, key: FileKey) -> Refusal | None:
+        """For a speculative scan."""
+        if self.transcoding:
+            return Refusal(Cause.TRANSCODING, "It can wait until the server has stopped transcoding.")
+        if not (self.may_speculate or self._is_awake(key)):
+            return Refusal(Cause.DISKS_ASLEEP, "It waits until someone is watching, so as not to wake a disk.")
+        return None
+
+    def wake(self, key: FileKey) -> None:
+        """This file's disk is awake anyway."""
+        self._awake_until[key] = self._all_asleep_at = self._clock.monotonic() + AWAKE_SECONDS
+
+    def start_up(self, keys: Iterable[FileKey]) -> None:
+        """These stay due while scans of them keep finishing. A large household's lists take hours to get through."""
+        self._start_up_files = set(keys)
+        self._prolong_start_up()
+
+    def was_read(self, key: FileKey) -> None:
+        """What the file still needs may follow while its disk spins."""
+        self.wake(key)
+        if key in self._start_up_files and self._clock.monotonic() < self._start_up_ends:
+            self._prolong_start_up()
+
+    def _prolong_start_up(self) -> None:
+        self._start_up_ends = self._all_asleep_at = self._clock.monotonic() + AWAKE_SECONDS
+
+    def _is_awake(self, key: FileKey) -> bool:
+        now = self._clock.monotonic()
+        return now < self._awake_until.get(key, 0.0) or (now < self._start_up_ends and key in self._start_up_files)

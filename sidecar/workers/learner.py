@@ -1,0 +1,146 @@
+"""The job of learning a series' theme. It can be interrupted, and goes on later from where it was."""
+
+from dataclasses import dataclass, replace
+
+import structlog
+
+from sidecar.common import Common
+from sidecar.demand.eligibility import Eligibility
+from sidecar.detect.request import LearnRequest, LearnResult, SiblingResult
+from sidecar.media.errors import Interrupted, MediaChanged
+from sidecar.media.location import Location
+from sidecar.media.meter import Meter
+from sidecar.model import Item, MediaFile, SegmentType, Status, TypeResult
+from sidecar.runtime.bounded import BoundedMap
+from sidecar.servers.isolation import ask_together
+from sidecar.servers.link import Link
+from sidecar.servers.server import place_of
+from sidecar.store.themes import ThemeSearch
+from sidecar.workers.access import Access, OverBudget
+from sidecar.workers.examiner import SIBLING_RESULTS
+from sidecar.workers.process import Scanner, WorkerDied
+
+SIBLINGS = 3
+MOST_UNFINISHED = 16  # each may hold a few megabytes of what it has heard
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """Learning from one episode, as far as it has come."""
+
+    item: Item
+    file: MediaFile
+    waiting: TypeResult
+    progress: bytes = b""
+    bytes_read: int = 0
+    crashed: bool = False
+
+
+class Learner:
+    def __init__(self, link: Link, common: Common, access: Access, eligibility: Eligibility) -> None:
+        self._link, self._access, self._eligibility = link, access, eligibility
+        self._catalog, self._clock, self._patience = common.catalog, common.clock, common.settings.scan.timeout_seconds
+        self._unfinished: BoundedMap[tuple[str, SegmentType], Attempt] = BoundedMap(MOST_UNFINISHED)
+
+    async def learn(self, item: Item, file: MediaFile, waiting: TypeResult, scanner: Scanner, meter: Meter) -> None:
+        """Stores what came of it. If it raises instead, what it had heard is kept for the series' next turn."""
+        series = item.series_id, waiting.type
+        attempt = self._unfinished.get(series)
+        if not (attempt and self._may_go_on(attempt, file)):
+            attempt = Attempt(item, file, waiting)
+        try:
+            result = await self._listen(attempt, scanner, meter)
+        except MediaChanged:
+            self._unfinished.pop(series, None)
+            if attempt.file.key == file.key:
+                raise
+            raise Interrupted("the episode that it began with has changed") from None
+        except WorkerDied as death:
+            if not attempt.crashed:
+                self._unfinished[series] = replace(attempt, crashed=True)
+                raise
+            # A neighbour may have been at fault, so no file is called unreadable.
+            result = LearnResult(Status.UNSURE, note=f"No theme could be learnt. {death} That happened twice.")
+        attempt = replace(
+            attempt, progress=result.progress or attempt.progress, bytes_read=attempt.bytes_read + meter.bytes_read
+        )
+        if result.status is Status.INTERRUPTED:
+            self._unfinished[series] = attempt
+            if meter.stop.is_set():
+                raise Interrupted("more urgent work is waiting")
+            raise OverBudget("Today's byte budget for its path ran out while a theme was being learnt.")
+        self._store(attempt, result)
+        self._unfinished.pop(series, None)
+
+    def _may_go_on(self, attempt: Attempt, claimed: MediaFile) -> bool:
+        still_waiting = self._catalog.needs(attempt.item, attempt.file).learn == attempt.waiting
+        return still_waiting and self._is_readable(attempt.item, attempt.file, claimed)
+
+    async def _listen(self, attempt: Attempt, scanner: Scanner, meter: Meter) -> LearnResult:
+        item, file = attempt.item, attempt.file
+        neighbours, results = await self._neighbours(item, file), self._catalog.siblings(item, SIBLING_RESULTS)
+        if not neighbours:
+            return LearnResult(
+                Status.UNSURE, note="No theme is known yet, and there is no other episode to learn one from."
+            )
+        async with self._access.allowance(file, meter) as allowance:
+            request = LearnRequest(
+                location=self._access.location(file),
+                type=attempt.waiting.type,
+                near=attempt.waiting.learn_at or 0.0,
+                siblings=neighbours,
+                byte_budget=allowance.size,
+                themes=self._catalog.themes(item),
+                sibling_results=tuple(SiblingResult(result.duration, result.segments) for result in results),
+                progress=attempt.progress,
+            )
+            result = await scanner.learn(request, meter, self._patience)
+        if result.status is Status.INTERRUPTED and not meter.stop.is_set():
+            if not allowance.metered or (result.progress == attempt.progress and not allowance.cut_short):
+                return LearnResult(Status.UNSURE, note="The byte budget ran out before a theme was learnt.")
+            if allowance.last_of_today:
+                self._access.exhaust(file)
+        return result
+
+    def _store(self, attempt: Attempt, result: LearnResult) -> None:
+        if not (record := self._catalog.record(attempt.file)):
+            return
+        kind, now = attempt.waiting.type, self._clock.now()
+        search = ThemeSearch(record.content_hash, kind, result.status, result.note, now, attempt.bytes_read)
+        self._catalog.take_themes(record, search, result.themes)
+        log.info(
+            "theme_learnt" if result.themes else "no_theme_learnt",
+            server=attempt.item.server,
+            title=attempt.item.title,
+            type=kind.value,
+            bytes_read=attempt.bytes_read,
+            **({"note": result.note} if result.note else {}),
+        )
+
+    async def _neighbours(self, item: Item, file: MediaFile) -> tuple[Location, ...]:
+        """Nearest first, and the same season before others."""
+        episodes = await self._link.server.episodes(item.series_id)
+        place = place_of(item, episodes)
+        if place is None:
+            return ()
+        others = [
+            (episode.season != item.season, abs(n - place), -n, episode.id)
+            for n, episode in enumerate(episodes)
+            if n != place
+        ]
+        near = await ask_together(self._link.server.items, [entry[-1] for entry in sorted(others)[: 2 * SIBLINGS]])
+        near.raise_if_all_failed()
+        readable = [
+            other
+            for batch in near.replies
+            for episode in batch
+            for other in episode.files[:1]
+            if not item.file(other.key.source_id) and self._is_readable(episode, other, file)
+        ]
+        return tuple(self._access.location(other) for other in readable[:SIBLINGS])
+
+    def _is_readable(self, item: Item, file: MediaFile, charged: MediaFile) -> bool:
+        """Within the rules, and under the same budgets as the file that the bytes are charged to."""
+        return not self._eligibility.refusal(item, file) and self._access.metered_alike(charged, file)

@@ -1,0 +1,33 @@
+"""Calls for the child process that go wrong, each after reading a megabyte unless it says otherwise."""
+
+import os
+import signal
+import time
+
+READ = 1_000_000
+
+
+def crash(meter):
+    meter.bytes_read += READ
+    os._exit(139)
+
+
+def hang(meter):
+    meter.bytes_read += READ
+    signal.pause()
+
+
+def crash_before_reading(meter):
+    os._exit(132)
+
+
+def lack_a_module(meter):
+    meter.bytes_read += READ
+    import a_module_that_is_missing  # noqa: F401
+
+
+def trickle(steps, pause, meter):
+    for _ in range(steps):
+        time.sleep(pause)
+        meter.bytes_read += 1
+    return "finished"
