@@ -62,7 +62,7 @@ class Admin:
         want = Want(item, Reason.ADMIN, source_id=file.key.source_id)
         candidate = candidates([want], self._daemon.clock.now())[file.key]
         pipeline.admission.backoff.clear(file.key)
-        self._daemon.catalog.allow_new_search(item)
+        self._daemon.catalog.series.allow_new_search(item)
         self._daemon.pool.stop_learning_from(file.key)
         pipeline.pending.request([candidate])
         return candidate

@@ -1,17 +1,16 @@
 """Takes servers' listings and workers' results, and answers what a file needs."""
 
 import time
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sidecar.catalog.needs import Need, after_searches, is_outdated, need_of, unreadable_wait
-from sidecar.model import FileKey, Item, MediaFile, Record, Scan, ScanResult, SegmentType, Signature, Status, Theme
+from sidecar.catalog.needs import Need, is_outdated, need_of, unreadable_wait
+from sidecar.catalog.series import SeriesCatalog
+from sidecar.model import FileKey, Item, MediaFile, Record, Scan, ScanResult, SegmentType, Signature, Status
 from sidecar.runtime.bounded import BoundedMap
 from sidecar.runtime.clock import Clock
 from sidecar.store.rows import file_row
 from sidecar.store.store import Store
-from sidecar.store.themes import ThemeSearch
 
 REMEMBERED = 20_000  # more than the demand that can stand at once
 
@@ -33,6 +32,7 @@ class Catalog:
 
     def __init__(self, store: Store, clock: Clock) -> None:
         self._store, self._clock = store, clock
+        self.series = SeriesCatalog(store, clock, self._forget_series)
         # Replies overtake each other, so a listing counts only if none that was asked for later has been seen.
         self._latest: BoundedMap[FileKey, LatestListing] = BoundedMap(REMEMBERED)
         # Pending demand asks at every poll, and the answer hardly ever changes.
@@ -69,17 +69,12 @@ class Catalog:
 
     def possible_matches(self, item: Item, file: MediaFile) -> list[ScanResult]:
         """Results for content of this size that would leave less to scan, best first. The content hash decides."""
-        results = [
-            _uncovered(result, set(SegmentType)) for result in self._store.scans.results_of_size(file.signature.size)
-        ]
+        newest: dict[str, ScanResult] = {}  # an older result for the same content may be one that was put right
+        for result in self._store.scans.results_of_size(file.signature.size):
+            newest.setdefault(result.content_hash, result)
+        results = [_uncovered(result, set(SegmentType)) for result in newest.values()]
         due, left = self.needs(item, file).scan, {result: self._need_of(item, result).scan for result in results}
         return sorted((result for result in left if left[result] < due), key=lambda result: len(left[result]))
-
-    def themes(self, item: Item) -> tuple[Theme, ...]:
-        return self._store.themes.of(item) if item.series_id else ()
-
-    def newest_themes(self, item: Item) -> Mapping[SegmentType, int]:
-        return self._store.themes.newest_ids(item) if item.series_id else {}
 
     def siblings(self, item: Item, limit: int) -> list[ScanResult]:
         """The nearest scanned episodes' results."""
@@ -110,27 +105,10 @@ class Catalog:
             earlier = record.scan.result if record.scan else ScanResult(record.content_hash)
             result = (earlier if same_content else ScanResult()).updated_by(scan.result)
             self._store.files.set_content(file.key, result.content_hash)  # which may tie its series to another
-            scan = self._store.scans.add(replace(scan, result=self._after_searches(item, result)))
+            scan = self._store.scans.add(replace(scan, result=self.series.after_searches(item, result)))
             self._store.files.set_content(file.key, result.content_hash, scan.id)
         self._answers.pop(file.key, None)
         return scan
-
-    def take_themes(self, record: Record, search: ThemeSearch, themes: Sequence[Theme]) -> None:
-        """What came of a finished attempt to learn a theme from this file."""
-        item = record.item
-        with self._store.database.write():
-            self._store.themes.add_search(record, search)
-            for theme in themes:
-                self._store.themes.add(item, theme)
-            for sibling in () if themes else self._store.files.of_season(item):
-                if sibling.scan and (result := self._after_searches(item, sibling.scan.result)) != sibling.scan.result:
-                    self._store.scans.amend(sibling.scan, result)
-        self._forget_series(item)
-
-    def allow_new_search(self, item: Item) -> None:
-        """An admin's request is a reason to look for the season's theme again."""
-        if item.series_id and self._store.themes.searches_in_season(item):
-            self._store.themes.forget_searches_in_season(item)
 
     def content_changed(self, key: FileKey) -> None:
         """A read has shown that the bytes are not those that were scanned, whatever the server lists."""
@@ -160,13 +138,8 @@ class Catalog:
         wanted = self.wanted_types(item)
         # Most files have all that a theme could give, and need no look at their series.
         open_to_themes = any(part.type.has_theme and (not part.segments or part.learn_at) for part in result.types)
-        need = need_of(result, wanted, self.newest_themes(item) if open_to_themes else {})
+        need = need_of(result, wanted, self.series.newest_themes(item) if open_to_themes else {})
         return need if item.series_id else Need(need.scan)
-
-    def _after_searches(self, item: Item, result: ScanResult) -> ScanResult:
-        if not (item.series_id and any(part.learn_at is not None for part in result.types)):
-            return result
-        return after_searches(result, self._store.themes.searches_in_season(item), self.newest_themes(item))
 
     def _note_listing(self, item: Item, file: MediaFile) -> bool:
         """False if a later listing is already known."""
@@ -203,7 +176,7 @@ class Catalog:
         self._answers.pop(key, None)
 
     def _forget_series(self, item: Item) -> None:
-        ids, name = self._store.themes.ids_of_same_series(item), item.series_name.casefold()
+        ids, name = {series_id for _, series_id in self._store.themes.same_series(item)}, item.series_name.casefold()
         for key, answer in list(self._answers.items()):
             if answer.series_id in ids or answer.series_name.casefold() == name:
                 del self._answers[key]

@@ -55,9 +55,10 @@ class Themes:
         sql = f"SELECT type, max(id) AS id FROM themes WHERE id IN ({THEME_IDS}) GROUP BY type"
         return {SegmentType(row["type"]): row["id"] for row in self._database.rows(sql, _series(item))}
 
-    def ids_of_same_series(self, item: Item) -> set[str]:
-        rows = self._database.rows(f"WITH {SAME_FILES} SELECT series_id FROM same_files", (item.server, item.series_id))
-        return {row["series_id"] for row in rows}
+    def same_series(self, item: Item) -> list[tuple[str, str]]:
+        """As (server, series id)."""
+        rows = self._database.rows(f"WITH {SAME_FILES} SELECT * FROM same_files", (item.server, item.series_id))
+        return [(row["server"], row["series_id"]) for row in rows]
 
     def searches_in_season(self, item: Item) -> list[ThemeSearch]:
         sql = f"SELECT * FROM theme_searches WHERE id IN ({SEARCH_IDS}) ORDER BY id"

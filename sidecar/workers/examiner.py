@@ -77,7 +77,7 @@ class Examiner:
         ]
         if not (wanted := wanted - covered):
             return ScanResult(types=tuple(skipped))
-        record, newest_themes = self._catalog.record(file), self._catalog.newest_themes(item)
+        record, newest_themes = self._catalog.record(file), self._catalog.series.newest_themes(item)
         earlier = record.scan.result.segments if record and record.scan else ()
         siblings = self._catalog.siblings(item, SIBLING_RESULTS)
         request = ScanRequest(
@@ -85,7 +85,7 @@ class Examiner:
             kind=item.kind,
             wanted=wanted,
             byte_budget=allowance.size - meter.bytes_read,
-            themes=self._catalog.themes(item),
+            themes=self._catalog.series.themes(item),
             sibling_results=tuple(SiblingResult(result.duration, result.segments) for result in siblings),
             stops=self._stops(item),
             settled=tuple(segment for segment in earlier if segment.type not in wanted),

@@ -92,7 +92,7 @@ class Learner:
                 near=attempt.waiting.learn_at or 0.0,
                 siblings=neighbours,
                 byte_budget=allowance.size,
-                themes=self._catalog.themes(item),
+                themes=self._catalog.series.themes(item),
                 sibling_results=tuple(SiblingResult(result.duration, result.segments) for result in results),
                 progress=attempt.progress,
             )
@@ -109,7 +109,7 @@ class Learner:
             return
         kind, now = attempt.waiting.type, self._clock.now()
         search = ThemeSearch(record.content_hash, kind, result.status, result.note, now, attempt.bytes_read)
-        self._catalog.take_themes(record, search, result.themes)
+        self._catalog.series.take_search(record, search, result.themes)
         log.info(
             "theme_learnt" if result.themes else "no_theme_learnt",
             server=attempt.item.server,
