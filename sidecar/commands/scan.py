@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from sidecar.admin.words import counted, size, timecode
 from sidecar.commands.client import ask, echo_json, echo_table, json_option, printable
 from sidecar.commands.common import config_option
 from sidecar.config.loading import load_settings
-from sidecar.console.words import counted, size, timecode
 from sidecar.runtime.errors import Problem
 from sidecar.servers.http import route
 

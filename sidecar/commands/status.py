@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
+from sidecar.admin.words import counted, share, size
 from sidecar.commands.client import ask, echo_json, echo_table, json_option, printable
 from sidecar.commands.common import config_option
 from sidecar.config.loading import load_settings
-from sidecar.console.words import counted, share, size
 
 WARNINGS = ("problem", "route_advice", "publish_problem", "coverage_doubt", "tracearr_problem")
 

@@ -8,9 +8,9 @@ from fastapi.responses import PlainTextResponse
 
 from sidecar.admin import doctor
 from sidecar.admin.actions import Admin
+from sidecar.admin.views import item, library, overview, shapes
+from sidecar.admin.views.explain import Case
 from sidecar.app import Daemon
-from sidecar.console import item, library, overview, shapes
-from sidecar.console.explain import Case
 from sidecar.console.inputs import NewSpans, Offset, Only, SearchText, SourceId, TheDaemon, Time, Version
 from sidecar.console.metrics import CONTENT_TYPE, exposition
 from sidecar.model import SegmentType

@@ -6,8 +6,8 @@ from fastapi import Depends, Query, Request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from sidecar.admin.actions import Admin
+from sidecar.admin.words import parse_time
 from sidecar.app import Daemon
-from sidecar.console.words import parse_time
 from sidecar.model import Item, MediaFile
 from sidecar.servers.replies import plain_id
 from sidecar.store.browse import Filter

@@ -7,7 +7,8 @@ from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.exceptions import HTTPException
 
-from sidecar.console import api, overview
+from sidecar.admin.views import overview
+from sidecar.console import api
 from sidecar.console.guard import SIGN_IN, address_of
 from sidecar.console.inputs import Offset, Only, SearchText, TheDaemon
 from sidecar.console.keys import COOKIE, SESSION_SECONDS, Keys

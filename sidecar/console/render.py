@@ -7,8 +7,8 @@ import jinja2
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
-from sidecar.console import words
-from sidecar.console.shapes import Hour
+from sidecar.admin import words
+from sidecar.admin.views.shapes import Hour
 from sidecar.runtime.clock import DAY, HOUR
 
 _templates = jinja2.Environment(

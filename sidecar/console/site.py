@@ -8,13 +8,13 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from sidecar.admin.actions import NotAllowed, Unknown
+from sidecar.admin.views.overview import release
+from sidecar.admin.words import sentence
 from sidecar.app import Daemon
 from sidecar.console import api, hooks, pages
 from sidecar.console.guard import Guard, wants_page
 from sidecar.console.keys import Keys
-from sidecar.console.overview import release
 from sidecar.console.render import page
-from sidecar.console.words import sentence
 from sidecar.runtime.errors import Problem
 
 # Any other problem is one that may pass: a server, the database, a decoder or a full backlog.

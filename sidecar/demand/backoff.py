@@ -15,6 +15,7 @@ class ScanBackoff:
         self._files: Backoff[FileKey] = Backoff(clock, first=30, longest=6 * HOUR)
         self._servers: Backoff[str] = Backoff(clock, first=30, longest=900, grace=2)
         self.causes: BoundedMap[FileKey, str] = BoundedMap(1000)  # of the files whose last attempt failed
+        self.failed_in_a_row = 0  # attempts, on any of the server's files
 
     def refusal(self, candidate: Candidate) -> Refusal | None:
         key = candidate.key
@@ -32,9 +33,11 @@ class ScanBackoff:
             self._servers.fail(key.server)
         self._files.fail(key)
         self.causes[key] = cause
+        self.failed_in_a_row += 1
 
     def clear(self, key: FileKey) -> None:
         """After a scan that worked, or when an admin asks for one."""
         self._files.clear(key)
         self._servers.clear(key.server)
         self.causes.pop(key, None)
+        self.failed_in_a_row = 0

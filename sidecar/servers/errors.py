@@ -25,6 +25,10 @@ class Misconfigured(ServerError):
     """The address or the key is wrong. Tell the admin, and keep trying in case a proxy is at fault."""
 
 
+class KeyRefused(Misconfigured):
+    """The server answers, but not to this key."""
+
+
 class Refused(ServerError):
     """The server is well but turned this one request down."""
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import httpx
 
-from sidecar.servers.errors import Failed, Misconfigured, NotFound, Refused, Unavailable
+from sidecar.servers.errors import Failed, KeyRefused, Misconfigured, NotFound, Refused, Unavailable
 
 Json = Any
 Query = Mapping[str, str | int | bool | None]
@@ -96,7 +96,7 @@ class Api:
             base = target.removesuffix(request.partition(" ")[2]).partition("/web/")[0].removesuffix("/web")
             raise Misconfigured(f"{self.url} redirects elsewhere. Set url to the final address, perhaps {base}.")
         if status in (401, 403):
-            raise Misconfigured(f"{self.url} refused the API key ({status}). Create a new key there and set api_key.")
+            raise KeyRefused(f"{self.url} refused the API key ({status}). Create a new key there and set api_key.")
         if status == 404:
             raise NotFound(f"The server has nothing at {request}.")
         if status == 500:

@@ -9,7 +9,7 @@ from sidecar.config.settings import ServerSettings
 from sidecar.model import Library
 from sidecar.runtime.clock import Clock
 from sidecar.servers.emby import Emby, emby_headers
-from sidecar.servers.errors import Misconfigured, Refused, ServerError, Unavailable
+from sidecar.servers.errors import KeyRefused, Misconfigured, Refused, ServerError, Unavailable
 from sidecar.servers.http import Api, Json
 from sidecar.servers.jellyfin import Jellyfin, jellyfin_headers
 from sidecar.servers.server import Identity, MediaServer
@@ -52,6 +52,7 @@ class Link:
         self.name, self._dial, self._clock = name, dial, clock
         self.libraries: list[Library] = []
         self.problem = "Not contacted yet."  # empty while it is up
+        self.key_refused = False
         self.down_since = clock.monotonic()
         self.last_seen: MediaServer | None = None
         self._retry_at = 0.0
@@ -81,7 +82,7 @@ class Link:
         self.libraries = await server.libraries() or self.libraries
 
     def mark_up(self, server: MediaServer) -> None:
-        self.last_seen, self.problem = server, ""
+        self.last_seen, self.problem, self.key_refused = server, "", False
         log.info("server_connected", server=self.name, kind=server.kind, version=server.identity.version)
 
     def mark_down(self, error: ServerError) -> None:
@@ -94,4 +95,4 @@ class Link:
                 log.error("server_misconfigured", server=self.name, cause=str(error))
             else:
                 log.warning("waiting_for_server", server=self.name, cause=str(error))
-        self.problem = str(error)
+        self.problem, self.key_refused = str(error), isinstance(error, KeyRefused)

@@ -208,6 +208,11 @@ class MediaServer(ABC):
         with expected_shape():
             return [(row["Id"], row.get("Name", "")) for row in rows if row.get("Type") == "Series"], self._parse(rows)
 
+    async def search_episodes(self, text: str, limit: int) -> list[Item]:
+        """By their own titles, without files. Asked for apart, so that they crowd out no series."""
+        rows, _ = await self._library_rows({"includeItemTypes": "Episode", "searchTerm": text}, 0, limit)
+        return self._parse(rows)
+
     async def _version_ids(self, version_id: str, user: User | None) -> list[str]:
         """For a server that names versions which it does not list."""
         return []

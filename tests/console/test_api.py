@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from sidecar.console.overview import MOST_VIEWERS
-from sidecar.console.shapes import State
-from sidecar.console.words import parse_time, share, timecode
+from sidecar.admin.views.overview import MOST_VIEWERS
+from sidecar.admin.views.shapes import State
+from sidecar.admin.words import parse_time, share, timecode
 from sidecar.runtime.activity import Cause
 from tests.console.scenes import PAGE, api, every_page, take_down
 from tests.rig import BOTH_SERVERS, credits, intro

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sidecar.console.library import PAGE_SIZE
+from sidecar.admin.views.library import PAGE_SIZE
 from sidecar.model import Outcome
 from tests.console.scenes import PAGE, api, scanned, take_down
 from tests.rig import BOTH_SERVERS, credits, intro

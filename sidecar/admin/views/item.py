@@ -3,10 +3,10 @@
 import base64
 
 from sidecar.admin.actions import Admin, NotAllowed, no_such_item
+from sidecar.admin.views import shapes
+from sidecar.admin.views.explain import Case
+from sidecar.admin.views.library import asking, from_store
 from sidecar.app import Daemon
-from sidecar.console import shapes
-from sidecar.console.explain import Case
-from sidecar.console.library import asking, from_store
 from sidecar.model import Item, MediaFile, SegmentType
 from sidecar.publish.plan import AT_THE_END
 from sidecar.servers.errors import ServerError, Unavailable

@@ -5,10 +5,10 @@ from heapq import nsmallest
 from importlib.metadata import version
 from itertools import islice
 
+from sidecar.admin.views import shapes
+from sidecar.admin.views.explain import Case
+from sidecar.admin.words import CAUSES, sentence
 from sidecar.app import Daemon
-from sidecar.console import shapes
-from sidecar.console.explain import Case
-from sidecar.console.words import CAUSES, sentence
 from sidecar.demand.playbacks import Playback
 from sidecar.pipeline import Pipeline
 from sidecar.queue import rank

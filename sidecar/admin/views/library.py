@@ -6,10 +6,10 @@ from contextlib import asynccontextmanager
 from statistics import median
 
 from sidecar.admin.actions import Admin, Unknown
+from sidecar.admin.views.explain import Case
+from sidecar.admin.views.shapes import Episode, File, Listing, Season, Series, State
+from sidecar.admin.words import timecode
 from sidecar.app import Daemon
-from sidecar.console.explain import Case
-from sidecar.console.shapes import Episode, File, Listing, Season, Series, State
-from sidecar.console.words import timecode
 from sidecar.model import Item, SegmentType
 from sidecar.pipeline import Pipeline
 from sidecar.servers.errors import ServerError, Unavailable

@@ -1,8 +1,8 @@
 """Answers "why does this have, or not have, a marker?". It reads the store and the queue, and changes nothing."""
 
+from sidecar.admin.views.shapes import File, State
+from sidecar.admin.words import REASONS, sentence
 from sidecar.app import Daemon
-from sidecar.console.shapes import File, State
-from sidecar.console.words import REASONS, sentence
 from sidecar.model import Edit, EditAction, Item, MediaFile, Outcome, Publication, SegmentType
 from sidecar.pipeline import Pipeline
 from sidecar.publish.plan import Plan
