@@ -1,5 +1,7 @@
 """Tracearr's watch history, through its public API v2."""
 
+from collections.abc import AsyncIterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import httpx
@@ -7,10 +9,10 @@ import structlog
 
 from sidecar.config.settings import Service
 from sidecar.model import Item, User
-from sidecar.runtime.clock import Clock
+from sidecar.runtime.clock import DAY, Clock
 from sidecar.servers.errors import NotFound, ServerError, Unavailable
 from sidecar.servers.http import Api, Json, Query, expected_shape
-from sidecar.servers.replies import from_date, to_date
+from sidecar.servers.replies import from_date, plain_id, to_date
 
 PAGE_SIZE = 100
 MOST_PAGES = 10  # newest first, so this bounds both the requests and how far back a busy server is seen
@@ -40,7 +42,8 @@ class Tracearr:
         self._api = Api(client, settings.url, {"Authorization": f"Bearer {settings.api_key.get_secret_value()}"})
         self.server_id, self._clock = server_id, clock
         self._plays: dict[str, Play] = {}
-        self._retry_at = 0.0
+        self._accounts: dict[str, User] = {}  # as the media server knows them, by Tracearr's id for the account
+        self._accounts_expire_at = self._retry_at = 0.0
         self.problem = ""
 
     async def history(self, since: float) -> list[Play]:
@@ -55,14 +58,34 @@ class Tracearr:
         return list(self._plays.values())
 
     async def _read(self, since: float) -> None:
-        query: Query = {"server_id": self.server_id or None, "since": to_date(since), "pageSize": PAGE_SIZE}
+        query: Query = {"server_id": self.server_id or None, "since": to_date(since)}
+        async for rows in self._pages("history", query):
+            with expected_shape():
+                rows = [row for row in rows if row.get("media_type") in ("episode", "movie") and row.get("rating_key")]
+                users = {row["id"]: row.get("user") or {} for row in rows}
+                await self._learn_accounts(list(users.values()))
+                self._plays |= {row["id"]: _parse_play(row, self._accounts[_account(users[row["id"]])]) for row in rows}
+
+    async def _learn_accounts(self, users: list[Json]) -> None:
+        """A play carries Tracearr's own name for the person. The rules name users as their server does."""
+        if self._clock.monotonic() >= self._accounts_expire_at:
+            self._accounts, self._accounts_expire_at = {}, self._clock.monotonic() + DAY
+        if all(_account(user) in self._accounts for user in users):
+            return
+        found = {_account(user): User(str(user.get("id") or ""), str(user.get("username") or "")) for user in users}
+        with suppress(NotFound):  # an older release has only those names
+            async for people in self._pages("users", {"include_removed": True}):
+                for account in (account for person in people for account in person["accounts"]):
+                    found[_account(account)] = User(plain_id(account["external_user_id"]), account["username"])
+        self._accounts |= found
+
+    async def _pages(self, name: str, query: Query) -> AsyncIterator[list[Json]]:
         cursor = None
         for _ in range(MOST_PAGES):
-            reply = await self._api.get("/api/v2/public/history", {**query, "cursor": cursor})
+            reply = await self._api.get(f"/api/v2/public/{name}", {**query, "pageSize": PAGE_SIZE, "cursor": cursor})
             with expected_shape():
-                videos = [row for row in reply["data"] if row.get("media_type") in ("episode", "movie")]
-                self._plays |= {row["id"]: _parse_play(row) for row in videos if row.get("rating_key")}
-                cursor = reply["meta"].get("nextCursor")
+                rows, cursor = reply["data"], reply["meta"].get("nextCursor")
+            yield rows
             if not cursor:
                 return
 
@@ -76,13 +99,16 @@ class Tracearr:
         self.problem = problem
 
 
-def _parse_play(row: Json) -> Play:
-    user = row.get("user") or {}
+def _account(user: Json) -> str:
+    return str(user.get("server_user_id") or user.get("id") or "")
+
+
+def _parse_play(row: Json, user: User) -> Play:
     return Play(
         item_id=str(row["rating_key"]),
         server_kind=str(row.get("server_type") or ""),
         name=str(row.get("show_title") or row.get("media_title") or ""),
-        user=User(str(user.get("id") or ""), str(user.get("username") or "")),
+        user=user,
         at=from_date(row.get("stopped_at") or row.get("started_at")),
         finished=bool(row.get("watched")),
     )

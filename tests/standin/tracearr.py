@@ -29,6 +29,8 @@ class Tracearr(WatchedServer):
         super().__init__(api_key, port, base_url)
         self.requests_per_minute, self._clock = requests_per_minute, clock
         self.has_v2 = True  # False is a release that is too old
+        self.has_users = True
+        self._people: dict[str, Json] = {}  # by their account's id
         self._plays: list[tuple[float, Json]] = []
         self._window_start, self._spent = -math.inf, 0
 
@@ -68,11 +70,18 @@ class Tracearr(WatchedServer):
             "total_duration_ms": round(runtime * 1000),
             "user": {"id": _own_id(user), "server_user_id": _own_id(server.library.server_id + user), "username": user},
         }
+        account = {
+            "server_user_id": row["user"]["server_user_id"],
+            "external_user_id": server.audience.user(user).id,
+            "username": user,
+        }
+        self._people[account["server_user_id"]] = {"id": row["user"]["id"], "accounts": [account]}
         self._plays.append((started, row))
         return row
 
     def routes(self) -> list[Route]:
-        return [Route("GET", "/api/v2/public/history", self._history)] if self.has_v2 else []
+        routes = [Route("GET", "/api/v2/public/history", self._history)] if self.has_v2 else []
+        return routes + ([Route("GET", "/api/v2/public/users", self._users)] if self.has_users else [])
 
     def admit(self, call: Call) -> Reply | None:
         if not call.path.startswith(f"{self.base_url}/"):
@@ -101,6 +110,12 @@ class Tracearr(WatchedServer):
             guid(query[name])
         plays = sorted(self._plays, key=lambda play: play[0], reverse=True)
         rows = [row for started, row in plays if since <= started <= until and _matches(row, query)]
+        return self._page(rows, query, size)
+
+    def _users(self, call: Call) -> Json:
+        return self._page(list(self._people.values()), dict(call.query), call.number("pageSize") or DEFAULT_PAGE_SIZE)
+
+    def _page(self, rows: list[Json], query: dict[str, str], size: int) -> Json:
         if "cursor" in query:
             cursors = [_cursor(row) for row in rows]
             if query["cursor"] not in cursors:
