@@ -73,7 +73,9 @@ async def get_season(daemon: TheDaemon, server: str, series_id: str, season: int
 @router.get("/api/doctor")
 async def get_doctor(daemon: TheDaemon) -> doctor.Report:
     """Runs the set-up checks, which read a few bytes of video."""
-    return await doctor.examine(daemon.settings, daemon.client, daemon.console_process, daemon.store.database)
+    usable = {name: line.publisher.routes.usable for name, line in daemon.pipelines.items() if line.link.up}
+    routes = {name: routes[0].name if routes else "" for name, routes in usable.items()}
+    return await doctor.examine(daemon.settings, daemon.client, daemon.console_process, daemon.store.database, routes)
 
 
 @router.get(ITEM)

@@ -8,11 +8,12 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 
-from sidecar.admin.doctor import SAMPLE_BYTES
+from sidecar.admin.checks.disk import SAMPLE_BYTES
 from sidecar.cli import main
 from sidecar.store.store import Store
-from tests.rig import BOTH_SERVERS
-from tests.standin import Fault, Tracearr
+from tests.rig import BOTH_SERVERS, credits
+from tests.standin import Dialect, Fault, PluginKind, Tracearr
+from tests.standin.recordings import JELLYFINS
 
 
 @pytest.fixture
@@ -117,7 +118,7 @@ async def test_the_data_folder(rig, video):
     Store(rig.folder / "data").close()
     database = rig.folder / "data" / "sidecar.db"
     with closing(sqlite3.connect(database)) as connection, connection:
-        connection.execute("UPDATE _sqlite_migrations SET name = 'from_the_future'")
+        connection.execute("UPDATE _sqlite_migrations SET name = 'from_the_future_' || name")
     assert "newer sidecar" in (await failures(rig))["data folder"]
     database.write_bytes(b"not a database" * 100)
     assert "damaged" in (await failures(rig))["data folder"]
@@ -129,3 +130,100 @@ async def test_tracearr(rig):
         section = f"[tracearr]\nurl = '{tracearr.url}'\napi_key = "
         assert await failures(rig, f"{section}'{tracearr.api_key}'") == {}
         assert list(await failures(rig, f"{section}'wrong'")) == ["Tracearr"]
+
+
+@pytest.mark.parametrize("dialect", JELLYFINS)
+async def test_the_middle_of_a_file_is_read_in_each_library_that_is_not_excluded(rigged, video, dialect):
+    rig = rigged(dialect, plugins=())
+    films = [
+        rig.library.add_film(name, video, library=name, runtime=100, link_target=f"/cloud/{name}.mkv")
+        for name in ("Films", "Kids", "Private")
+    ]
+    rig.library.add_collection("Sea", films[0])
+    assert list(await failures(rig, "[exclude]\nlibraries = ['Private']")) == ["marker plugin"]
+    assert [film.reads.bytes for film in films] == [65_536, 65_536, 0]
+    assert {sent.range for sent in rig.server.requests if sent.range} == {"bytes=17232-82767"}
+
+
+async def test_a_library_that_cannot_be_read_is_named(rig, tmp_path):
+    rig.library.add_film("Gone", library="Unmounted")
+    assert "in Unmounted, cannot be read" in (await failures(rig))["range reads"]
+
+
+async def test_a_path_map_may_name_the_targets_of_symlinks(rigged, video):
+    rig = rigged(Dialect.JELLYFIN_10_11)
+    rig.library.add_film("Tide", video, runtime=100, link_target="/cloud/a.mkv")
+    assert await failures(rig, mapped("/cloud", video.parent)) == {}
+    assert rig.server.reads.requests == 0
+
+
+@pytest.mark.parametrize(("dialect", "grade"), [(Dialect.JELLYFIN_10_11, "warning"), (Dialect.JELLYFIN_12, "failed")])
+async def test_a_library_where_the_plugin_is_turned_off_is_named(rigged, video, dialect, grade):
+    rig = rigged(dialect)
+    rig.library.add_film("Tide", video, runtime=100)
+    rig.library.disabled_providers["Films"] = ["Media Preview Bridge"]
+    said = "marker plugin (den): Media Preview Bridge is turned off for the library Films"
+    assert f"{grade:<8}{said}" in (await doctor(rig)).output
+    assert said not in (await doctor(rig, "[exclude]\nlibraries = ['Films']")).output
+
+
+async def test_a_feed_that_repeats_itself(rig):
+    rig.library.feed_ignores_dates = True
+    assert "warning change feed (den)" in (await doctor(rig)).output
+
+
+async def test_a_missing_plugin_is_told_from_a_disabled_one(rigged):
+    rig = rigged(plugins=())
+    fix = (await failures(rig))["marker plugin"]
+    assert "manifest.json" in fix and "restart the server" in fix
+    rig.server.install(PluginKind.BRIDGE).active = False
+    assert "Media Preview Bridge is disabled. Enable it" in (await failures(rig))["marker plugin"]
+
+
+async def test_writes_that_fail(rig):
+    (episode,) = rig.add_series(1)
+    await rig.start()
+    rig.faults.add(Fault.SERVER_ERROR, "writes")
+    await rig.found(episode, credits(1700, 1800))
+    assert "Publishing fails for 1 file" in (await failures(rig))["marker plugin"]
+    rig.faults.clear()
+    await rig.tick("changes", after=60)
+    assert "marker plugin" not in await failures(rig)
+
+
+async def test_a_plugin_that_the_daemon_has_not_noticed(rigged):
+    rig = await rigged(plugins=()).start()
+    await rig.found(rig.add_series(1)[0], credits(1700, 1800))
+    rig.server.install(PluginKind.BRIDGE)
+    assert "has not begun to use it" in (await doctor(rig)).output
+    await rig.tick("refresh", "reconcile")
+    assert "ok      marker plugin" in (await doctor(rig)).output
+
+
+async def test_an_item_stops_naming_a_removed_plugin_and_keeps_its_markers_if_it_returns(rig):
+    (episode,) = rig.add_series(1)
+    await rig.start()
+    await rig.found(episode, credits(1700, 1800))
+    for active in (False, True):
+        rig.server.plugin(PluginKind.BRIDGE).active = active
+        await rig.tick("refresh", "reconcile")
+        sent = rig.publication(episode)
+        assert (len(sent.markers), "is disabled" in sent.note) == (active, not active)
+
+
+@pytest.mark.parametrize(
+    ("setting", "idle", "working"),
+    [
+        ("paths", ["/mnt/user/Films", "/mnt/user/*/Extras"], ["/media/Films/Extras", "/media/*/Extras", "*.iso"]),
+        ("users", ["Mum,Kids"], ["mum", "Kids"]),
+        ("series", ["Harbor", "Harb"], ["harbour"]),
+    ],
+)
+async def test_rules_that_match_nothing(rig, setting, idle, working):
+    series = rig.library.add_series("Harbour")
+    rig.library.add_episode(series, 1, 1, form="strm")
+    users = [rig.audience.user(name) for name in ("Mum", "Kids")]
+    by_id = {"users": [users[0].id], "series": [series.id]}.get(setting, [])
+    result = await doctor(rig, f"[exclude]\n{setting} = {[*idle, *working, *by_id]}", "--json")
+    warnings = [check["detail"] for check in json.loads(result.stdout)["checks"] if check["result"] == "warning"]
+    assert [warning.split("'")[1] for warning in warnings] == idle

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sidecar.publish.routes.bridge import PING, EmbyBridge, JellyfinBridge
+from sidecar.publish.routes.bridge import PING, Bridge, EmbyBridge, JellyfinBridge
 from sidecar.publish.routes.chapter_api import ChapterApi
 from sidecar.publish.routes.route import Route
 from sidecar.publish.routes.segments_api import PROBE, IntroSkipper, SegmentsApi
@@ -10,11 +10,22 @@ from sidecar.publish.routes.timestamps import INTRO_SKIPPER_ID, Timestamps
 from sidecar.servers.emby import Emby
 from sidecar.servers.errors import Refused, ServerError
 from sidecar.servers.http import Json, expected_shape
-from sidecar.servers.server import MediaServer
+from sidecar.servers.server import MediaServer, Plugin
 
 JELLYFIN_BRIDGE_ID = "c2cb9bf97c5d4f1a9a072d6f5e5b0001"
+EMBY_BRIDGE_ID = "8d6c1b3e2f4a4c5d9e7f0a1b2c3d4e5f"
 SEGMENTS_API_ID = "6f0aaab5e2514a6db8d5bc8c65222051"
 CHAPTER_API_ID = "64d8705ec1e2401f9b642592aebde8eb"
+MARKER_PLUGIN_IDS = {JELLYFIN_BRIDGE_ID, EMBY_BRIDGE_ID, SEGMENTS_API_ID, CHAPTER_API_ID, INTRO_SKIPPER_ID}
+BRIDGE_REPOSITORY = "https://stevezau.github.io/media_preview_generator/jellyfin-plugin/manifest.json"
+NO_PLUGIN = "has no plugin that takes markers"
+# By the status of a plugin that is installed and not running.
+REMEDIES = {
+    "Disabled": "is disabled. Enable it under Dashboard, Plugins, and restart the server.",
+    "Restart": "is waiting for a restart. Restart the server.",
+    "Malfunctioned": "failed to load. Update it, and restart the server.",
+    "NotSupported": "was built for another version. Update it, and restart the server.",
+}
 
 
 @dataclass(frozen=True)
@@ -25,20 +36,21 @@ class Routes:
 
 
 async def discover(server: MediaServer, allow_overwrite: bool) -> Routes:
-    installed = {plugin.id for plugin in await server.plugins()}
+    plugins = await server.plugins()
     try:
         with expected_shape():
-            return await _choose(server, installed, allow_overwrite)
+            return await _choose(server, plugins, allow_overwrite)
     except ServerError as error:
         # If the server itself still answers, one broken plugin must not stop the scanning.
         await server.plugins()
         return Routes(advice=f"A marker plugin does not answer as it should; update or remove it. {error}", unsure=True)
 
 
-async def _choose(server: MediaServer, installed: set[str], allow_overwrite: bool) -> Routes:
-    emby = isinstance(server, Emby)
-    # The id of Emby's Bridge is not published, so only its ping can show it.
-    ping = await _probe(server, PING) if emby or JELLYFIN_BRIDGE_ID in installed else None
+async def _choose(server: MediaServer, plugins: list[Plugin], allow_overwrite: bool) -> Routes:
+    emby, installed = isinstance(server, Emby), {plugin.id for plugin in plugins}
+    # The id of Emby's Bridge has only been read in its source, so its name counts too.
+    bridged = installed & {JELLYFIN_BRIDGE_ID, EMBY_BRIDGE_ID} or any(Bridge.name in one.name for one in plugins)
+    ping = await _probe(server, PING) if bridged else None
     kinds: list[type[Route]] = []
     if isinstance(ping, dict) and "markers" in (ping.get("features") or ping.get("Features") or ()):
         kinds.append(EmbyBridge if emby else JellyfinBridge)
@@ -52,22 +64,31 @@ async def _choose(server: MediaServer, installed: set[str], allow_overwrite: boo
         kinds.append(Timestamps)
     if kinds:
         return Routes(tuple(kind(server.api) for kind in kinds))
-    fix = "Update Media Preview Bridge: this build has no markers." if ping else _what_to_install(server, installed)
-    return Routes(advice=f"{server.kind} {server.identity.version} has no plugin that takes markers. {fix}")
+    old_bridge = "Update Media Preview Bridge and restart the server: this build has no markers."
+    fix = old_bridge if ping else await _what_to_start(server) or _what_to_install(server, installed)
+    return Routes(advice=f"{server.kind} {server.identity.version} {NO_PLUGIN}. {fix}")
+
+
+async def _what_to_start(server: MediaServer) -> str:
+    stopped = (
+        one for one in await server.installed_plugins() if one.id in MARKER_PLUGIN_IDS and one.status in REMEDIES
+    )
+    return next((f"{plugin.name} {REMEDIES[plugin.status]}" for plugin in stopped), "")
 
 
 def _what_to_install(server: MediaServer, installed: set[str]) -> str:
     release = server.identity.release
     if isinstance(server, Emby):
-        return "Install Media Preview Bridge for Emby." if release >= (4, 9) else "Install the Chapter API plugin."
+        bridge = "Media Preview Bridge for Emby, from the project stevezau/media_preview_generator,"
+        return f"Install {bridge if release >= (4, 9) else 'the Chapter API plugin'} and restart the server."
     if release >= (10, 11):
-        return "Install Media Preview Bridge or Intro Skipper."
+        return f"Install Media Preview Bridge from the repository {BRIDGE_REPOSITORY} and restart the server."
     if release < (10, 10):
         return "Upgrade to Jellyfin 10.10 or later."
     overwrite = (
         ", or set publish.allow_overwrite to write through Intro Skipper" if INTRO_SKIPPER_ID in installed else ""
     )
-    return f"Install the MediaSegments API plugin{overwrite}."
+    return f"Install the MediaSegments API plugin from Intro Skipper's repository and restart the server{overwrite}."
 
 
 async def _probe(server: MediaServer, path: str) -> Json:

@@ -1,0 +1,1 @@
+"""The checks that `sidecar doctor` makes, a file for each subject."""
