@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from sidecar.model import Edit, EditAction, Item, Marker, MediaFile, Record, Segment, SegmentType
+from sidecar.publish.clocks import clock_gap, late_start, safe_on_both
 from sidecar.publish.routes.route import TOLERANCE, same
 
 AT_THE_END = 0.5  # credits that end this close to the end of the file have nothing after them
@@ -30,7 +31,10 @@ def plan_segments(record: Record, edits: Sequence[Edit], start_delay: float) -> 
         plan.segments += [Segment(edit.type, start, end, edit.action, 1.0, evidence) for start, end in edit.spans]
     by_admin, edited = list(plan.segments), {edit.type for edit in edits}
     duration = (record.scan and record.scan.result.duration) or runtime
-    in_doubt = abs(duration - runtime) > max(LENGTH_DOUBT_SECONDS, LENGTH_DOUBT_SHARE * runtime)
+    late = late_start(record)
+    unexplained = min(abs(duration - runtime), abs(duration + late - runtime))
+    in_doubt = unexplained > max(LENGTH_DOUBT_SECONDS, LENGTH_DOUBT_SHARE * runtime)
+    gap = clock_gap(late, 0.0 if in_doubt else runtime - duration)
     for segment in record.scan.result.segments if record.scan else ():
         if segment.type in edited or any(_overlap(segment, other) for other in by_admin):
             continue
@@ -47,13 +51,18 @@ def plan_segments(record: Record, edits: Sequence[Edit], start_delay: float) -> 
 
     def finish(segment: Segment) -> Segment:
         typed = segment.source == EditAction.EDIT
-        last = runtime if typed or in_doubt else min(duration, runtime)
+        last = runtime if in_doubt or (typed and not gap) else min(duration, runtime)
         to_the_end = segment.type is SegmentType.CREDITS and segment.end >= last - AT_THE_END
+        segment = safe_on_both(segment, gap, either_clock=typed)
         end = runtime if to_the_end else min(round(segment.end, 3), runtime)
         return replace(segment, start=round(segment.start + (0.0 if typed else start_delay), 3), end=end)
 
     finished = sorted(map(finish, plan.segments), key=lambda segment: segment.start)
     plan.segments = [segment for segment in finished if segment.length >= SHORTEST]
+    if gap and len(plan.segments) < len(finished):
+        plan.notes.append(
+            f"Players' clocks can differ by {gap:.0f} s on this file, which leaves too little of a marker."
+        )
     return plan
 
 

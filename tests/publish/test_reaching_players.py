@@ -15,12 +15,12 @@ from tests.standin import Dialect, Fault, PluginKind
 @pytest.mark.parametrize(
     ("dialect", "plugins", "advice"),
     [
-        (Dialect.JELLYFIN_12, [], "Install Media Preview Bridge or Intro Skipper."),
+        (Dialect.JELLYFIN_12, [], "Install Media Preview Bridge from the repository"),
         (Dialect.JELLYFIN_10_11, [PluginKind.OLD_BRIDGE], "Update Media Preview Bridge"),
-        (Dialect.JELLYFIN_10_10, [], "Install the MediaSegments API plugin."),
+        (Dialect.JELLYFIN_10_10, [], "Install the MediaSegments API plugin"),
         (Dialect.JELLYFIN_10_10, [PluginKind.INTRO_SKIPPER_A], "publish.allow_overwrite"),
-        (Dialect.EMBY_4_9, [], "Install Media Preview Bridge for Emby."),
-        (Dialect.EMBY_4_8, [], "Install the Chapter API plugin."),
+        (Dialect.EMBY_4_9, [], "Install Media Preview Bridge for Emby"),
+        (Dialect.EMBY_4_8, [], "Install the Chapter API plugin"),
     ],
 )
 async def test_with_no_plugin_one_line_says_what_to_install(rigged, events, dialect, plugins, advice):
@@ -101,7 +101,7 @@ async def test_a_dry_run_only_logs(rigged, events):
 @pytest.mark.parametrize(
     ("duration", "found", "decision", "marked"),
     [
-        (1790, (1700, 1790), None, (1700, 1800)),
+        (1790, (1700, 1790), None, (1710, 1800)),  # the other ten seconds may come first
         (1830, (1700, 1830), None, (1700, 1800)),
         (1830, (1700, 1805), None, None),
         (900, (800, 900), None, None),
