@@ -63,10 +63,10 @@ class Pipeline:
         self.pending = PendingDemand(common.queue, self.admission, common.activity, wake_workers)
         self.planner = Planner(common, self.admission, self.pending, tracearr, self._recheck)
 
-        self.publisher = Publisher(link, common)
+        self.access = Access(link, common)
+        self.publisher = Publisher(link, common, self.access.read_hash)
         self._auto_skip = AutoSkip(link, store, self.publisher, settings.auto_skip, settings.publish.dry_run)
 
-        self.access = Access(link, common)
         self.scanning = Scanning(
             common=common,
             admission=self.admission,

@@ -74,8 +74,8 @@ async def _follow_plays(server: MediaServer, plays: list[Play], ids_are_ours: bo
     for play in plays:
         if play.server_kind.casefold() == server.kind.casefold():
             latest.setdefault((play.user.id, play.name), play)
-    listed = await ask_together(server.items, list({play.item_id for play in latest.values()}))
-    items = {item.id: item for batch in listed.replies for item in batch}
+    listed = await ask_together(server.look_up, list({play.item_id for play in latest.values()}))
+    items = {item_id: item for batch in listed.replies for item_id, item in batch.items()}
 
     async def follow(play: Play) -> None:
         if (item := items.get(play.item_id)) and (ids_are_ours or play.describes(item)):

@@ -40,7 +40,9 @@ class LiveDemand:
         """Takes the server's newer description of an item, without another request."""
         for item_id, run in self.runs.items():
             following = tuple(item if episode.id == item.id else episode for episode in run.following)
-            self.runs[item_id] = Run(item if item_id == item.id else run.item, following, run.problem)
+            self.runs[item_id] = Run(
+                item if (run.item.id if run.item else item_id) == item.id else run.item, following, run.problem
+            )
 
     async def look_up(self, server: MediaServer, playbacks: Sequence[Playback]) -> list[Item]:
         """Asks once per item, however many watch it and however long. Returns what was fetched."""
@@ -53,17 +55,18 @@ class LiveDemand:
         unfinished = {item.id: item for item in due}
 
         async def follow(item: Item) -> None:
-            following = await server.following(item, self._lookahead) if item.series_id and self._lookahead else []
+            listed = found.get(item.id, item)  # it has another id if the session names a second version
+            following = await server.following(listed, self._lookahead) if listed.series_id and self._lookahead else []
             self.runs[item.id] = Run(found.get(item.id), tuple(following))
             self._outdated.discard(item.id)
             fetched.extend(following)
             del unfinished[item.id]
 
         try:
-            listed = await ask_together(server.items, list(unfinished))
-            found |= {item.id: item for batch in listed.replies for item in batch}
+            listed = await ask_together(server.look_up, list(unfinished))
+            found |= {item_id: item for batch in listed.replies for item_id, item in batch.items()}
             causes = dict(listed.failures)
-            followed = await ask_each(follow, [found.get(item.id, item) for item in due if item.id not in causes])
+            followed = await ask_each(follow, [item for item in due if item.id not in causes])
             causes |= {item.id: error for item, error in followed.failures}
         except ServerError as error:
             if isinstance(error, Unavailable) and error.retry_after:

@@ -46,7 +46,9 @@ class AutoSkip:
     async def _skip(self, playback: Playback, segment: Segment) -> None:
         # The file may have been replaced, and a session is a device that may be playing something else by now.
         seen = playback.session
-        _, records = await self._publisher.checked(seen.item.id)
+        # A session may name a second version by an id that the server does not list.
+        stored = self._store.files.get(FileKey(self._link.name, seen.source_id))
+        _, records = await self._publisher.checked((stored or seen).item.id)
         now = next((session for session in await self._link.server.sessions() if session.id == seen.id), None)
         if (
             not now

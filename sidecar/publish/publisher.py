@@ -1,12 +1,13 @@
 """Makes one server, and the EDL files, agree with the store. Every step is safe to repeat."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 import structlog
 
 from sidecar.common import Common
+from sidecar.media.errors import MediaChanged, MediaUnavailable
 from sidecar.model import FileKey, Item, Marker, MediaFile, Publication, Record, Segment, SegmentType, Status
 from sidecar.publish.plan import Plan, plan_markers, plan_segments, split_by_owner, yield_to
 from sidecar.publish.routes.discovery import Routes, discover
@@ -24,7 +25,8 @@ log = structlog.get_logger()
 
 
 class Publisher:
-    def __init__(self, link: Link, common: Common) -> None:
+    def __init__(self, link: Link, common: Common, read_hash: Callable[[Item, MediaFile], Awaitable[str]]) -> None:
+        self._read_hash = read_hash
         self._link, self._store, self._catalog = link, common.store, common.catalog
         self._settings, self._activity = common.settings.publish, common.activity
         # EDL files and auto-skip work from our own segments, whatever another provider has marked.
@@ -158,7 +160,9 @@ class Publisher:
         if not (segments or recorded):
             return []
         if not (route := await self._route(before.route if recorded else "")):
-            return [self.routes.advice] if segments or before.markers else []
+            if listed and before.markers:
+                await self._note_what_is_hidden(file, before)
+            return [self.routes.advice] if segments or before.markers or not listed else []
         server = self._link.server
         one_per_type = listed and await route.one_per_type(file)
         wanted, notes = plan_markers(
@@ -180,13 +184,26 @@ class Publisher:
             disowned = await route.disowned(file, shown)
             shown, foreign = without(shown, disowned), foreign + disowned
         wanted, yielded = yield_to(wanted, foreign, one_per_type)
+        change = Change(item, file, wanted, shown, hidden, foreign, lambda: self._still_scanned(item, file))
         try:
-            return (
-                notes + yielded + await self._change(route, Change(item, file, wanted, shown, hidden, foreign), before)
-            )
+            return notes + yielded + await self._change(route, change, before)
         except Declined as refusal:
             self._update(file.key, markers=tuple(shown), unconfirmed=tuple(_unlike(hidden, wanted)))
             return [str(refusal)]
+
+    async def _still_scanned(self, item: Item, file: MediaFile) -> bool:
+        record = self._store.files.get(file.key)
+        try:
+            return record is not None and record.content_hash == await self._read_hash(item, file)
+        except MediaChanged:
+            return False
+        except MediaUnavailable as error:
+            raise Refused(f"The file cannot be compared with its scan: {error}.") from None
+
+    async def _note_what_is_hidden(self, file: MediaFile, before: Publication) -> None:
+        """Jellyfin hides a removed plugin's markers. Should it come back with them, they are still ours."""
+        shown, hidden, _ = split_by_owner(await self._link.server.markers(file), before.markers, by_id=False)
+        self._update(file.key, markers=tuple(shown), unconfirmed=(*before.unconfirmed, *hidden))
 
     async def _route(self, holding: str) -> Route | None:
         """A file stays with the route that holds its markers, or they would be shown twice."""

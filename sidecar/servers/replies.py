@@ -11,6 +11,7 @@ from sidecar.servers.tags import make_tag
 TICKS_PER_SECOND = 10_000_000
 KINDS = {"Episode": ItemKind.EPISODE, "Movie": ItemKind.MOVIE}
 DISC_CONTAINERS = {"iso", "bluray", "blurayiso", "dvd", "dvdiso", "bdmv"}
+QUEUE_KEPT = 20
 
 
 def to_ticks(seconds: float) -> int:
@@ -88,6 +89,7 @@ def parse_session(server: str, row: Json) -> Session | None:
         transcoding=state.get("PlayMethod") == "Transcode"
         and not (row.get("TranscodingInfo") or {}).get("IsVideoDirect"),
         seekable=bool(row.get("SupportsRemoteControl") and state.get("CanSeek")),
+        queue=_upcoming(row, (item.id, _text(state, "MediaSourceId"))),
     )
 
 
@@ -100,7 +102,18 @@ def parse_library(row: Json) -> Library:
     # Where an Emby folder has a network share set, its items' paths may be in that form.
     shares = [info.get("NetworkPath") for info in options.get("PathInfos") or ()]
     folders = (*(row.get("Locations") or ()), *filter(None, shares))
-    return Library(_text(row, "ItemId"), _text(row, "Name"), folders)
+    turned_off = tuple(map(str, options.get("DisabledMediaSegmentProviders") or ()))
+    return Library(_text(row, "ItemId"), _text(row, "Name"), folders, turned_off)
+
+
+def _upcoming(session: Json, playing_ids: tuple[str, ...]) -> tuple[str, ...]:
+    """Jellyfin 12 shows the last playback's queue until the first item ends, so the queue must name this very entry."""
+    entries = [entry for entry in session.get("NowPlayingQueue") or () if isinstance(entry, dict)]
+    entry_id = session.get("PlaylistItemId")
+    for place, entry in enumerate(entries):
+        if entry_id and entry.get("PlaylistItemId") == entry_id and entry.get("Id") in playing_ids:
+            return tuple(_text(later, "Id") for later in entries[place + 1 :][:QUEUE_KEPT])
+    return ()
 
 
 def _parse_file(server: str, row: Json, source: Json) -> MediaFile:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 
 from sidecar.common import Common
 from sidecar.config.settings import MEGABYTE
-from sidecar.media.errors import Interrupted
+from sidecar.media.errors import Interrupted, MediaUnavailable
+from sidecar.media.identity import BLOCK, identify
 from sidecar.media.location import Location
 from sidecar.media.meter import Meter
-from sidecar.model import MediaFile
+from sidecar.model import Item, MediaFile
 from sidecar.runtime.errors import Problem
 from sidecar.servers.link import Link
 
@@ -44,6 +45,17 @@ class Access:
         rate = self._rules.read_rate(file)
         # Split evenly, so that all the workers together keep to it.
         return replace(location, bytes_per_second=round(rate / self._settings.workers) if rate else None)
+
+    async def read_hash(self, item: Item, file: MediaFile) -> str:
+        """For a check outside any scan. Raises `MediaUnavailable`."""
+        unspent, meter = self._budgets.unspent(file), Meter()
+        if file.obstacle or self._rules.exclusion(item, file, self._link.libraries):
+            raise MediaUnavailable("it may not be read")
+        if unspent is not None and unspent < 2 * BLOCK:
+            raise MediaUnavailable("today's byte budget for its path is used up")
+        with self.charged(file, meter):
+            content_hash, _ = await asyncio.to_thread(identify, self.location(file), meter)
+        return content_hash
 
     def metered_alike(self, one: MediaFile, other: MediaFile) -> bool:
         return self._rules.file_rules(one) == self._rules.file_rules(other)

@@ -1,6 +1,7 @@
 """Media Preview Bridge, for Jellyfin and for Emby. Each write replaces the plugin's whole set for the item."""
 
 from abc import abstractmethod
+from typing import ClassVar
 
 from sidecar.model import Marker, MediaFile, SegmentType
 from sidecar.publish.routes.route import Change, Declined, Route, without
@@ -18,6 +19,7 @@ def _markers_path(file: MediaFile) -> str:
 
 class Bridge(Route):
     name = "Media Preview Bridge"
+    size_field: ClassVar[str]
 
     async def disowned(self, file: MediaFile, markers: list[Marker]) -> list[Marker]:
         held, _ = await self._held(file)
@@ -32,9 +34,19 @@ class Bridge(Route):
                 "The Bridge holds markers for it that another program wrote, and a write would replace them."
             )
         if change.wanted:
-            await self._send("POST", change.file, self._body(change))
+            await self._post(change)
         elif not theirs:
             await self._send("DELETE", change.file)
+
+    async def _post(self, change: Change) -> None:
+        """The size keeps our markers off a replaced file. But the plugin compares it with a symlink's own size."""
+        body = self._body(change)
+        await self._send("POST", change.file, {**body, self.size_field: change.file.signature.size})
+        _, stale = await self._held(change.file)
+        if stale:
+            if not await change.still_scanned():
+                raise Refused("The file is no longer the one that was scanned, so the Bridge hides its markers.")
+            await self._send("POST", change.file, body)
 
     async def _send(self, method: str, file: MediaFile, body: Json = None) -> Json:
         return await self._api.send(method, _markers_path(file), body=body)
@@ -48,6 +60,8 @@ class Bridge(Route):
 
 
 class JellyfinBridge(Bridge):
+    size_field = "fileSize"
+
     async def _held(self, file: MediaFile) -> tuple[list[Marker], bool]:
         state = await self._api.get(_markers_path(file))
         with expected_shape():
@@ -63,10 +77,12 @@ class JellyfinBridge(Bridge):
             for marker in change.wanted
             if marker.type and marker.end
         ]
-        return {"segments": segments, "fileSize": change.file.signature.size}
+        return {"segments": segments}
 
 
 class EmbyBridge(Bridge):
+    size_field = "FileSize"
+
     async def one_per_type(self, file: MediaFile) -> bool:
         return True
 
@@ -80,7 +96,7 @@ class EmbyBridge(Bridge):
         return held, bool(state.get("Stale"))
 
     def _body(self, change: Change) -> Json:
-        body = {"FileSize": change.file.signature.size, "ReplaceOwn": False}
+        body: Json = {"ReplaceOwn": False}
         for marker in change.wanted:
             if marker.end is None:
                 body["CreditsStartTicks"] = to_ticks(marker.start)

@@ -1,7 +1,7 @@
 """The one small interface behind which each marker plugin stands."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -25,6 +25,7 @@ class Change:
     shown: list[Marker]  # ours, as the server now serves them
     hidden: list[Marker]  # ours by our record, but not served: the plugin may still hold them
     foreign: list[Marker]
+    still_scanned: Callable[[], Awaitable[bool]]  # reads a little of the file, to see that it is the content we know
 
 
 class Route(ABC):

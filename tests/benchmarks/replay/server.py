@@ -98,6 +98,9 @@ class MemoryServer:
     async def items(self, ids):
         return [self._items[name] for name in ids]
 
+    async def look_up(self, ids, user=None):
+        return {name: self._items[name] for name in ids}
+
     async def item(self, name):
         return self._items[name]
 
