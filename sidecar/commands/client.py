@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import click
 import httpx
 
+from sidecar.config.loading import ignored_variables, load_settings
 from sidecar.config.settings import Settings
 from sidecar.console.address import console_token, console_url
 from sidecar.runtime.errors import Problem
@@ -14,6 +16,12 @@ from sidecar.runtime.errors import Problem
 ANSWER_SECONDS = 30.0
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, as the API gives it.")
+
+
+def daemon_settings(config: Path | None) -> Settings:
+    for advice in ignored_variables():
+        click.echo(f"Warning: {advice}", err=True)
+    return load_settings(config)
 
 
 def ask(settings: Settings, method: str, path: str, seconds: float | None = ANSWER_SECONDS, **query: str | bool) -> Any:

@@ -1,7 +1,7 @@
 """`sidecar doctor`."""
 
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import click
@@ -10,7 +10,7 @@ import httpx
 from sidecar.admin.doctor import Grade, Report, examine, failure
 from sidecar.commands.client import echo_json, json_option, printable
 from sidecar.commands.common import config_option, run_async
-from sidecar.config.loading import ConfigError, load_settings, require_servers
+from sidecar.config.loading import ConfigError, ignored_variables, load_settings, require_servers
 from sidecar.config.settings import LogSettings
 from sidecar.runtime.logs import configure_logging
 from sidecar.workers.process import ChildProcess
@@ -45,6 +45,8 @@ async def _report(config: Path | None) -> Report:
     child = ChildProcess()
     try:
         async with httpx.AsyncClient() as client:
-            return await examine(settings, client, child)
+            report = await examine(settings, client, child)
     finally:
         await child.close()
+    ignored = [replace(failure("config", "", advice), result=Grade.WARNING) for advice in ignored_variables()]
+    return Report(report.ok, ignored + report.checks)

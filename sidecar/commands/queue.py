@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
-from sidecar.commands.client import ask, echo_json, echo_table, json_option
+from sidecar.commands.client import ask, daemon_settings, echo_json, echo_table, json_option
 from sidecar.commands.common import config_option
-from sidecar.config.loading import load_settings
 
 FIELDS = ("priority", "reason", "user_count", "server", "item_id", "title")
 
@@ -16,7 +15,7 @@ FIELDS = ("priority", "reason", "user_count", "server", "item_id", "title")
 @json_option
 def queue(config: Path | None, as_json: bool) -> None:
     """Show the running daemon's queue, in the order that workers take it."""
-    answer = ask(load_settings(config), "GET", "/api/queue")
+    answer = ask(daemon_settings(config), "GET", "/api/queue")
     if as_json:
         echo_json(answer)
         return

@@ -13,7 +13,7 @@ import structlog
 
 from sidecar.app import open_daemon
 from sidecar.commands.common import config_option, run_async
-from sidecar.config.loading import load_settings, require_servers
+from sidecar.config.loading import ignored_variables, load_settings, require_servers
 from sidecar.config.settings import Settings
 from sidecar.runtime.clock import SystemClock
 from sidecar.runtime.logs import configure_logging
@@ -31,6 +31,8 @@ def run(config: Path | None) -> None:
     settings = load_settings(config)
     require_servers(settings)
     configure_logging(settings.log)
+    for advice in ignored_variables():
+        log.warning("variable_ignored", fix=advice)
     if platform.libc_ver()[0] == "glibc":
         # Left to itself, glibc raises this threshold after one large reply, and keeps that much memory for good.
         ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, LARGE_BUFFER)

@@ -5,9 +5,8 @@ from pathlib import Path
 import click
 
 from sidecar.admin.words import counted, size, timecode
-from sidecar.commands.client import ask, echo_json, echo_table, json_option, printable
+from sidecar.commands.client import ask, daemon_settings, echo_json, echo_table, json_option, printable
 from sidecar.commands.common import config_option
-from sidecar.config.loading import load_settings
 from sidecar.runtime.errors import Problem
 from sidecar.servers.http import route
 
@@ -28,7 +27,7 @@ def scan(config: Path | None, as_json: bool, server: str | None, season: bool, w
         raise click.UsageError("--wait is for one item, and cannot go with --season.")
     if not item_id or "/" in item_id:
         raise Problem("ITEM_ID is the id alone. Copy just that from the item's address.")
-    settings = load_settings(config)
+    settings = daemon_settings(config)
     if not server:
         server, *others = (known["name"] for known in ask(settings, "GET", "/healthz")["servers"])
         if others:

@@ -6,9 +6,8 @@ from typing import Any
 import click
 
 from sidecar.admin.words import counted, share, size
-from sidecar.commands.client import ask, echo_json, echo_table, json_option, printable
+from sidecar.commands.client import ask, daemon_settings, echo_json, echo_table, json_option, printable
 from sidecar.commands.common import config_option
-from sidecar.config.loading import load_settings
 
 WARNINGS = ("problem", "route_advice", "publish_problem", "coverage_doubt", "tracearr_problem")
 
@@ -18,7 +17,7 @@ WARNINGS = ("problem", "route_advice", "publish_problem", "coverage_doubt", "tra
 @json_option
 def status(config: Path | None, as_json: bool) -> None:
     """Show the running daemon's servers, viewers and headline figures."""
-    answer = ask(load_settings(config), "GET", "/api/status")
+    answer = ask(daemon_settings(config), "GET", "/api/status")
     if as_json:
         echo_json(answer)
         return

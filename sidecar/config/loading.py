@@ -11,7 +11,7 @@ from pydantic import BaseModel, SecretStr, ValidationError
 from pydantic_core import ErrorDetails
 from pydantic_settings import EnvSettingsSource, SettingsError
 
-from sidecar.config.settings import Settings
+from sidecar.config.settings import Settings, from_home
 from sidecar.runtime.errors import Problem
 
 LARGEST_CONFIG = 1_000_000
@@ -29,7 +29,7 @@ def load_settings(path: Path | None) -> Settings:
     """The environment wins over the file. With no `path`, config.toml is read if it is there."""
     if path is None and DEFAULT_CONFIG.is_file():
         path = DEFAULT_CONFIG
-    values = _numbered(_read_file(path) if path else {})
+    values = _numbered(_read_file(_expanded(path, "The config file's path")) if path else {})
     for layer in _read_environment():
         values = _overlay(values, _numbered(layer))
     try:
@@ -45,6 +45,19 @@ def require_servers(settings: Settings) -> None:
         raise ConfigError(
             "No server is set. Set SIDECAR_URL and SIDECAR_API_KEY, or pass --config with a [[servers]] table."
         )
+
+
+def ignored_variables() -> list[str]:
+    """A sentence for each variable that names a setting without its section, such as SIDECAR_PORT."""
+    meant: dict[str, list[str]] = {}
+    for setting in setting_names():
+        meant.setdefault(_variable(setting.rpartition(".")[2]), []).append(_variable(setting))
+    return [
+        f"{name} is not a setting, and is ignored. Did you mean {' or '.join(map(_with_number, meant[name]))}?"
+        for name, value in os.environ.items()
+        # Kubernetes sets SIDECAR_PORT to a tcp:// address for a service of this name.
+        if name in meant and name not in (*meant[name], *SERVER_SHORTHANDS) and value and not value.startswith("tcp:")
+    ]
 
 
 def setting_names(model: type[BaseModel] = Settings, prefix: str = "") -> Iterator[str]:
@@ -82,23 +95,34 @@ def _read_file(path: Path) -> dict[str, Any]:
         raise ConfigError(f"Unknown setting {hidden!r}. Remove it.")
     # Beside the file, so that every command finds the same database from any folder.
     if isinstance(data_dir := values.get("data_dir", "data"), str):
-        try:
-            values["data_dir"] = path.parent / Path(data_dir).expanduser()
-        except RuntimeError:
-            raise ConfigError("data_dir starts with a home folder that does not exist. Write the whole path.") from None
+        values["data_dir"] = path.parent / _expanded(Path(data_dir), "The setting data_dir")
     return values
 
 
+def _expanded(path: Path, what: str) -> Path:
+    try:
+        return from_home(path)
+    except ValueError as error:
+        raise ConfigError(f"{what} is wrong: {error}.") from None
+
+
+def _variable(setting: str) -> str:
+    return f"SIDECAR_{setting.upper().replace('.', '__')}"
+
+
+def _with_number(variable: str) -> str:
+    table = variable.removeprefix("SIDECAR_").partition("__")[0].lower()
+    return variable.replace("__", "__0__") if table in LISTS_OF_TABLES else variable
+
+
 def _read_environment() -> list[dict[str, Any]]:
-    known = [f"SIDECAR_{name.upper().replace('.', '__')}" for name in setting_names()] + list(SERVER_SHORTHANDS)
+    known = [*map(_variable, setting_names()), *SERVER_SHORTHANDS]
     for name in os.environ:
         # Only near misses are refused: Kubernetes adds SIDECAR_PORT and the like for a service of this name.
         nested = name.removeprefix("SIDECAR_").partition("__")[0].lower() in Settings.model_fields
         if name.startswith("SIDECAR_") and name not in known and not nested:
             for match in difflib.get_close_matches(name, known, 1, 0.9):
-                table = match.removeprefix("SIDECAR_").partition("__")[0].lower()
-                fix = match.replace("__", "__0__") if table in LISTS_OF_TABLES else match
-                raise ConfigError(f"Unknown variable {name}. Did you mean {fix}?")
+                raise ConfigError(f"Unknown variable {name}. Did you mean {_with_number(match)}?")
     server = {field: value for name, field in SERVER_SHORTHANDS.items() if (value := os.environ.get(name))}
     try:
         return [EnvSettingsSource(Settings)(), {"servers": [server]} if server else {}]
@@ -125,6 +149,9 @@ def _explain(fault: ErrorDetails) -> str:
     if fault["type"] == "extra_forbidden":
         dotted = ".".join(part for part in fault["loc"] if isinstance(part, str))
         names = list(setting_names())
+        if (name := fault["loc"][-1]) in names:
+            # In TOML every line below a heading belongs to it, however many blank lines come between.
+            return f"The setting {name} is inside {fault['loc'][0]}. Move it up, above the file's first [heading]."
         misplaced = [name for name in names if name.rpartition(".")[2] == fault["loc"][-1]]
         close = misplaced or difflib.get_close_matches(dotted, [*names, *Settings.model_fields], 1)
         return f"Unknown setting {where!r}. " + (f"Did you mean {close[0]}?" if close else "See docs/settings.md.")

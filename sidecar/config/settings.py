@@ -59,6 +59,26 @@ def _names(value: Any) -> Any:
     return [value] if isinstance(value, str) and value else value or []
 
 
+def _lower_case(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _types(value: Any) -> Any:
+    """In any case, and also by the names that Jellyfin shows."""
+    if not isinstance(names := _names(value), list):
+        return names
+    words = [_lower_case(word) for name in names for word in str(name).split(",")]
+    return [next((kind for kind in SegmentType if kind.jellyfin_name.lower() == word), word) for word in words]
+
+
+def from_home(path: Path) -> Path:
+    """No shell stands between a file or a container's environment and us, so `~` is ours to expand."""
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise ValueError("it starts with a home folder that does not exist. Write the whole path") from None
+
+
 def _in_order(value: Any) -> Any:
     """The environment numbers its tables: SIDECAR_SERVERS__0__URL."""
     if isinstance(value, dict):
@@ -71,6 +91,8 @@ def _in_order(value: Any) -> Any:
 Url = Annotated[str, AfterValidator(_base_url)]
 Secret = Annotated[SecretStr, AfterValidator(_header_safe)]
 Names = Annotated[list[str], NoDecode, BeforeValidator(_names)]
+LocalPath = Annotated[Path, AfterValidator(from_home)]
+ANY_CASE = BeforeValidator(_lower_case)
 NO_SECRET = SecretStr("")
 
 
@@ -87,7 +109,7 @@ class Section(BaseModel):
         for name, field in cls.model_fields.items():
             if field.annotation is SecretStr and (path := values.pop(f"{name}_file", None)):
                 try:
-                    values[name] = Path(str(path)).read_text(encoding="utf-8-sig")
+                    values[name] = from_home(Path(str(path))).read_text(encoding="utf-8-sig")
                 except (OSError, UnicodeError) as error:
                     cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8"
                     raise ValueError(f"cannot read {name}_file {path}: {cause}") from None
@@ -117,8 +139,8 @@ class DemandSettings(Section):
     refresh_seconds: float = Field(default=900, gt=0)
     lookahead: int = Field(default=3, ge=0, le=25)
     recent_days: float = Field(default=30, gt=0, le=3650)
-    speculate: Literal["awake", "always"] = "awake"
-    backfill: Literal["off", "pilots", "all"] = "off"
+    speculate: Annotated[Literal["awake", "always"], ANY_CASE] = "awake"
+    backfill: Annotated[Literal["off", "pilots", "all"], ANY_CASE] = "off"
 
 
 class QueueSettings(Section):
@@ -140,7 +162,7 @@ class RuleSettings(Section):
 
 class PathSettings(Section):
     server_path: str = Field(min_length=1)
-    local_path: Path | None = None
+    local_path: LocalPath | None = None
     daily_budget_mb: float | None = Field(default=None, gt=0)
     read_mb_per_second: float | None = Field(default=None, ge=0.01)
 
@@ -155,7 +177,7 @@ class PublishSettings(Section):
 class AutoSkipSettings(Section):
     users: Names = []
     clients: Names = []
-    types: Annotated[list[SegmentType], NoDecode, BeforeValidator(_names)] = [SegmentType.INTRO, SegmentType.CREDITS]
+    types: Annotated[list[SegmentType], NoDecode, BeforeValidator(_types)] = [SegmentType.INTRO, SegmentType.CREDITS]
 
 
 class UpkeepSettings(Section):
@@ -180,8 +202,8 @@ class ConsoleSettings(Section):
 
 
 class LogSettings(Section):
-    format: Literal["text", "json"] = "text"
-    level: Literal["debug", "info", "warning", "error"] = "info"
+    format: Annotated[Literal["text", "json"], ANY_CASE] = "text"
+    level: Annotated[Literal["debug", "info", "warning", "error"], ANY_CASE] = "info"
 
 
 class Settings(BaseSettings):
@@ -193,7 +215,7 @@ class Settings(BaseSettings):
         hide_input_in_errors=True,
     )
 
-    data_dir: Path = Path("data")
+    data_dir: LocalPath = Path("data")
     servers: Annotated[list[ServerSettings], BeforeValidator(_in_order)] = []
     demand: DemandSettings = DemandSettings()
     queue: QueueSettings = QueueSettings()

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sidecar.config.settings import ConsoleSettings
 from sidecar.console.address import ip_address
-from sidecar.console.keys import COOKIE, Keys
+from sidecar.console.keys import Keys, cookie_name
 
 LARGEST_BODY = 1_000_000
 LARGEST_SIGN_IN = 4096
@@ -76,7 +76,8 @@ class Guard:
             self._check_hook(request)
             return
         self._check_host(request)
-        if path in OPEN or not self._keys.required or self._keys.has_session(request.cookies.get(COOKIE, "")):
+        cookie = request.cookies.get(cookie_name(request, self._settings.base_path), "")
+        if path in OPEN or not self._keys.required or self._keys.has_session(cookie):
             return
         if not self._keys.accepts(_offered(request, basic=False), address_of(request)):
             advice = "The token is missing or wrong. Send console.token as 'Authorization: Bearer ...'."

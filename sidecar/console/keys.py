@@ -6,6 +6,7 @@ import math
 import secrets
 
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
 
 from sidecar.runtime.bounded import BoundedMap
 from sidecar.runtime.clock import DAY, Clock
@@ -13,12 +14,16 @@ from sidecar.runtime.clock import DAY, Clock
 MOST_WRONG_GUESSES = 10
 GUESS_WINDOW = 300.0
 SESSION_SECONDS = 30 * DAY
-COOKIE = "sidecar_session"
 
 
 def _digest(text: str) -> bytes:
     """Of one length, so that comparing gives away nothing of a token's."""
     return hashlib.sha256(text.encode(errors="replace")).digest()
+
+
+def cookie_name(request: Request, base_path: str) -> str:
+    """Browsers share cookies between a host's ports, and send one that was set for / to every sub-path too."""
+    return f"sidecar_session_{_digest(request.headers.get('host', '') + base_path).hex()[:8]}"
 
 
 class Keys:

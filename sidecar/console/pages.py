@@ -11,7 +11,7 @@ from sidecar.admin.views import overview
 from sidecar.console import api
 from sidecar.console.guard import SIGN_IN, address_of
 from sidecar.console.inputs import Offset, Only, SearchText, TheDaemon
-from sidecar.console.keys import COOKIE, SESSION_SECONDS, Keys
+from sidecar.console.keys import SESSION_SECONDS, Keys, cookie_name
 from sidecar.console.render import page, playback_bars
 
 SCANS_SHOWN = 5
@@ -71,20 +71,26 @@ async def sign_in(
         return page(request, "sign_in.html", refusal.status_code, next=next, error=refusal.detail)
     base = daemon.settings.console.base_path
     response = RedirectResponse(base + (next if OWN_PAGE.fullmatch(next) else "/"), 303)
-    response.set_cookie(COOKIE, keys.open_session(), int(SESSION_SECONDS), **_cookie_scope(request, base))
+    response.set_cookie(value=keys.open_session(), max_age=int(SESSION_SECONDS), **_cookie(request, base))
     return response
 
 
 @router.post("/sign-out")
 async def sign_out(request: Request, daemon: TheDaemon) -> Response:
     base = daemon.settings.console.base_path
-    request.app.state.keys.close_session(request.cookies.get(COOKIE, ""))
+    request.app.state.keys.close_session(request.cookies.get(cookie_name(request, base), ""))
     response = RedirectResponse(base + SIGN_IN, 303)
-    response.delete_cookie(COOKIE, **_cookie_scope(request, base))
+    response.delete_cookie(**_cookie(request, base))
     return response
 
 
-def _cookie_scope(request: Request, base: str) -> dict[str, Any]:
+def _cookie(request: Request, base: str) -> dict[str, Any]:
     """TLS ends at a proxy, so only the headers can tell of it."""
     secure = any(request.headers.get(name, "").startswith("https") for name in ("origin", "x-forwarded-proto"))
-    return {"path": base or "/", "secure": secure, "httponly": True, "samesite": "lax"}
+    return {
+        "key": cookie_name(request, base),
+        "path": base or "/",
+        "secure": secure,
+        "httponly": True,
+        "samesite": "lax",
+    }

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from sidecar.cli import main
-from sidecar.config.loading import ConfigError, load_settings, setting_names
+from sidecar.config.loading import ConfigError, ignored_variables, load_settings, setting_names
 
 ROOT = Path(__file__).parents[2]
 SERVER = '[[servers]]\nname = "den"\nurl = "http://localhost:8096"\napi_key = "s3cret"\n'
@@ -56,6 +56,10 @@ def test_addresses_as_people_paste_them(load, typed, meant):
         (SERVER.replace('"s3cret"', "s3cret"), "not valid TOML"),
         (SERVER.replace("[[servers]]", "[servers]"), "double brackets"),
         ('data_dir = "~no-such-user/data"\n' + SERVER, "Write the whole path"),
+        (SERVER + '\ndata_dir = "/srv/sidecar"', "data_dir is inside servers. Move it up"),
+        (SERVER + '[log]\ndata_dir = "/srv/sidecar"', "data_dir is inside log. Move it up"),
+        (SERVER + '[[paths]]\nserver_path = "/tv"\nlocal_path = "~no-such-user"', "Write the whole path"),
+        (SERVER + '[[auto_skip]]\ntypes = ["Adverts"]', "'intro', 'credits'"),
         (SERVER * 2, "two servers are named 'den'"),
         (SERVER + "[publish]\nedl = true", "local_path"),
         (SERVER.encode("utf-16"), "Save it again as UTF-8"),
@@ -83,6 +87,7 @@ def test_one_server_needs_no_file(load, monkeypatch, tmp_path):
     monkeypatch.setenv("SIDECAR_PORT", "tcp://127.0.0.1:8099")
     (server,) = load_settings(None).servers
     assert (server.name, server.url, server.api_key.get_secret_value()) == ("main", "http://nas:8096", "abc123")
+    assert ignored_variables() == []
 
 
 def test_the_environment_changes_single_fields_of_the_file(load, monkeypatch):
@@ -119,6 +124,34 @@ def test_a_mistyped_variable_is_named(load, monkeypatch, name):
     monkeypatch.setenv(name, "5")
     with pytest.raises(ConfigError, match="Did you mean"):
         load(SERVER)
+
+
+@pytest.mark.parametrize("types", ['["Intro", "CREDITS"]', '["intro", "Outro"]', '"Intro, credits"'])
+def test_words_in_any_case(load, types):
+    settings = load(SERVER + f'[[auto_skip]]\ntypes = {types}\n[log]\nlevel = "DEBUG"\n[demand]\nbackfill = "All"')
+    assert settings.auto_skip[0].types == ["intro", "credits"]
+    assert (settings.log.level, settings.demand.backfill) == ("debug", "all")
+
+
+def test_a_tilde_is_the_home_folder_in_every_path(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("SIDECAR_DATA_DIR", "~/state")
+    (tmp_path / "key").write_text("abc123")
+    server = SERVER.replace('api_key = "s3cret"', 'api_key_file = "~/key"')
+    (tmp_path / "my.toml").write_text(server + '[[paths]]\nserver_path = "/tv"\nlocal_path = "~/tv"')
+    settings = load_settings(Path("~/my.toml"))
+    assert (settings.data_dir, settings.paths[0].local_path) == (tmp_path / "state", tmp_path / "tv")
+    assert settings.servers[0].api_key.get_secret_value() == "abc123"
+
+
+def test_a_variable_without_its_section_gets_a_warning_that_names_the_right_one(load, monkeypatch):
+    for name, value in {"PORT": "9000", "DRY_RUN": "1", "DATA_DIR": "data", "CONSOLE__PORT": "0"}.items():
+        monkeypatch.setenv(f"SIDECAR_{name}", value)
+    warnings = CliRunner().invoke(main, ["status"]).stderr
+    assert re.findall(r"(\w+) is not a setting.* mean (\w+)", warnings) == [
+        ("SIDECAR_PORT", "SIDECAR_CONSOLE__PORT"),
+        ("SIDECAR_DRY_RUN", "SIDECAR_PUBLISH__DRY_RUN"),
+    ]
 
 
 def test_the_data_folder_is_beside_the_file(tmp_path):
