@@ -79,6 +79,7 @@ class TypeResult:
     learn_at: float | None = None  # set if learning a theme could help: where one may be playing, or 0 for anywhere
     detector_version: int = 0
     newest_theme: int = 0  # the id of the newest theme of this type that the search had
+    theme: str = ""  # a lasting name for the theme that was heard; empty if none was
 
 
 @dataclass(frozen=True)
@@ -319,7 +320,7 @@ class Edit:
 class Marker:
     """A segment as a server holds it."""
 
-    type: SegmentType | None  # None for the types that only other providers write, such as recaps
+    type: SegmentType | None  # None for the types that only other providers write, such as adverts
     start: float
     end: float | None  # Emby's credits have none
     id: str = ""
@@ -335,7 +336,10 @@ class Publication:
     edl_path: str = ""
     edl_text: str = ""
     owed: bool = False  # a write failed or was cut short, and will be retried
-    note: str = ""  # why something that was found is not published
+    note: str = ""  # why something that was found is not published, unless it is one of the two harmless causes below
+    left_to_others: tuple[SegmentType, ...] = ()  # detected, but players get another provider's marker there
+    not_carried: tuple[SegmentType, ...] = ()  # the plugin has no such type
+    edl_unconfirmed: bool = False  # the disk did not answer, so the list may or may not be there
 
 
 @dataclass(frozen=True)

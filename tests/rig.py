@@ -5,6 +5,7 @@ import hashlib
 from contextlib import AsyncExitStack
 
 from sidecar.admin.actions import Admin
+from sidecar.admin.edits import Editor
 from sidecar.app import open_daemon
 from sidecar.config.settings import Settings
 from sidecar.detect.learning import learn
@@ -90,6 +91,7 @@ class Rig:
         self.settings = Settings.model_validate({"data_dir": self.folder / "data", "servers": [den], **settings})
         self.daemon = await self._open.enter_async_context(open_daemon(self.settings, self.clock, scanner))
         self.pipeline, self.store, self.admin = self.daemon.pipelines["den"], self.daemon.store, Admin(self.daemon)
+        self.editor = Editor(self.daemon)
         await self.tick("poll")
         return self
 

@@ -88,6 +88,16 @@ def _in_order(value: Any) -> Any:
     return value
 
 
+def _by_type(value: Any) -> Any:
+    """One number stands for every type."""
+    if isinstance(value, str) and value.startswith("{"):
+        value = TypeAdapter(dict[str, float]).validate_json(value)
+    if isinstance(value, dict):
+        return dict(zip(_types(list(value)), value.values(), strict=True))
+    return dict.fromkeys(SegmentType, value)
+
+
+SecondsByType = Annotated[dict[SegmentType, Annotated[float, Field(ge=0)]], NoDecode, BeforeValidator(_by_type)]
 Url = Annotated[str, AfterValidator(_base_url)]
 Secret = Annotated[SecretStr, AfterValidator(_header_safe)]
 Names = Annotated[list[str], NoDecode, BeforeValidator(_names)]
@@ -169,7 +179,9 @@ class PathSettings(Section):
 
 class PublishSettings(Section):
     dry_run: bool = False
-    start_delay_seconds: float = Field(default=0, ge=0)
+    start_delay_seconds: SecondsByType = {}
+    end_advance_seconds: SecondsByType = {}
+    play_new_opening_once: bool = False
     edl: bool = False
     allow_overwrite: bool = False
 

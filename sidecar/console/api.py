@@ -8,6 +8,7 @@ from fastapi.responses import PlainTextResponse
 
 from sidecar.admin import doctor
 from sidecar.admin.actions import Admin
+from sidecar.admin.edits import Editor
 from sidecar.admin.views import item, library, overview, shapes
 from sidecar.admin.views.explain import Case
 from sidecar.app import Daemon
@@ -99,28 +100,28 @@ async def get_frames(daemon: TheDaemon, version: Version, around: Time) -> shape
 @router.put(SEGMENT)
 async def edit_segments(daemon: TheDaemon, version: Version, type: SegmentType, body: NewSpans) -> shapes.File:
     """Sets the times, and publishes them at once."""
-    await Admin(daemon).edit(*version, type, [(span.start, span.end) for span in body.spans])
+    await Editor(daemon).edit(*version, type, [(span.start, span.end) for span in body.spans])
     return _summary(daemon, version)
 
 
 @router.delete(SEGMENT)
 async def delete_segments(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.File:
     """Takes the marker away, whatever later scans find."""
-    await Admin(daemon).delete(*version, type)
+    await Editor(daemon).delete(*version, type)
     return _summary(daemon, version)
 
 
 @router.post(SEGMENT + "/pin")
 async def pin_segments(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.File:
     """Keeps the detected times, whatever later scans find."""
-    await Admin(daemon).pin(version[1], type)
+    await Editor(daemon).pin(*version, type)
     return _summary(daemon, version)
 
 
 @router.post(SEGMENT + "/revert")
 async def revert_segments(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.File:
     """Returns to the detected times, and dismisses an edit that is held for review."""
-    await Admin(daemon).revert(version[1], type)
+    await Editor(daemon).revert(*version, type)
     return _summary(daemon, version)
 
 

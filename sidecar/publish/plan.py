@@ -1,7 +1,7 @@
 """Pure decisions: what a file's segments are once the admin has had their say, and which of them a route may carry."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sidecar.model import Edit, EditAction, Item, Marker, MediaFile, Record, Segment, SegmentType
@@ -23,7 +23,7 @@ class Plan:
     notes: list[str] = field(default_factory=list)  # why something found is left out
 
 
-def plan_segments(record: Record, edits: Sequence[Edit], start_delay: float) -> Plan:
+def plan_segments(record: Record, edits: Sequence[Edit], start_delay: Mapping[SegmentType, float]) -> Plan:
     """What players should get. Edits win over detection, type by type."""
     plan, runtime = Plan(), record.file.signature.runtime
     for edit in edits:
@@ -55,7 +55,9 @@ def plan_segments(record: Record, edits: Sequence[Edit], start_delay: float) -> 
         to_the_end = segment.type is SegmentType.CREDITS and segment.end >= last - AT_THE_END
         segment = safe_on_both(segment, gap, either_clock=typed)
         end = runtime if to_the_end else min(round(segment.end, 3), runtime)
-        return replace(segment, start=round(segment.start + (0.0 if typed else start_delay), 3), end=end)
+        return replace(
+            segment, start=round(segment.start + (0.0 if typed else start_delay.get(segment.type, 0.0)), 3), end=end
+        )
 
     finished = sorted(map(finish, plan.segments), key=lambda segment: segment.start)
     plan.segments = [segment for segment in finished if segment.length >= SHORTEST]

@@ -1,12 +1,17 @@
 """The record of what we wrote to servers and beside videos."""
 
+import json
 from dataclasses import replace
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from sidecar.model import FileKey, Publication
 from sidecar.store.database import Database
-from sidecar.store.rows import ANYTHING_OUT, BY_KEY, MARKERS
+from sidecar.store.rows import ANYTHING_OUT, BY_KEY
 
+PUBLICATION = TypeAdapter(Publication)
+LISTS = ("markers", "unconfirmed", "left_to_others", "not_carried")
 OWED = "publications INDEXED BY publications_owed CROSS JOIN files USING (server, source_id) WHERE server = ? AND owed"
 
 
@@ -16,10 +21,7 @@ class Publications:
 
     def get(self, key: FileKey) -> Publication:
         for row in self._database.rows(f"SELECT * FROM publications WHERE {BY_KEY}", key):
-            markers, unconfirmed = MARKERS.validate_json(row["markers"]), MARKERS.validate_json(row["unconfirmed"])
-            return Publication(
-                row["route"], markers, unconfirmed, row["edl_path"], row["edl_text"], bool(row["owed"]), row["note"]
-            )
+            return PUBLICATION.validate_python(row | {name: json.loads(row[name]) for name in LISTS})
         return Publication()
 
     def update(self, key: FileKey, **changes: Any) -> None:
@@ -27,12 +29,8 @@ class Publications:
         before = self.get(key)
         if (publication := replace(before, **changes)) == before:
             return
-        lists = {"markers": publication.markers, "unconfirmed": publication.unconfirmed}
-        row = (
-            key._asdict()
-            | vars(publication)
-            | {name: MARKERS.dump_json(value).decode() for name, value in lists.items()}
-        )
+        row = key._asdict() | PUBLICATION.dump_python(publication, mode="json")
+        row |= {name: json.dumps(row[name], separators=(",", ":")) for name in LISTS}
         with self._database.write() as db:
             db.table("publications").insert(row, replace=True)
 

@@ -240,6 +240,9 @@ def result_for_each_type(db: Database) -> None:
             PRIMARY KEY (server, series_id, type)
         );
 
+        ALTER TABLE publications ADD COLUMN left_to_others TEXT NOT NULL DEFAULT '[]';
+        ALTER TABLE publications ADD COLUMN not_carried TEXT NOT NULL DEFAULT '[]';
+        ALTER TABLE publications ADD COLUMN edl_unconfirmed INTEGER NOT NULL DEFAULT 0;
         CREATE INDEX publications_by_edl ON publications (edl_path) WHERE edl_path != ''
         """,
     )

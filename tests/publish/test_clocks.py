@@ -74,8 +74,8 @@ async def test_typed_times_may_come_from_either_clock(rigged):
     rig = await rigged().start()
     episode = await scanned(rig, runtime=1804, first_timestamp=4)
     item, file = await rig.admin.find("den", episode.id)
-    await rig.admin.edit(item, file, SegmentType.INTRO, [(60, 120)])
-    await rig.admin.edit(item, file, SegmentType.CREDITS, [(1700, 1804)])
+    await rig.editor.edit(item, file, SegmentType.INTRO, [(60, 120)])
+    await rig.editor.edit(item, file, SegmentType.CREDITS, [(1700, 1804)])
     assert rig.markers(episode) == [("intro", 64, 116), ("credits", 1704, 1804)]
 
 

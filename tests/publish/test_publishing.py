@@ -203,7 +203,7 @@ async def test_each_version_gets_its_own_markers(rig):
 
 async def test_an_edit_is_published_at_once(rig):
     await rig.found(rig.episode, *USUAL)
-    await rig.admin.edit(*await rig.admin.find("den", rig.episode.id), SegmentType.INTRO, [(10, 40)])
+    await rig.editor.edit(*await rig.admin.find("den", rig.episode.id), SegmentType.INTRO, [(10, 40)])
     assert rig.markers(rig.episode) == [("intro", 10, 40), rig.usual[1]]
 
 

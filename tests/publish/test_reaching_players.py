@@ -117,9 +117,9 @@ async def test_only_credits_with_nothing_after_them_are_stretched(rigged, durati
     scan = rig.store.files.get(file.key).scan
     rig.store_result(item, file, result_with(credits(*found), content_hash=scan.result.content_hash, duration=duration))
     if decision == "pin":
-        await rig.admin.pin(file, SegmentType.CREDITS)
+        await rig.editor.pin(item, file, SegmentType.CREDITS)
     if decision == "edit":
-        await rig.admin.edit(item, file, SegmentType.CREDITS, [marked])
+        await rig.editor.edit(item, file, SegmentType.CREDITS, [marked])
     await rig.tick("reconcile")
     assert rig.markers(episode) == ([("credits", *marked)] if marked else [])
 

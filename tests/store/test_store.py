@@ -90,7 +90,7 @@ async def test_an_export_gives_another_server_its_markers_without_a_scan(rigged,
     film, copy = source.library.add_film("Tide", videos[0].path), target.library.add_film("Renamed", videos[0].path)
     await source.watch(film)
     await source.work()
-    await source.admin.edit(*await source.admin.find("den", film.id), SegmentType.INTRO, [(1, 9)])
+    await source.editor.edit(*await source.admin.find("den", film.id), SegmentType.INTRO, [(1, 9)])
     exported = export_markers(source.store)
 
     source.admin.scan_now(*await source.admin.find("den", film.id))

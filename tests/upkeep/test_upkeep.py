@@ -88,7 +88,7 @@ async def test_a_moved_file_gets_its_markers_and_edits_back_without_a_full_scan(
     await rig.start()
     viewer = await rig.watch(episode)
     await rig.work()
-    await rig.admin.edit(*await rig.admin.find("den", episode.id), SegmentType.INTRO, [(1, 9)])
+    await rig.editor.edit(*await rig.admin.find("den", episode.id), SegmentType.INTRO, [(1, 9)])
     markers, read = rig.markers(episode), rig.server.reads.bytes
     viewer.stop()
 
@@ -240,7 +240,7 @@ async def test_what_deletes_nothing(stocked, trouble):
         stocked.faults.add(Fault.SERVER_ERROR if trouble == "outage" else Fault.EMPTY_LISTS)
     else:
         if trouble == "pinned":
-            await stocked.admin.pin((await stocked.admin.find("den", stocked.episode.id))[1], SegmentType.CREDITS)
+            await stocked.editor.pin(*await stocked.admin.find("den", stocked.episode.id), SegmentType.CREDITS)
         if trouble == "unmounted":
             stocked.library.remove(stocked.other)
         stocked.library.remove(stocked.episode)
@@ -254,13 +254,13 @@ async def test_what_deletes_nothing(stocked, trouble):
 async def test_edits_win_survive_rescans_and_are_held_when_the_file_changes(stocked):
     rig, episode = stocked, stocked.episode
     item, file = await rig.admin.find("den", episode.id)
-    await rig.admin.edit(item, file, SegmentType.CREDITS, [(1750, 1800)])
+    await rig.editor.edit(item, file, SegmentType.CREDITS, [(1750, 1800)])
     await rig.found(episode, credits(1690, 1800))
     assert rig.markers(episode)[0][1] == 1750
-    await rig.admin.delete(item, file, SegmentType.CREDITS)
+    await rig.editor.delete(item, file, SegmentType.CREDITS)
     assert rig.markers(episode) == []
-    await rig.admin.revert(file, SegmentType.CREDITS)
-    await rig.admin.pin(file, SegmentType.CREDITS)
+    await rig.editor.revert(item, file, SegmentType.CREDITS)
+    await rig.editor.pin(item, file, SegmentType.CREDITS)
     await rig.found(episode, credits(1600, 1800))
     assert rig.markers(episode)[0][1] == 1690
 
@@ -270,7 +270,7 @@ async def test_edits_win_survive_rescans_and_are_held_when_the_file_changes(stoc
     await rig.found(episode, credits(1650, 1800))
     assert (rig.markers(episode)[0][1], len(rig.rows("edits"))) == (1650, 1)
     assert rig.store.files.get(file.key).held_hash
-    await rig.admin.revert(file, SegmentType.CREDITS)
+    await rig.editor.revert(item, file, SegmentType.CREDITS)
     assert (rig.store.files.get(file.key).held_hash, rig.rows("edits")) == ("", [])
 
 
@@ -278,7 +278,7 @@ async def test_a_full_run_leaves_the_admins_tables_as_they_were(rig, videos):
     episodes = rig.add_series(videos)
     await rig.start()
     for episode in episodes[:3]:
-        await rig.admin.edit(*await rig.admin.find("den", episode.id), SegmentType.INTRO, [(1, 3)])
+        await rig.editor.edit(*await rig.admin.find("den", episode.id), SegmentType.INTRO, [(1, 3)])
 
     def dump():
         prefixes = tuple(f'INSERT INTO "{table}"' for table in ADMIN_TABLES)
@@ -320,11 +320,11 @@ async def test_reviewing_a_replaced_file_leaves_the_edit_to_a_copy_of_the_old_on
         await rig.found(episode, credits(1700, 1800))
     old = rig.store.files.get(rig.key(replaced))
     rig.store.files.set_content(rig.key(copy), old.content_hash, old.scan.id)
-    await rig.admin.edit(*await rig.admin.find("den", replaced.id), SegmentType.INTRO, [(1, 9)])
+    await rig.editor.edit(*await rig.admin.find("den", replaced.id), SegmentType.INTRO, [(1, 9)])
 
     rig.library.replace_file(replaced, runtime=1800, size=5)
     await rig.found(replaced, credits(1700, 1800))
-    await rig.admin.edit(*await rig.admin.find("den", replaced.id), SegmentType.INTRO, [(2, 19)])
+    await rig.editor.edit(*await rig.admin.find("den", replaced.id), SegmentType.INTRO, [(2, 19)])
     await rig.tick("reconcile")
     assert (rig.markers(replaced)[0], rig.markers(copy)[0]) == (("intro", 2, 19), ("intro", 1, 9))
     assert not rig.store.files.get(rig.key(replaced)).held_hash
