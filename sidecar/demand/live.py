@@ -7,7 +7,7 @@ import structlog
 
 from sidecar.demand.playbacks import Playback
 from sidecar.demand.priority import Want
-from sidecar.model import Item, Reason
+from sidecar.model import Item, MediaFile, Reason
 from sidecar.servers.errors import ServerError, Unavailable
 from sidecar.servers.isolation import ask_each, ask_together
 from sidecar.servers.server import MediaServer
@@ -82,6 +82,15 @@ class LiveDemand:
     def following(self, playback: Playback) -> tuple[Item, ...]:
         run = self.runs.get(playback.session.item.id)
         return run.following if run else ()
+
+    def problem(self, playback: Playback) -> str:
+        """Why it is not known what follows; empty if the last look-up worked."""
+        run = self.runs.get(playback.session.item.id)
+        return run.problem if run else ""
+
+    def file(self, playback: Playback) -> MediaFile | None:
+        run = self.runs.get(playback.session.item.id)
+        return run.item.file(playback.session.source_id) if run and run.item else None
 
     def wants(self, playbacks: Sequence[Playback]) -> Iterator[Want]:
         for playback in playbacks:

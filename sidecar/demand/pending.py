@@ -6,6 +6,7 @@ from heapq import nsmallest
 from itertools import islice
 
 from sidecar.demand.admission import Admission
+from sidecar.demand.priority import with_fewer_viewers
 from sidecar.model import Candidate, FileKey, Item, Reason
 from sidecar.queue import CandidateQueue, Push, PushResult, rank
 from sidecar.runtime.activity import Activity, Cause, Refusal
@@ -16,7 +17,6 @@ MOST_BACKLOG = 5000
 # These hold until an admin acts, or the day ends, so they are logged. The others are just waiting.
 LASTING = (Cause.UNSUPPORTED, Cause.EXCLUDED, Cause.OVER_BUDGET)
 FINAL = (Cause.CURRENT, Cause.UNSUPPORTED, Cause.EXCLUDED)
-QUEUE_REFUSALS = {PushResult.FULL: Cause.QUEUE_FULL, PushResult.NO_ID: Cause.NO_ID}
 
 
 class BacklogFull(Problem):
@@ -119,6 +119,10 @@ class PendingDemand:
             self._queue.drop(entry.__eq__)
         if refusal and not (entry.learning and refusal.cause in (Cause.CURRENT, Cause.THEME_PENDING)):
             self._activity.discarded(entry, refusal)
+        # A push never weakens an entry, so one whose viewers have left is put back without them.
+        viewers = max((source[entry.key].user_count for source in self._sources if entry.key in source), default=0)
+        if viewers < entry.user_count and self._queue.drop(entry.__eq__):
+            self._queue.push(with_fewer_viewers(entry, viewers))
 
     def _speculative_head(self) -> list[Candidate]:
         """No more than the queue could take, since this runs after every poll and scan. A refresh offers them all."""
@@ -147,5 +151,15 @@ class PendingDemand:
             self._activity.queued(push.candidate)
         if push.evicted:
             self._activity.discarded(push.evicted, Refusal(Cause.EVICTED), displaced_by=push.candidate)
-        if push.result in QUEUE_REFUSALS:
-            self._activity.refused(push.candidate, Refusal(QUEUE_REFUSALS[push.result]))
+        if push.result is PushResult.FULL:
+            self._activity.refused(push.candidate, _no_room(push.candidate, self._queue.waiting()[-1]))
+        if push.result is PushResult.NO_ID:
+            self._activity.refused(push.candidate, Refusal(Cause.NO_ID))
+
+
+def _no_room(refused: Candidate, weakest: Candidate) -> Refusal:
+    why = "is stronger" if weakest.priority > refused.priority else "has the same priority and came first"
+    return Refusal(
+        Cause.QUEUE_FULL,
+        f"The queue was full. Its last entry, {weakest.item.title}, {why}. It is offered again when there is room.",
+    )

@@ -15,11 +15,13 @@ from sidecar.demand.live import LiveDemand
 from sidecar.demand.pending import MOST_BACKLOG, PendingDemand
 from sidecar.demand.playbacks import Playback, Playbacks
 from sidecar.demand.priority import Want, candidates, priority
+from sidecar.demand.readiness import Readiness, ReadinessCheck
 from sidecar.demand.stops import Stops
 from sidecar.model import Candidate, FileKey, Item, MediaFile, Reason, Session, Signature
 from sidecar.runtime.activity import Cause, Refusal
 from sidecar.runtime.clock import DAY
 from sidecar.runtime.jobs import Counters
+from sidecar.servers.isolation import ask_each
 from sidecar.servers.tracearr import Tracearr
 
 NEW_FOR = 2 * DAY  # a saved item that was added before this has only had its metadata changed
@@ -42,17 +44,13 @@ class Planner:
         self._store, self._catalog, self._queue = common.store, common.catalog, common.queue
         self._admission, self._link, self._disks = admission, admission.link, admission.disks
         self._pending, self._tracearr, self._recheck = pending, tracearr, recheck
-        self.playbacks = Playbacks(clock, settings.settle_seconds, self._was_ready)
+        self._readiness = ReadinessCheck(self._link, common)
+        self.playbacks = Playbacks(clock, settings.settle_seconds, self._readiness.at_start)
         self.live = LiveDemand(settings.lookahead)
         self.stops = Stops()
         self._backfill = Backfill(settings.backfill, clock)
         self._followed: set[str] = set()
         self._first_refresh: float | None = None
-
-    def ready(self, key: FileKey) -> bool:
-        """Whether the file has been scanned, and no publishing is still owed for it."""
-        record = self._store.files.get(key)
-        return bool(record and record.scan) and not self._store.publications.get(key).owed
 
     def settling(self) -> list[Candidate]:
         """What each unsettled playback would ask for."""
@@ -63,7 +61,6 @@ class Planner:
         for playback in self._counted(changes.cancelled):
             self._activity.discarded(self._provisional(playback), Refusal(Cause.VIEWER_LEFT))
         for playback in self._counted(changes.settled):
-            self._activity.played(playback.ready)
             self._followed |= {playback.session.item.series_id} - {""}
         for playback in changes.finished:
             self.stops.note(playback.session)
@@ -71,7 +68,10 @@ class Planner:
         self._disks.transcoding = any(session.transcoding and not session.paused for session in sessions)
 
         settled = self._counted(self.playbacks.settled())
-        for item in await self.live.look_up(self._link.server, settled):
+        fetched = await self.live.look_up(self._link.server, settled)
+        # Before the rechecks, which would put back a marker that the player has already gone without.
+        await ask_each(self._count_playback, self._counted(changes.settled))
+        for item in fetched:
             self._recheck(item)
         wanted = candidates(self.live.wants(settled), now)
         self._pending.set_live(wanted.values())
@@ -150,8 +150,10 @@ class Planner:
     def _counted(self, playbacks: Iterable[Playback]) -> list[Playback]:
         return [playback for playback in playbacks if self._rules.counts(playback.session.user)]
 
-    def _was_ready(self, session: Session) -> bool:
-        return self.ready(FileKey(self._link.name, session.source_id))
+    async def _count_playback(self, playback: Playback) -> None:
+        playback.verdict = await self._readiness.confirm(playback.verdict, self.live.file(playback))
+        if playback.readiness is not Readiness.UNKNOWN:
+            self._activity.played(playback.ready)
 
     def _provisional(self, playback: Playback) -> Candidate:
         session = playback.session

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from sidecar.demand.readiness import Readiness, Verdict
 from sidecar.model import Segment, Session
 from sidecar.runtime.clock import Clock
 
@@ -17,10 +18,18 @@ class Playback:
     session: Session
     began: float  # monotonic
     viewed_at: float  # the date when it was last seen moving
-    ready: bool  # whether its markers were in place when it was first seen
+    verdict: Verdict  # on whether its markers were in place when it was first seen
     settled: bool = False
     next_id: str = ""
     skipped: set[Segment] = field(default_factory=set)
+
+    @property
+    def readiness(self) -> Readiness:
+        return self.verdict.readiness
+
+    @property
+    def ready(self) -> bool:
+        return self.readiness.ready
 
 
 @dataclass(frozen=True)
@@ -31,8 +40,9 @@ class Changes:
 
 
 class Playbacks:
-    def __init__(self, clock: Clock, settle_seconds: float, is_ready: Callable[[Session], bool]) -> None:
-        self._clock, self._settle_seconds, self._is_ready = clock, settle_seconds, is_ready
+    def __init__(self, clock: Clock, settle_seconds: float, judge: Callable[[str], Verdict]) -> None:
+        self._clock, self._settle_seconds, self._judge = clock, settle_seconds, judge
+        self._first_poll = True
         self._playing: dict[str, Playback] = {}
         self._just_finished: dict[str, tuple[str, float]] = {}  # session: its next episode, and until when
 
@@ -60,12 +70,15 @@ class Playbacks:
         self._just_finished = {key: value for key, value in self._just_finished.items() if value[1] > elapsed}
         self._just_finished |= {done.session.id: (done.next_id, elapsed + AUTOPLAY_GAP) for done in finished}
         settled = [playback for session in current.values() if (playback := self._advance(session, elapsed))]
+        self._first_poll = False
         return Changes(settled, [playback for playback in ended if not playback.settled], finished)
 
     def _advance(self, session: Session, elapsed: float) -> Playback | None:
         """Returns the playback if this poll settles it."""
         if session.id not in self._playing:
-            self._playing[session.id] = Playback(session, elapsed, self._clock.now(), self._is_ready(session))
+            # One that is found playing at start-up may have begun before its scan.
+            verdict = Verdict(Readiness.UNKNOWN) if self._first_poll else self._judge(session.source_id)
+            self._playing[session.id] = Playback(session, elapsed, self._clock.now(), verdict)
         playback = self._playing[session.id]
         playback.session = session
         if not session.paused:

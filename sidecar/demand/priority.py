@@ -1,7 +1,7 @@
 """Priorities, as pure functions. The bonuses never lift a case over one with a stronger kind of reason."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sidecar.model import Candidate, FileKey, Item, MediaFile, Reason
 from sidecar.runtime.clock import DAY, HOUR
@@ -41,9 +41,15 @@ class Want:
 
 
 def priority(reason: Reason, viewers: int, idle_seconds: float, distance: int = 0) -> int:
-    for_viewers = min(PER_EXTRA_VIEWER * max(0, viewers - 1), MOST_FOR_VIEWERS)
+    for_viewers = max(0, _for_viewers(viewers))
     for_recency = next((bonus for within, bonus in RECENCY if idle_seconds <= within), 0)
     return BASE[reason] + for_viewers + for_recency - min(PER_EPISODE_AWAY * distance, MOST_FOR_DISTANCE)
+
+
+def with_fewer_viewers(entry: Candidate, viewers: int) -> Candidate:
+    """One that has lost its last viewer ranks just below its like that still have one."""
+    lost = _for_viewers(entry.user_count) - _for_viewers(viewers)
+    return replace(entry, user_count=viewers, priority=max(0, entry.priority - lost))
 
 
 def learning_priority(of_scan: int) -> int:
@@ -59,6 +65,10 @@ def candidates(wants: Iterable[Want], now: float) -> dict[FileKey, Candidate]:
         for file in (chosen,) if chosen else want.item.files:
             by_file.setdefault(file.key, []).append((want, file))
     return {key: _candidate(cases, now) for key, cases in by_file.items()}
+
+
+def _for_viewers(viewers: int) -> int:
+    return min(PER_EXTRA_VIEWER * (viewers - 1), MOST_FOR_VIEWERS)
 
 
 def _candidate(cases: list[tuple[Want, MediaFile]], now: float) -> Candidate:

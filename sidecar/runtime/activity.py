@@ -1,6 +1,6 @@
 """What has happened since start-up, for the log, the console and the metrics. It lives in RAM only."""
 
-from collections import Counter, deque
+from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -8,12 +8,13 @@ import structlog
 
 from sidecar.model import Candidate, FileKey, Outcome, Scan
 from sidecar.runtime.bounded import BoundedMap
-from sidecar.runtime.clock import HOUR, Clock
+from sidecar.runtime.clock import DAY, HOUR, Clock
 
 SCAN_SECONDS_BUCKETS = (1.0, 2.0, 5.0, 10.0, 30.0, 60.0, 180.0, 600.0, float("inf"))
 HOURS_KEPT = 14 * 24
 # More than the demand that can stand at once, or an overload would repeat its lines.
 DISCARDS_REMEMBERED = 30_000
+DISCARDS_LISTED = 1000
 
 log = structlog.get_logger()
 
@@ -51,6 +52,11 @@ class Discard:
     detail: str
     displaced_by: Candidate | None
 
+    @property
+    def rank(self) -> tuple[bool, bool, int, float]:
+        """What a short queue cost comes first, as an admin can act on it. Then the strongest, then the latest."""
+        return self.cause is not Cause.EVICTED, self.cause is not Cause.QUEUE_FULL, -self.candidate.priority, -self.at
+
 
 def described(candidate: Candidate) -> dict[str, object]:
     """A candidate's fields in a log line."""
@@ -66,7 +72,7 @@ def described(candidate: Candidate) -> dict[str, object]:
 class Activity:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self.recent_discards: deque[Discard] = deque(maxlen=200)
+        self._discarded: list[Discard] = []
         self.discards: Counter[Cause] = Counter()
         self.scans: Counter[Outcome] = Counter()
         self.scans_by_seconds: Counter[float] = Counter()  # keyed by each bucket's upper bound
@@ -78,13 +84,19 @@ class Activity:
         self.playbacks_by_hour: BoundedMap[float, Counter[bool]] = BoundedMap(HOURS_KEPT)
         self._reported: BoundedMap[FileKey, set[Cause]] = BoundedMap(DISCARDS_REMEMBERED)
 
+    @property
+    def recent_discards(self) -> list[Discard]:
+        """The last day's, by rank. A flood of weak ones pushes out none that matter more."""
+        since = self._clock.now() - DAY
+        return sorted((one for one in self._discarded if one.at > since), key=lambda one: one.rank)[:DISCARDS_LISTED]
+
     def discarded(self, candidate: Candidate, refusal: Refusal, displaced_by: Candidate | None = None) -> None:
         """A candidate that was waiting, or settling, has been dropped."""
         self._reported[candidate.key] = self._reported.get(candidate.key, set()) | {refusal.cause}
         self.discards[refusal.cause] += 1
-        self.recent_discards.appendleft(
-            Discard(self._clock.now(), candidate, refusal.cause, refusal.detail, displaced_by)
-        )
+        self._discarded.append(Discard(self._clock.now(), candidate, refusal.cause, refusal.detail, displaced_by))
+        if len(self._discarded) > 2 * DISCARDS_LISTED:
+            self._discarded = self.recent_discards
         more = {"detail": refusal.detail} if refusal.detail else {}
         if displaced_by:
             more |= {"displaced_by": displaced_by.item.title, "displaced_by_id": displaced_by.item.id}

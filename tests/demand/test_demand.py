@@ -5,13 +5,8 @@ import pytest
 from sidecar.demand.priority import priority
 from sidecar.model import Reason
 from sidecar.runtime.clock import DAY
-from tests.rig import BOTH_SERVERS, credits
+from tests.rig import credits
 from tests.standin import Fault, Tracearr
-
-
-@pytest.fixture(params=BOTH_SERVERS)
-def rig(request, rigged):
-    return rigged(request.param)
 
 
 def test_no_bonus_lifts_a_case_over_a_stronger_kind():
@@ -221,12 +216,12 @@ async def test_tracearr_history_is_paged_and_its_rate_limit_obeyed(rig, rigged):
         await rig.start(tracearr={"url": tracearr.url, "api_key": tracearr.api_key})
         await rig.tick("refresh")
         expected = [(film.id, Reason.HISTORY), (episodes[1].id, Reason.HISTORY)]
-        assert (rig.waiting(), len(tracearr.requests)) == (expected, 2)
+        assert (rig.waiting(), len(tracearr.requests)) == (expected, 3)  # two pages, and the accounts
 
         tracearr.faults.add(Fault.RATE_LIMITED, retry_after=120)
         await rig.tick("refresh", after=10)
         await rig.tick("refresh", after=100)
-        assert (rig.waiting(), len(tracearr.requests)) == (expected, 3)
+        assert (rig.waiting(), len(tracearr.requests)) == (expected, 4)
 
 
 async def test_a_series_that_the_server_fails_to_list_holds_up_no_other(rig, events):

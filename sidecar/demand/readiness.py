@@ -1,0 +1,94 @@
+"""Whether a playback found its markers in place as it began, which is the one moment when players ask."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sidecar.common import Common
+from sidecar.model import FileKey, MediaFile, Record, ScanResult, SegmentType, Signature, Status
+from sidecar.servers.errors import ServerError
+from sidecar.servers.link import Link
+
+# Every server can show these. The other types are extras, which some cannot carry at all.
+JUDGED = frozenset({SegmentType.INTRO, SegmentType.CREDITS})
+
+
+class Readiness(StrEnum):
+    READY = "ready"
+    NOTHING_TO_SKIP = "nothing_to_skip"
+    NOT_SCANNED = "not_scanned"
+    REPLACED = "replaced"  # what was scanned is not what plays
+    PENDING = "pending"  # a type is still to be searched for, or waits for its series' theme
+    UNSURE = "unsure"  # it has no marker, and may have something to skip
+    UNREADABLE = "unreadable"
+    UNPUBLISHED = "unpublished"  # no plugin, a dry run, a failed write, or a marker withheld or wiped
+    UNKNOWN = "unknown"  # it was already playing at start-up
+
+    @property
+    def ready(self) -> bool:
+        return self in (Readiness.READY, Readiness.NOTHING_TO_SKIP)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What the store said as a playback began, and what that rests on."""
+
+    readiness: Readiness
+    signature: Signature | None = None
+    on_server: frozenset[SegmentType] = frozenset()  # the types that the server was believed to have
+
+
+class ReadinessCheck:
+    def __init__(self, link: Link, common: Common) -> None:
+        self._link, self._store, self._catalog = link, common.store, common.catalog
+
+    def at_start(self, source_id: str) -> Verdict:
+        """It asks the server nothing, since most playbacks that begin are only browsing."""
+        record = self._store.files.get(FileKey(self._link.name, source_id))
+        if not record:
+            return Verdict(Readiness.NOT_SCANNED)
+        result = record.scan.result if record.scan else ScanResult()
+        statuses = self._statuses(record, result)
+        if Status.INTERRUPTED in statuses.values():
+            if not record.scan:
+                return Verdict(Readiness.REPLACED if self._catalog.was_replaced(record.file) else Readiness.NOT_SCANNED)
+            return Verdict(Readiness.UNREADABLE if result.unreadable else Readiness.PENDING)
+        found = {kind for kind, status in statuses.items() if status is Status.FOUND}
+        covered = {kind for kind, status in statuses.items() if status is Status.COVERED}
+        sent = self._store.publications.get(record.file.key)
+        published = found & {marker.type for marker in sent.markers}
+        if sent.owed or (found != published and not sent.edl_path):
+            return Verdict(Readiness.UNPUBLISHED)
+        if found or covered:
+            return Verdict(Readiness.READY, record.file.signature, frozenset(published | covered))
+        unsure = Status.UNSURE in statuses.values()
+        return Verdict(Readiness.UNSURE if unsure else Readiness.NOTHING_TO_SKIP, record.file.signature)
+
+    async def confirm(self, verdict: Verdict, listed: MediaFile | None) -> Verdict:
+        """Checks a good verdict against the server. Where the server cannot say, the store is believed."""
+        if not (verdict.readiness.ready and listed):
+            return verdict
+        if listed.signature != verdict.signature:
+            return Verdict(Readiness.REPLACED)
+        try:
+            served = await self._link.server.markers(listed) if verdict.on_server else []
+        except ServerError:
+            return verdict
+        return verdict if verdict.on_server <= {marker.type for marker in served} else Verdict(Readiness.UNPUBLISHED)
+
+    def _statuses(self, record: Record, result: ScanResult) -> Mapping[SegmentType, Status]:
+        """An admin's word comes first. Whatever has no answer yet counts as interrupted."""
+        edits = {edit.type: edit for edit in self._store.edits.of(record.content_hash)}
+        due = self._catalog.needs(record.item, record.file).scan
+
+        def status(kind: SegmentType) -> Status:
+            part = result.of(kind)
+            if kind in edits:
+                return Status.FOUND if edits[kind].spans else Status.ABSENT
+            if part and part.segments:
+                return Status.FOUND
+            if not part or result.unreadable or kind in due or (part.learn_at is not None and record.item.series_id):
+                return Status.INTERRUPTED
+            return part.status
+
+        return {kind: status(kind) for kind in JUDGED & self._catalog.wanted_types(record.item)}
