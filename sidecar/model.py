@@ -237,15 +237,18 @@ class Reason(StrEnum):
 
     ADMIN = "admin"
     NEXT_EPISODE = "next_episode"
+    PLAY_QUEUE = "play_queue"
     PLAYING = "playing"
     SEASON = "season"
     NEXT_UP = "next_up"
     RESUME = "resume"
     NEW_EPISODE = "new_episode"
     HISTORY = "history"
+    COLLECTION = "collection"
     LOOKAHEAD = "lookahead"
     MOVED = "moved"
     FAVOURITE = "favourite"
+    ARRIVAL = "arrival"
     BACKFILL = "backfill"
 
     @property
@@ -255,12 +258,12 @@ class Reason(StrEnum):
     @property
     def urgent(self) -> bool:
         """Whether someone is waiting for the scan."""
-        return self in (Reason.ADMIN, Reason.NEXT_EPISODE)
+        return self in (Reason.ADMIN, Reason.NEXT_EPISODE, Reason.PLAY_QUEUE)
 
     @property
     def speculative(self) -> bool:
         """Whether the scan can wait for a moment that suits the disks."""
-        return not self.by_admin and self not in (Reason.NEXT_EPISODE, Reason.PLAYING)
+        return not (self.by_admin or self.urgent or self is Reason.PLAYING)
 
 
 @dataclass(frozen=True)
