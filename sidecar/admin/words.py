@@ -11,15 +11,18 @@ TYPED_TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?(\d{1,6}(?:[.,]\d{1,9})?
 REASONS = {
     Reason.ADMIN: "an admin asked",
     Reason.NEXT_EPISODE: "next episode",
+    Reason.PLAY_QUEUE: "next in the play queue",
     Reason.PLAYING: "playing now",
     Reason.SEASON: "season request",
     Reason.NEXT_UP: "next up",
     Reason.RESUME: "part watched",
     Reason.NEW_EPISODE: "new episode",
     Reason.HISTORY: "recently watched series",
+    Reason.COLLECTION: "next in its collection",
     Reason.LOOKAHEAD: "coming soon",
     Reason.MOVED: "moved file",
     Reason.FAVOURITE: "favourite",
+    Reason.ARRIVAL: "just added",
     Reason.BACKFILL: "backfill",
 }
 # For the causes that come with no sentence of their own.

@@ -150,7 +150,8 @@ class DemandSettings(Section):
     lookahead: int = Field(default=3, ge=0, le=25)
     recent_days: float = Field(default=30, gt=0, le=3650)
     speculate: Annotated[Literal["awake", "always"], ANY_CASE] = "awake"
-    backfill: Annotated[Literal["off", "pilots", "all"], ANY_CASE] = "off"
+    arrivals_per_day: int = Field(default=20, ge=0, le=1000)
+    backfill: Annotated[Literal["off", "pilots", "starts", "all"], ANY_CASE] = "off"
 
 
 class QueueSettings(Section):

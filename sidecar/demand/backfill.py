@@ -1,7 +1,5 @@
 """A slow walk through the library, a page at a time, for those who ask for it."""
 
-from typing import Literal
-
 from sidecar.model import Item
 from sidecar.runtime.clock import DAY, Clock
 from sidecar.servers.isolation import ask_each, ask_together
@@ -11,7 +9,7 @@ PAGE = 50
 
 
 class Backfill:
-    def __init__(self, mode: Literal["off", "pilots", "all"], clock: Clock) -> None:
+    def __init__(self, mode: str, clock: Clock) -> None:
         self.mode, self._clock = mode, clock
         self._start = 0
         self._rest_until = 0.0

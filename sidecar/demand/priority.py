@@ -9,15 +9,18 @@ from sidecar.runtime.clock import DAY, HOUR
 BASE = {
     Reason.ADMIN: 1000,
     Reason.NEXT_EPISODE: 900,
+    Reason.PLAY_QUEUE: 900,
     Reason.PLAYING: 800,
     Reason.SEASON: 700,
     Reason.NEXT_UP: 600,
     Reason.RESUME: 600,
     Reason.NEW_EPISODE: 600,
     Reason.HISTORY: 600,
+    Reason.COLLECTION: 600,
     Reason.LOOKAHEAD: 500,
     Reason.MOVED: 200,
     Reason.FAVOURITE: 100,
+    Reason.ARRIVAL: 50,
     Reason.BACKFILL: 0,
 }
 PER_EXTRA_VIEWER, MOST_FOR_VIEWERS = 5, 45
