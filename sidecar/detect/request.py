@@ -7,7 +7,7 @@ from sidecar.media.meter import Cost
 from sidecar.model import ItemKind, ScanResult, Segment, SegmentType, Status, Theme
 
 # Raise this when a change alters results: older scans then stop being current.
-DETECTOR_VERSION = 1
+DETECTOR_VERSION = 2
 
 DEFAULT_BYTE_BUDGET = 1_000_000_000
 

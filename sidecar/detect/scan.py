@@ -1,35 +1,48 @@
 """The entry point for scanning one file: a request in, a result for each type out."""
 
-from contextlib import ExitStack
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
 
 from sidecar.detect.credits import find_credits
-from sidecar.detect.intro import Finding, Openers, find_ending_song, find_intro
-from sidecar.detect.request import DETECTOR_VERSION, Detection, ScanRequest
+from sidecar.detect.intro import Finding, find_intro
+from sidecar.detect.learning import learn
+from sidecar.detect.request import DETECTOR_VERSION, Detection, LearnRequest, ScanRequest
+from sidecar.detect.sound.ending_song import find_ending_song
 from sidecar.media.container import Media
-from sidecar.media.errors import BudgetSpent, MediaChanged, MediaUnavailable, MediaUnreadable
+from sidecar.media.errors import BudgetSpent, MediaUnavailable, MediaUnreadable
 from sidecar.media.identity import content_hash
 from sidecar.media.meter import Cost, Meter
 from sidecar.media.source import Budget, Source
-from sidecar.model import ItemKind, Segment, SegmentType, Status, TypeResult
+from sidecar.model import ItemKind, SegmentType, Status, TypeResult
 
 
 def scan(request: ScanRequest, meter: Meter | None = None) -> Detection:
     """Blocks until done. Raises `MediaUnavailable` when the bytes cannot be had, and `Interrupted`."""
+    detection = _scan(request, meter)
+    for result in detection.types if request.siblings else ():
+        if result.learn_at is not None:
+            budget = request.byte_budget - detection.cost.bytes_read
+            asked = LearnRequest(
+                request.location, result.type, result.learn_at, request.siblings, budget, request.themes
+            )
+            learnt = learn(asked, meter)
+            again = replace(request, wanted=frozenset([result.type]), themes=learnt.themes)
+            later = _scan(again, meter) if learnt.themes else Detection()
+            costs = (detection.cost, learnt.cost, later.cost)
+            cost = Cost(sum(c.bytes_read for c in costs), sum(c.requests for c in costs), learnt.cost.sibling_bytes)
+            types = detection.updated_by(later).types
+            detection = replace(detection, types=types, learnt=learnt.themes + detection.learnt, cost=cost)
+    return detection
+
+
+def _scan(request: ScanRequest, meter: Meter | None) -> Detection:
     budget = Budget(request.byte_budget, meter or Meter())
-    with ExitStack() as stack:
-
-        @cache
-        def open_media(source: Source) -> Media:
-            return stack.enter_context(Media(source))
-
-        own, *siblings = (stack.enter_context(Source(file, budget)) for file in (request.location, *request.siblings))
+    with Source(request.location, budget) as source:
         identity = ""
         try:
-            identity = content_hash(own)
-            openers = [partial(open_media, source) for source in siblings]
-            detection = _detect(open_media(own), request, openers, budget)
+            identity = content_hash(source)
+            with Media(source) as media:
+                detection = _detect(media, request, budget)
         except MediaUnreadable as error:
             detection = Detection(unreadable=str(error))
         except BudgetSpent:
@@ -37,50 +50,38 @@ def scan(request: ScanRequest, meter: Meter | None = None) -> Detection:
             wanted = [kind for kind in SegmentType if kind in request.wanted]
             detection = Detection(types=tuple(TypeResult(kind, Status.INTERRUPTED, note=note) for kind in wanted))
         except MediaUnavailable as error:
-            # A changed file loses its markers, and a neighbour's change must not cost this one its own.
-            by_neighbour = isinstance(error, MediaChanged) and not own.changed
-            outage = MediaUnavailable("a neighbouring episode changed while it was read") if by_neighbour else error
-            outage.cost = _cost(own, siblings)
-            raise outage from None
+            error.cost = Cost(source.bytes_read, source.requests)
+            raise
         types = tuple(replace(result, detector_version=DETECTOR_VERSION) for result in detection.types)
-        return replace(detection, content_hash=identity, types=types, cost=_cost(own, siblings))
+        return replace(detection, content_hash=identity, types=types, cost=Cost(source.bytes_read, source.requests))
 
 
-def _detect(media: Media, request: ScanRequest, siblings: Openers, budget: Budget) -> Detection:
+def _detect(media: Media, request: ScanRequest, budget: Budget) -> Detection:
     is_episode = request.kind is ItemKind.EPISODE
     results = {kind: TypeResult(kind, Status.ABSENT) for kind in SegmentType if kind in request.wanted}
-    learnt, others = [], request.settled
+    others, learn_at = request.settled, None
 
-    def conclude(kind: SegmentType, segments: tuple[Segment, ...], note: str, unsure: bool) -> None:
-        open_ended = Status.INTERRUPTED if budget.spent else Status.UNSURE
-        status = Status.FOUND if segments else open_ended if unsure else Status.ABSENT
-        may_learn = is_episode and kind is SegmentType.INTRO and not segments
-        results[kind] = TypeResult(kind, status, segments, note, 0.0 if may_learn else None)
+    def find_song(at: float | None) -> Finding:
+        nonlocal learn_at
+        learn_at = at if is_episode else None
+        with suppress(BudgetSpent, MediaUnreadable):
+            return Finding(find_ending_song(media, request) if is_episode and at is None else None)
+        return Finding(None)
 
     if SegmentType.CREDITS in results:
-        song = partial(find_ending_song, media, request, siblings)
-        credits = find_credits(media, request, song if is_episode else lambda _: Finding(None))
-        conclude(SegmentType.CREDITS, credits.segments, credits.note, credits.unsure)
-        learnt, others = list(credits.learnt), others + credits.segments
+        credits = find_credits(media, request, find_song)
+        open_ended = Status.INTERRUPTED if budget.spent else Status.UNSURE
+        status = Status.FOUND if credits.segments else open_ended if credits.unsure else Status.ABSENT
+        results[SegmentType.CREDITS] = TypeResult(SegmentType.CREDITS, status, credits.segments, credits.note, learn_at)
+        others += credits.segments
     if SegmentType.INTRO in results and is_episode:
-        try:
-            intro = find_intro(media, request, siblings)
-        except MediaUnreadable as error:
-            intro = Finding(None, f"The search for an intro stopped: {error}.", unsure=True)
-        if intro.segment and any(o.type is SegmentType.CREDITS and intro.segment.end > o.start for o in others):
-            intro = replace(intro, segment=None, note="The theme plays during or after the credits, so it is no intro.")
-        conclude(SegmentType.INTRO, (intro.segment,) if intro.segment else (), intro.note, intro.unsure)
-        learnt = [*intro.learnt, *learnt]
+        intro = find_intro(media, request)
+        if any(o.type is SegmentType.CREDITS and part.end > o.start for o in others for part in intro.segments):
+            note = "The theme plays during or after the credits, so it is no intro."
+            intro = TypeResult(SegmentType.INTRO, Status.ABSENT, note=note)
+        results[SegmentType.INTRO] = intro
     elif request.wanted == {SegmentType.INTRO}:
-        conclude(SegmentType.INTRO, (), "Films are not searched for intros.", False)
-    return Detection(
-        duration=media.duration, types=tuple(results.values()), first_timestamp=media.origin, learnt=tuple(learnt)
-    )
-
-
-def _cost(own: Source, siblings: list[Source]) -> Cost:
-    return Cost(
-        sum(source.bytes_read for source in (own, *siblings)),
-        sum(source.requests for source in (own, *siblings)),
-        tuple(source.bytes_read for source in siblings),
-    )
+        results[SegmentType.INTRO] = TypeResult(
+            SegmentType.INTRO, Status.ABSENT, note="Films are not searched for intros."
+        )
+    return Detection(duration=media.duration, types=tuple(results.values()), first_timestamp=media.origin)

@@ -12,6 +12,10 @@ class Span(NamedTuple):
     def length(self) -> float:
         return self.end - self.start
 
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
+
     def holds(self, time: float) -> bool:
         return self.start <= time <= self.end
 

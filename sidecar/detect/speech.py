@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from sidecar.detect.fingerprint import FRAME_SECONDS, band_levels, patterns, products
+from sidecar.detect.sound.fingerprint import FRAME_SECONDS, band_levels, patterns, products
 from sidecar.media.audio import RATE, Samples
 
 FFT_SIZE = 1024

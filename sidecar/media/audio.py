@@ -12,6 +12,7 @@ from av.stream import Disposition
 from numpy.typing import NDArray
 
 from sidecar.media.container import Media
+from sidecar.media.errors import MediaUnreadable
 
 Samples = NDArray[np.float32]
 
@@ -20,6 +21,7 @@ CELL = RATE // 20  # samples that are kept, or missing, together
 WARM_UP_SECONDS = 0.08  # after a seek, decoders lack the packets that the first ones overlap with
 CLOCK_JITTER_SECONDS = 0.04  # timestamps are rounded; a larger jump is a real gap
 LONGEST_LEAD_SECONDS = 6.0  # how much earlier than asked a keyframe may place a cheap read
+LONGEST_SKEW_SECONDS = 0.7  # and how much later, where sound is muxed ahead of its picture
 SEEK_LEADS_SECONDS = (0.15, 2.0)
 LONGEST_GAP_SECONDS = 3.0  # how far past a window a track that has no sound there is followed
 LONGEST_KEPT_SECONDS = 60  # of what lies between a keyframe and the window
@@ -45,14 +47,19 @@ def choose_track(media: Media, language: str = "") -> av.AudioStream | None:
 
 
 class Soundtrack:
-    """Times are seconds from the start of playback. What lies outside the file, or is damaged, is silence."""
+    """Times are seconds from the start of playback. What lies outside the file, or is damaged, is silence.
+
+    Raises `MediaUnreadable` once most of what has been read is damaged.
+    """
 
     def __init__(self, media: Media, track: av.AudioStream) -> None:
         self.media = media
         self.duration = media.duration
         self.language = track.language or ""
         self._track = track
-        self._cells: dict[int, Samples] = {}
+        self.track_number = track.index
+        self.cells: dict[int, Samples] = {}  # all that has been heard, by its place in the file
+        self._packets_tried = self._packets_decoded = 0
 
     @classmethod
     def of(cls, media: Media, language: str = "") -> "Soundtrack | None":
@@ -67,49 +74,58 @@ class Soundtrack:
         for lead in SEEK_LEADS_SECONDS:
             if missing := self._missing(start, end):
                 self._read(missing[0] * CELL / RATE - lead, (missing[-1] + 1) * CELL / RATE)
-        self._cells |= dict.fromkeys(self._missing(start, end), SILENCE)
+        self.cells |= dict.fromkeys(self._missing(start, end), SILENCE)
         cells = _cells_of(start, end)
-        whole = np.concatenate([self._cells.get(cell, SILENCE) for cell in cells])
+        whole = np.concatenate([self.cells.get(cell, SILENCE) for cell in cells])
         return whole[round(start * RATE) - cells.start * CELL :][: round((end - start) * RATE)]
 
-    def read_near(self, at: float, seconds: float) -> float:
-        """Read that many seconds from about `at` or a little earlier, and return from when.
+    def read_near(self, at: float, seconds: float, lead: float = LONGEST_LEAD_SECONDS) -> float:
+        """Read that many seconds from about `at` or up to `lead` earlier, and return from when.
 
         Reading can only begin at a keyframe, so a window that begins there wastes nothing.
         """
         if self.has(at, at + seconds):
             return at
-        earliest = max(self.media.index_span(at)[0] if self.media.indexed else 0, at - LONGEST_LEAD_SECONDS)
+        earliest = max(self.media.index_span(at)[0] if self.media.indexed else 0, at - lead)
+        for cell in _cells_of(earliest, at + LONGEST_SKEW_SECONDS):
+            if cell in self.cells and self.has(cell * CELL / RATE, cell * CELL / RATE + seconds):
+                return cell * CELL / RATE
         return max(earliest, self._read(at, earliest + seconds, least=seconds))
 
     def _missing(self, start: float, end: float) -> list[int]:
-        return [cell for cell in _cells_of(max(start, 0), min(end, self.duration)) if cell not in self._cells]
+        return [cell for cell in _cells_of(max(start, 0), min(end, self.duration)) if cell not in self.cells]
 
     def _read(self, seek: float, end: float, least: float = 0.0) -> float:
         """Keep all sound from where a seek lands up to `end`, and `least` seconds in any case. Returns its start."""
         first = None  # the first cell that is decoded soundly
         position = 0  # in samples
         pieces: list[tuple[int, Samples]] = []
-        for time, piece in self._decoded(max(seek, 0), max(end, seek) + LONGEST_GAP_SECONDS, end):
-            if first is None:
-                first = math.ceil((time + (WARM_UP_SECONDS if time > WARM_UP_SECONDS else 0)) * RATE / CELL)
-                end = max(end, first * CELL / RATE + least)
-            if not pieces or abs(time - position / RATE) > CLOCK_JITTER_SECONDS:
-                position = round(time * RATE)
-            pieces.append((position, piece))
-            position += len(piece)
-            if position // CELL * CELL >= end * RATE:
-                break
-        if first is None:
-            return seek
-        sound = np.zeros(max(0, position // CELL - first) * CELL, np.float32)
+        try:
+            for time, piece in self._decoded(max(seek, 0), max(end, seek) + LONGEST_GAP_SECONDS, end):
+                if first is None:
+                    first = math.ceil((time + (WARM_UP_SECONDS if time > WARM_UP_SECONDS else 0)) * RATE / CELL)
+                    end = max(end, first * CELL / RATE + least)
+                if not pieces or abs(time - position / RATE) > CLOCK_JITTER_SECONDS:
+                    position = round(time * RATE)
+                pieces.append((position, piece))
+                position += len(piece)
+                if position // CELL * CELL >= end * RATE:
+                    break
+        finally:  # a read that is interrupted keeps what it got
+            if first is not None:
+                self._keep(pieces, first, position // CELL)
+        if 2 * self._packets_decoded < self._packets_tried:
+            raise MediaUnreadable("the sound cannot be decoded")
+        return seek if first is None else first * CELL / RATE
+
+    def _keep(self, pieces: list[tuple[int, Samples]], first: int, last: int) -> None:
+        sound = np.zeros(max(0, last - first) * CELL, np.float32)
         for position, piece in pieces:
             offset = position - first * CELL
             part = piece[max(0, -offset) : max(0, len(sound) - offset)]
             sound[max(0, offset) :][: len(part)] = part
         for cell, samples in enumerate(np.nan_to_num(sound).clip(-8, 8).reshape(-1, CELL), first):
-            self._cells.setdefault(cell, samples)
-        return first * CELL / RATE
+            self.cells.setdefault(cell, samples)
 
     def _decoded(self, seek: float, limit: float, expected_end: float) -> Iterator[tuple[float, Samples]]:
         """Pieces of sound with their times, from `seek` or earlier."""
@@ -122,8 +138,11 @@ class Soundtrack:
                 return
             if time < seek - LONGEST_KEPT_SECONDS:
                 continue
+            self._packets_tried += 1
             with suppress(av.FFmpegError):  # a damaged packet costs its own sound only
-                for frame in decoder.decode(packet):
+                frames = decoder.decode(packet)
+                self._packets_decoded += 1
+                for frame in frames:
                     # Broadcasts change between stereo and 5.1 in mid-stream.
                     if shape != (shape := (frame.format.name, frame.layout.name, frame.sample_rate)):
                         mixer = av.AudioResampler("flt", "mono", RATE)

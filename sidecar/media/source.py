@@ -74,6 +74,11 @@ class Source:
                 return max(0, page * PAGE - offset)
         return limit
 
+    def stop_if_asked(self) -> None:
+        """Every fetch does this. Long work that fetches nothing must call it too."""
+        if self._budget.meter.stop.is_set():
+            raise Interrupted("more urgent work is waiting")
+
     def _fetch(self, offset: int, length: int) -> Version:
         if length > self._budget.remaining:
             self._budget.spent = True
@@ -91,7 +96,7 @@ class Source:
             meter.pauses += 1
             time.sleep(min(wait, LONGEST_PAUSE))
             wait -= LONGEST_PAUSE
-        self._stop_if_asked()
+        self.stop_if_asked()
         began = time.monotonic()
         self.requests += 1
         meter.requests += 1
@@ -114,11 +119,7 @@ class Source:
         self.bytes_read += count
         self._budget.remaining -= count
         self._budget.meter.bytes_read += count
-        self._stop_if_asked()
-
-    def _stop_if_asked(self) -> None:
-        if self._budget.meter.stop.is_set():
-            raise Interrupted("more urgent work is waiting")
+        self.stop_if_asked()
 
     def _trim(self) -> None:
         while len(self._pages) > CACHE_PAGES:

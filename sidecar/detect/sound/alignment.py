@@ -1,5 +1,6 @@
 """Lay a reference (a stored theme, or another episode) against a soundtrack, and find where the two agree."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -7,7 +8,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from sidecar.detect.fingerprint import (
+from sidecar.detect.agreement import Agreement
+from sidecar.detect.sound.fingerprint import (
     FRAME_REACH,
     FRAME_SECONDS,
     NORMAL,
@@ -15,16 +17,16 @@ from sidecar.detect.fingerprint import (
     WINDOW,
     Levels,
     Speed,
-    Verdict,
     band_levels,
     compare,
     patterns,
     products,
     windows,
 )
-from sidecar.media.audio import Soundtrack
+from sidecar.detect.spans import Span
+from sidecar.media.audio import LONGEST_LEAD_SECONDS, Soundtrack
 
-PROBE_SECONDS = 1.5  # one window at any speed, with its slack
+PROBE_SECONDS = 1.25  # one window at any speed
 CANDIDATE_LIKENESS = 0.65  # a probe's rough score; `compare` has the last word
 RIVAL_MARGIN = 0.08  # candidates this close to the best are kept too
 MOST_CANDIDATES = 24
@@ -33,13 +35,12 @@ MOST_CANDIDATES = 24
 SLACK = 2  # how far a copy may drift: 24 beside 23.976 fps gains 1.5 frames over 90 s
 SUBFRAMES = 4
 STRIDE = 4  # between judged windows
-STEP = 64  # read at a time while tracing
+STEP = 32  # read at a time near an end
+HOP = 128  # between the windows that are heard on the way there
 LONGEST_GAP = 48  # a sound effect or a dubbed title may interrupt a theme for this long
 LEAST_CLEAN = 64  # anything shorter between two interruptions may be a pause in dialogue
 EDGE = 8  # a window can pass while half of it is quiet story, so this much is given back
-LONGEST_TRACE = 150 * 16  # beyond any theme
-
-Span = tuple[float, float]
+LONGEST_TRACE = 200 * 16  # beyond any theme
 
 
 class Reference(Protocol):
@@ -93,22 +94,23 @@ class Alignment:
     def time(self, frame: float) -> float:
         return self.at + (frame - self.anchor) * FRAME_SECONDS / self.speed.tempo
 
-    def window_around(self, time: float) -> int:
-        """The first frame of the window that is centred on a time in the copy."""
-        return self.anchor + round((time - self.at) * self.speed.tempo / FRAME_SECONDS - (WINDOW - 1) / 2)
+    def window_near(self, time: float) -> int:
+        """Read the copy where that is cheapest, at `time` or a little before. Returns the frame of that window."""
+        start = self.copy.read_near(time, PROBE_SECONDS + 2 * SLACK * FRAME_SECONDS) + FRAME_REACH
+        return self.anchor + math.ceil((start - self.at) * self.speed.tempo / FRAME_SECONDS) + SLACK
 
     def span(self, run: range) -> Span:
-        return max(0.0, self.time(run.start)), min(self.copy.duration, self.time(run.stop))
+        return Span(max(0.0, self.time(run.start)), min(self.copy.duration, self.time(run.stop)))
 
     def is_read(self, frame: int) -> bool:
         """Whether the window that starts at `frame` can be judged without reading more of the copy."""
         last = frame + WINDOW - 1
         return self.copy.has(self.time(frame - SLACK) - FRAME_REACH, self.time(last + SLACK) + FRAME_REACH)
 
-    def verdict(self, frame: int) -> Verdict:
-        return self.verdicts(frame, frame + 1).get(frame, Verdict.BLANK)
+    def agreement(self, frame: int) -> Agreement:
+        return self.agreements(frame, frame + 1).get(frame, Agreement.BLANK)
 
-    def verdicts(self, first: int, last: int) -> dict[int, Verdict]:
+    def agreements(self, first: int, last: int) -> dict[int, Agreement]:
         """Judge the windows that start at `first`, `first + STRIDE` and so on, as far as the reference has them."""
         starts = [frame for frame in range(first, last, STRIDE) if 0 <= frame <= self.reference.frames - WINDOW]
         if not starts:
@@ -122,15 +124,23 @@ class Alignment:
             frame: compare(reference[frame - first], copy[shifts + (frame - first) * SUBFRAMES]) for frame in starts
         }
 
-    def trace(self) -> range:
-        """Read outwards from the anchor until the two part. Returns the longest run of frames that agrees."""
-        judged: dict[int, Verdict] = {}
-        for step in (STEP, -STEP):
-            first = self.anchor + min(step, 0)
-            while len(judged) * STRIDE < LONGEST_TRACE and (more := self.verdicts(first, first + STEP)):
+    def trace(self, *, hopping: bool = False) -> range:
+        """Read outwards from the anchor until the two part. Returns the longest run of frames that agrees.
+
+        `hopping` hears the ends in full, and only a window now and then between them.
+        """
+        judged: dict[int, Agreement] = {}
+        for direction in (1, -1):
+            last = self.anchor  # the outermost window that agrees
+            while hopping and self._within_reach(last) and (further := self._hop(last, direction)) is not None:
+                judged[last := further] = Agreement.SAME
+            step = direction * STEP
+            first = last + min(step, 0)
+            while self._within_reach(last) and (more := self.agreements(first, first + STEP)):
                 judged |= more
-                outermost = sorted(more, reverse=step > 0)[: LONGEST_GAP // STRIDE]
-                if all(more[frame] is not Verdict.SAME for frame in outermost):
+                same = [frame for frame in more if more[frame] is Agreement.SAME]
+                last = max([last, *same], key=lambda frame: direction * frame)
+                if max(abs(frame - last) for frame in more) >= LONGEST_GAP - WINDOW / 2:
                     break
                 first += step
         run = max(_bridged(_clean_runs(judged)), key=len, default=range(0))
@@ -140,6 +150,16 @@ class Alignment:
         return range(
             0 if run.start < STRIDE else run.start + EDGE, frames if run.stop > frames - STRIDE else run.stop - EDGE
         )
+
+    def _within_reach(self, frame: int) -> bool:
+        return abs(frame - self.anchor) < LONGEST_TRACE
+
+    def _hop(self, frame: int, direction: int) -> int | None:
+        """A window further on that agrees too."""
+        if not 0 <= (time := self.time(frame + direction * HOP)) <= self.copy.duration - PROBE_SECONDS:
+            return None
+        further = self.window_near(time)
+        return further if direction * (further - frame) > 0 and self.agreement(further) is Agreement.SAME else None
 
 
 @dataclass(frozen=True)
@@ -153,20 +173,20 @@ class Match:
         return self.alignment.span(self.run)
 
 
-def longest_match(candidates: Sequence[Alignment], traces: int = 3) -> Match | None:
+def longest_match(candidates: Sequence[Alignment], traces: int = 3, *, hopping: bool = False) -> Match | None:
     # The wrong tempo drifts off within seconds, so each speed gets its turn before any gets a second.
     turns = sorted(range(len(candidates)), key=lambda n: sum(c.speed == candidates[n].speed for c in candidates[:n]))
-    matches = [Match(candidates[n], run) for n in turns[:traces] if (run := candidates[n].trace())]
+    matches = [Match(candidates[n], run) for n in turns[:traces] if (run := candidates[n].trace(hopping=hopping))]
     return max(matches, key=lambda match: len(match.run), default=None)
 
 
-def _clean_runs(judged: dict[int, Verdict]) -> Iterator[range]:
+def _clean_runs(judged: dict[int, Agreement]) -> Iterator[range]:
     """Runs that start and end with agreement, and hold no disagreement."""
     same: list[int] = []
     for frame in sorted(judged):
-        if judged[frame] is Verdict.SAME:
+        if judged[frame] is Agreement.SAME:
             same.append(frame)
-        elif judged[frame] is Verdict.DIFFERENT and same:
+        elif judged[frame] is Agreement.DIFFERENT and same:
             yield range(same[0], same[-1] + WINDOW)
             same = []
     if same:
@@ -200,32 +220,32 @@ class Probe:
         self._patterns = patterns(np.stack(stack))
 
     @classmethod
-    def near(cls, sound: Soundtrack, at: float) -> "Probe":
-        """Taken where reading is cheapest, up to a few seconds before `at`."""
-        return cls(sound, sound.read_near(at, PROBE_SECONDS))
+    def near(cls, sound: Soundtrack, at: float, lead: float = LONGEST_LEAD_SECONDS) -> "Probe":
+        """Taken where reading is cheapest, up to `lead` seconds before `at`."""
+        return cls(sound, sound.read_near(at, PROBE_SECONDS, lead))
 
     @classmethod
     def beside(cls, sound: Soundtrack, span: Span) -> tuple["Probe", "Probe"]:
         """Just before and just after a match, clear of the edges that it gave back."""
-        return cls(sound, span[0] - 1 - PROBE_SECONDS), cls(sound, span[1] + 1)
+        return cls(sound, span.start - 1 - PROBE_SECONDS), cls(sound, span.end + 1)
 
-    def alignments(self, block: "Block") -> list[Alignment]:
-        """The places in `block` that this may be, likeliest first. Music repeats, so there may be many."""
-        likeness = products(self._patterns, block.patterns)
+    def alignments(self, excerpt: "Excerpt") -> list[Alignment]:
+        """The places in `excerpt` that this may be, likeliest first. Music repeats, so there may be many."""
+        likeness = products(self._patterns, excerpt.patterns)
         found: list[Alignment] = []
         while (best := likeness.max()) >= CANDIDATE_LIKENESS and len(found) < MOST_CANDIDATES:
             variant, frame = map(int, np.unravel_index(likeness.argmax(), likeness.shape))
             speed, at = self._variants[variant]
-            found.append(Alignment(block.reference, self.sound, speed, block.first + frame, at))
+            found.append(Alignment(excerpt.reference, self.sound, speed, excerpt.first + frame, at))
             # A second of sound shows its pitch but hardly its tempo, so close rivals at other speeds stay in.
             around = likeness[:, max(0, frame - SLACK) : frame + SLACK + 1]
             around[[other == speed for other, _ in self._variants]] = 0
             likeness[likeness < best - RIVAL_MARGIN] = 0
         found.sort(key=lambda guess: guess.speed != NORMAL and guess.speed.pitch == 1)  # the rarest kind goes last
-        return [guess for guess in found if guess.verdict(guess.anchor) is Verdict.SAME]
+        return [guess for guess in found if guess.agreement(guess.anchor) is Agreement.SAME]
 
 
-class Block:
+class Excerpt:
     """A stretch of a reference, prepared for search."""
 
     def __init__(self, reference: Reference, run: range) -> None:

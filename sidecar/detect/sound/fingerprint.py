@@ -1,36 +1,31 @@
-"""What a stretch of sound looks like: band levels over time, how two are compared, and how they are stored.
+"""What a stretch of sound looks like: band levels over time, and how two are compared.
 
 Levels are kept rather than hashed to bits, because only levels show that something plays *over* the music.
 """
 
-import struct
-import zlib
 from dataclasses import dataclass
-from enum import Enum, auto
 from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from sidecar.detect.agreement import Agreement
 from sidecar.media.audio import RATE, Samples
 
 Levels = NDArray[np.float32]  # (frames, BANDS), in dB against full scale
 
-# These five define the stored format: changing one needs a new FORMAT, and a reader for the old one.
+# Stored themes depend on these four: changing one needs a new format, and a reader for the old one.
 FRAME_SECONDS = 1 / 16
 FFT_SIZE = 1536
 BANDS = 32
 BAND_LIMITS_HZ = (110, 3500)
-STORED_STEP_DB = 1.5
-
-FORMAT = 1
-HEADER = struct.Struct("B3s")  # format, language
 
 FRAME_REACH = FFT_SIZE / RATE / 2  # seconds of sound that a frame needs on each side of its centre
 WINDOW = 16  # frames that are compared at a time
-SILENCE_DB = -66
+SILENCE_DB = -60
 DEPTH_DB = 35  # what lies further below a window's peak is codec noise, and is ignored
+MASKING_DB = 12  # and so is what lies this far below the cell beside it, where codecs smear a note
 
 # Lossy copies correlate at 0.95 or more, and at 0.8 after heavy compression. Unrelated music stays below 0.8.
 SAME_LIKENESS = 0.75
@@ -50,40 +45,6 @@ class Speed:
 NORMAL = Speed()
 PAL = 25 / 23.988  # midway between 23.976 and 24 fps; matching absorbs the last 0.05%
 SPEEDS = (NORMAL, Speed(PAL, PAL), Speed(PAL, 1), Speed(1 / PAL, 1 / PAL), Speed(1 / PAL, 1))
-
-
-class Verdict(Enum):
-    SAME = auto()
-    BLANK = auto()  # silence or an even hum in both: no evidence either way
-    DIFFERENT = auto()
-
-
-@dataclass(frozen=True, eq=False)
-class Fingerprint:
-    levels: Levels
-    language: str = ""  # of the audio track that it came from
-
-    @property
-    def seconds(self) -> float:
-        return len(self.levels) * FRAME_SECONDS
-
-    def pack(self) -> bytes:
-        steps = np.round(np.maximum(self.levels, -120) / STORED_STEP_DB).astype(np.int8)
-        changes = np.diff(steps, axis=0, prepend=np.int8(0))
-        return HEADER.pack(FORMAT, self.language.encode("ascii", "ignore")) + zlib.compress(changes.tobytes(), 9)
-
-    @classmethod
-    def unpack(cls, stored: bytes) -> "Fingerprint | None":
-        """None if it is damaged or in a later release's format. The theme is then learnt again."""
-        try:
-            version, language = HEADER.unpack_from(stored)
-            changes = np.frombuffer(zlib.decompress(stored[HEADER.size :]), np.int8).reshape(-1, BANDS)
-        except (struct.error, zlib.error, ValueError):
-            return None
-        if version != FORMAT or len(changes) < 4 * WINDOW:
-            return None
-        steps = changes.cumsum(axis=0, dtype=np.int8)
-        return cls(steps.astype(np.float32) * STORED_STEP_DB, language.rstrip(b"\0").decode("ascii", "ignore"))
 
 
 def band_levels(samples: Samples, centres: NDArray[np.floating], pitch: float = 1.0) -> Levels:
@@ -128,17 +89,35 @@ def patterns(stack: NDArray[np.float32]) -> NDArray[np.float32]:
     return units
 
 
-def compare(reference: Levels, shifts: NDArray[np.float32]) -> Verdict:
+def compare(reference: Levels, shifts: NDArray[np.float32]) -> Agreement:
     """Judge one window against the best of `shifts`, a stack of slightly earlier and later windows of a copy."""
     likeness = products(patterns(shifts), patterns(reference[None]))
     copy = shifts[likeness.argmax()]
     if max(reference.max(), copy.max()) <= SILENCE_DB:
-        return Verdict.BLANK
-    residue = copy - reference
-    residue -= np.median(residue, axis=0)  # tone control
-    residue -= np.median(residue, axis=1, keepdims=True)  # dynamic range compression
-    floor = reference.max() - DEPTH_DB
-    stray = np.abs(np.maximum(reference + residue, floor) - np.maximum(reference, floor)) > STRAY_DB
-    if stray.sum() >= STRAY_CELLS:
-        return Verdict.DIFFERENT
-    return Verdict.SAME if likeness.max() >= SAME_LIKENESS else Verdict.BLANK
+        return Agreement.BLANK
+    # Only cells that both can hear say how the copy was mixed. Between sparse notes, the rest is each codec's own.
+    audible = (reference > reference.max() - DEPTH_DB) & (copy > copy.max() - DEPTH_DB)
+    for axis in (None, 0, 1):  # loudness, tone control, dynamic range compression
+        copy = copy - _median(copy - reference, audible, axis)
+    stray = (copy - _masked(reference) > STRAY_DB) | (reference - _masked(copy) > STRAY_DB)
+    if stray.sum() >= STRAY_CELLS or not audible.any():
+        return Agreement.DIFFERENT
+    return Agreement.SAME if likeness.max() >= SAME_LIKENESS else Agreement.BLANK
+
+
+def _median(values: Levels, counted: NDArray[np.bool], axis: int | None) -> Levels:
+    """Of the counted values along an axis, or 0 where there are none. `np.nanmedian` is ten times slower."""
+    if axis is None:
+        return _median(values.reshape(1, -1), counted.reshape(1, -1), 1)
+    count = counted.sum(axis=axis, keepdims=True)
+    ordered = np.sort(np.where(counted, values, np.inf), axis=axis)
+    return np.where(count > 0, np.take_along_axis(ordered, (count - 1) // 2, axis), 0)
+
+
+def _masked(levels: Levels) -> Levels:
+    """Each cell, raised to the level below which the sound around it hides a difference."""
+    raised, spread = np.maximum(levels, max(levels.max() - DEPTH_DB, SILENCE_DB - STRAY_DB)), levels - MASKING_DB
+    for cells, neighbours in ((raised, spread), (raised.T, spread.T)):
+        np.maximum(cells[1:], neighbours[:-1], out=cells[1:])
+        np.maximum(cells[:-1], neighbours[1:], out=cells[:-1])
+    return np.asarray(raised)

@@ -1,0 +1,59 @@
+"""What the search for a theme consults in one file. Each part is read only when it is asked for."""
+
+from functools import cached_property
+
+from sidecar.detect.index.chapters import Claim, chapter_claims
+from sidecar.detect.index.dialogue import Dialogue
+from sidecar.detect.index.rhythm import Rhythm, rhythm_of
+from sidecar.detect.picture.thumbnails import Thumbnails
+from sidecar.detect.spans import Span
+from sidecar.media.audio import Soundtrack
+from sidecar.media.identity import content_hash
+from sidecar.model import SegmentType
+
+# An intro lasts from 5 s to 3 minutes. A match gives back a little at each end, and may take in a logo.
+INTRO_SECONDS = Span(3.5, 185)
+USUAL_SECONDS = Span(13.5, 130)  # stings and quoted bars are shorter, and a clip show shares more
+LATEST_INTRO_SECONDS = 930  # a 15 minute cold open, and a way into the theme
+LEAST_STORY_AFTER_SECONDS = 90  # closer to the end, the same music belongs to the credits
+
+
+class Episode:
+    def __init__(self, sound: Soundtrack) -> None:
+        self.sound = sound
+        self.media = sound.media
+        self.duration = sound.duration
+        story_after = min(LEAST_STORY_AFTER_SECONDS, self.duration / 3)
+        self.opening = Span(0.0, min(LATEST_INTRO_SECONDS, self.duration - story_after))
+        self.bytes_per_second = self.media.source.size / self.duration
+
+    @cached_property
+    def content_hash(self) -> str:
+        return content_hash(self.media.source)
+
+    @cached_property
+    def thumbnails(self) -> Thumbnails:
+        return Thumbnails(self.media)
+
+    @cached_property
+    def rhythm(self) -> Rhythm:
+        return rhythm_of(self.media, self.opening)
+
+    @cached_property
+    def dialogue(self) -> Dialogue:
+        return Dialogue(self.media)
+
+    @cached_property
+    def gaps(self) -> list[Span]:
+        """Where in the opening an intro can be: between the spoken lines, or anywhere without subtitles."""
+        return self.dialogue.gaps(*self.opening, INTRO_SECONDS.start + 1, keep_doubtful=True)
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        """The chapters that are named like an intro, and could be one by their length and place."""
+        named = chapter_claims(self.media, SegmentType.INTRO)
+        return [claim for claim in named if claim.has_plausible_length and self.is_opening(claim.span)]
+
+    def is_opening(self, span: Span) -> bool:
+        """In a short episode, the credits reach into the opening too, and often to the same music."""
+        return span.start < self.duration / 2 or span.end < self.duration - LEAST_STORY_AFTER_SECONDS

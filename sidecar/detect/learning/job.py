@@ -1,0 +1,87 @@
+"""The entry point for learning a theme: open the files, go on from earlier progress, and report."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+
+from sidecar.detect.episode import Episode
+from sidecar.detect.intro import UNDECODABLE
+from sidecar.detect.learning.progress import Progress
+from sidecar.detect.learning.search import learn_ending_song, learn_intro, learn_taught
+from sidecar.detect.request import LearnRequest, LearnResult
+from sidecar.detect.sound.theme import known_themes
+from sidecar.media.audio import Soundtrack
+from sidecar.media.container import Media
+from sidecar.media.errors import BudgetSpent, Interrupted, MediaChanged, MediaUnavailable, MediaUnreadable, ServerAway
+from sidecar.media.meter import Cost, Meter
+from sidecar.media.source import Budget, Source
+from sidecar.model import SegmentType, Status
+
+
+def learn(request: LearnRequest, meter: Meter | None = None) -> LearnResult:
+    """Blocks until done or interrupted. Raises `MediaUnavailable` when the bytes cannot be had."""
+    budget = Budget(request.byte_budget, meter or Meter())
+    progress = Progress(request.progress)
+    with ExitStack() as stack:
+        own, *siblings = (stack.enter_context(Source(file, budget)) for file in (request.location, *request.siblings))
+        try:
+            result = _learn(request, own, siblings, lambda source: stack.enter_context(Media(source)), progress)
+        except Interrupted:
+            result = LearnResult(Status.INTERRUPTED, note="Learning gave way to other work.", progress=progress.pack())
+        except BudgetSpent:
+            note = "The byte budget ran out before a theme was learnt."
+            result = LearnResult(Status.INTERRUPTED, note=note, progress=progress.pack())
+        except MediaUnreadable as error:
+            result = LearnResult(Status.UNSURE, note=f"This episode or a neighbour is damaged: {error}.")
+        except MediaUnavailable as error:
+            # A changed file loses its markers, and a neighbour's change must not cost this one its own.
+            by_neighbour = isinstance(error, MediaChanged) and not own.changed
+            outage = MediaUnavailable("a neighbouring episode changed while it was read") if by_neighbour else error
+            outage.cost = _cost(own, siblings)
+            raise outage from None
+        return replace(result, cost=_cost(own, siblings))
+
+
+def _learn(
+    request: LearnRequest,
+    own: Source,
+    siblings: list[Source],
+    open_media: Callable[[Source], Media],
+    progress: Progress,
+) -> LearnResult:
+    if not siblings and not request.taught:
+        return LearnResult(Status.UNSURE, note="There is no other episode to learn a theme from.")
+    known = known_themes(request.themes, request.type)
+    media = open_media(own)
+    if not (sound := Soundtrack.of(media, known[0].language if known else "")):
+        return LearnResult(Status.UNSURE, note=UNDECODABLE if media.audio else "The file has no sound.")
+
+    others = []
+    for source in () if request.taught else siblings:
+        try:
+            others.append(Soundtrack.of(open_media(source), sound.language))
+        except ServerAway:
+            raise
+        except (MediaUnavailable, MediaUnreadable):
+            continue  # one missing or broken file must not stop its series
+    sounds = [other for other in others if other]
+    if sounds:
+        sound = Soundtrack.of(media, sounds[0].language) or sound
+    episodes = [Episode(track) for track in (sound, *sounds)]
+    progress.restore(episodes)
+
+    if request.taught:
+        return learn_taught(episodes[0], request.type, request.taught)
+    if not sounds:
+        return LearnResult(Status.UNSURE, note="No neighbouring episode could be read.")
+    if request.type is SegmentType.INTRO:
+        return learn_intro(episodes, known, request.sibling_results)
+    return learn_ending_song(episodes, request.near)
+
+
+def _cost(own: Source, siblings: list[Source]) -> Cost:
+    return Cost(
+        sum(source.bytes_read for source in (own, *siblings)),
+        sum(source.requests for source in (own, *siblings)),
+        tuple(source.bytes_read for source in siblings),
+    )

@@ -1,0 +1,162 @@
+"""Whether sound that two episodes share is an intro.
+
+An intro is music without talk over the same pictures. A third episode or a chapter can make up for what it lacks.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, IntEnum, auto
+
+import numpy as np
+
+from sidecar.detect.agreement import Agreement
+from sidecar.detect.episode import INTRO_SECONDS, USUAL_SECONDS, Episode
+from sidecar.detect.index.chapters import type_named
+from sidecar.detect.index.rhythm import rhythm_of
+from sidecar.detect.learning.shared import Comparison, Shared
+from sidecar.detect.picture.thumbnails import compare_pictures, is_plain
+from sidecar.detect.picture.titles import cheap_times, pictures_of, shared_titles, times_to_compare
+from sidecar.detect.sound.alignment import Live
+from sidecar.detect.sound.fingerprint import FRAME_SECONDS
+from sidecar.detect.sound.known import find_theme
+from sidecar.detect.sound.places import opening_places
+from sidecar.detect.sound.theme import KnownTheme
+from sidecar.detect.sound.voice import find_talk
+from sidecar.detect.spans import Span, without
+from sidecar.media.audio import Samples
+from sidecar.model import SegmentType
+
+# Stock cues, studio logos and repeated footage seldom last longer than this, and nor do most adverts the next.
+LONGEST_CUE_SECONDS, LONGEST_ADVERT_SECONDS = 28, 35
+EDGE_SECONDS = 2  # this near to a chapter's edge or a file's start is at it
+
+
+class Refusal(Enum):
+    TALK = "Neighbouring episodes share only talk, which may be a recap or an advert."
+    NO_TITLES = "Neighbouring episodes share only a logo, a reused cue or another programme's credits."
+    UNBACKED = "Two episodes share music that may be a theme, but no third one or chapter backs it."
+
+
+class Doubt(IntEnum):
+    """What else a theme may be, mildest first. With any doubt, it stands only if the search finds nothing better."""
+
+    NONE = auto()
+    REPEATED_FOOTAGE = auto()
+    STING = auto()
+    REUSED_CUE = auto()
+    STUDIO_LOGOS = auto()
+    ADVERT = auto()
+    OTHER_CREDITS = auto()
+
+
+@dataclass(frozen=True)
+class Proposal:
+    theme: KnownTheme
+    doubt: Doubt
+    third: Episode | None  # another episode that has it
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        return -self.doubt, self.theme.seconds
+
+
+def judge(shared: Shared, episodes: Sequence[Episode], comparison: Comparison) -> Proposal | Refusal:
+    one, other = shared.one, shared.other
+    if not (one.is_opening(shared.span) and other.is_opening(shared.match.span)):
+        return Refusal.NO_TITLES
+    titles = _titles(shared)
+    whole = titles or shared.span
+    if whole.length < (INTRO_SECONDS.start if titles else LONGEST_CUE_SECONDS):
+        return Refusal.NO_TITLES
+    talk = find_talk(one.sound, *whole)
+    is_narrated = sum(span.length for span in talk) > whole.length / 2
+    if is_narrated and whole.length <= LONGEST_ADVERT_SECONDS:
+        return Refusal.TALK
+
+    # Talk that only two episodes share may be a recap. In three it is a narrator's.
+    others = [episode for episode in episodes if episode not in (one, other)]
+    span = whole
+    theme, third = _with_a_third(shared, span, bool(titles), others, comparison)
+    if talk and not (third and theme.heard[third.content_hash].length > whole.length - EDGE_SECONDS):
+        span, is_narrated = max(without(whole, talk), key=lambda part: part.length, default=Span(0, 0)), False
+        if span.length < (USUAL_SECONDS.start if titles else LONGEST_CUE_SECONDS):
+            return Refusal.TALK
+        theme, third = _with_a_third(shared, span, bool(titles), others, comparison)
+
+    there = theme.heard[other.content_hash]
+    if titles and (_is_a_chapter(one, span) or _is_a_chapter(other, there)):
+        return Proposal(theme, Doubt.NONE, third)
+    at_start = [part.start < EDGE_SECONDS for part in (span, there)]
+    plain = all(is_plain(one.thumbnails.at(time).pixels) for time in cheap_times(one.thumbnails, span))
+    # A roll has new names each week, or is cut off where a recording begins.
+    if (plain and (not titles or sum(at_start) == 1)) or (all(at_start) and span.length < USUAL_SECONDS.start):
+        return Refusal.NO_TITLES
+    if not third and not (titles and USUAL_SECONDS.holds(span.length)):
+        return Refusal.UNBACKED
+    is_long = span.length >= LONGEST_CUE_SECONDS
+    doubts = {
+        Doubt.NONE: True,
+        Doubt.REPEATED_FOOTAGE: not third and (bool(others) or not is_long),
+        Doubt.STING: span.length < USUAL_SECONDS.start,
+        Doubt.REUSED_CUE: not titles,
+        Doubt.STUDIO_LOGOS: all(at_start) and not is_long,
+        Doubt.ADVERT: is_narrated,
+        Doubt.OTHER_CREDITS: plain,
+    }
+    return Proposal(theme, max(doubt for doubt, applies in doubts.items() if applies), third)
+
+
+def theme_of(episode: Episode, music: Span, titles: Span | None = None) -> KnownTheme:
+    """`titles` may reach beyond the music, and without them the theme has no pictures."""
+    first, last = (round(time / FRAME_SECONDS) for time in music)
+    theme = KnownTheme(Live(episode.sound).levels(first, last), episode.sound.language)
+    if titles:
+        zero = first * FRAME_SECONDS
+        # The ends are taken a moment inside, where a frame's slip would not show the next shot.
+        inside = Span(max(titles.start, zero) + 0.01, min(titles.end, last * FRAME_SECONDS) - 0.01)
+        outside = [time for time in cheap_times(episode.thumbnails, titles) if not music.holds(time)]
+        times = sorted({*outside, *cheap_times(episode.thumbnails, inside)})
+        pictures = pictures_of(episode.thumbnails, times, zero)
+        theme = replace(theme, pictures=pictures, rhythm=rhythm_of(episode.media, titles))
+    return replace(theme, heard={episode.content_hash: titles or music})
+
+
+def _titles(shared: Shared) -> Span | None:
+    ours, theirs = shared.one.thumbnails, shared.other.thumbnails
+
+    def agreement(time: float) -> Agreement:
+        picture = ours.at(time)
+        there = shared.in_other(max(time, picture.time))
+        return compare_pictures(picture.pixels, theirs.around(there)) if there >= 0 else Agreement.DIFFERENT
+
+    def both(start: float, end: float) -> Samples:
+        other = shared.other.sound.samples(shared.in_other(start), shared.in_other(end))
+        return np.concatenate([shared.one.sound.samples(start, end), other])
+
+    return shared_titles(shared.span, cheap_times(ours, shared.span), times_to_compare(shared.span), agreement, both)
+
+
+def _with_a_third(
+    shared: Shared, span: Span, has_pictures: bool, others: Sequence[Episode], comparison: Comparison
+) -> tuple[KnownTheme, Episode | None]:
+    """The theme that `span` would make, and the first other episode that has it and is a copy of neither."""
+    music = Span(max(span.start, shared.span.start), min(span.end, shared.span.end))
+    theme = theme_of(shared.one, music, span if has_pictures else None)
+    there = Span(max(0.0, shared.in_other(span.start)), shared.in_other(span.end))
+    theme = replace(theme, heard=theme.heard | {shared.other.content_hash: there})
+    for third in others:
+        match = find_theme(third, [theme], opening_places(third, [theme], []), third.is_opening)
+        if match and match.is_enough:
+            pairs = ((shared.one, span), (shared.other, there))
+            if not any(comparison.are_copies(*pair, third, match.span) for pair in pairs):
+                return replace(theme, heard=theme.heard | {third.content_hash: match.span}), third
+    return theme, None
+
+
+def _is_a_chapter(episode: Episode, span: Span) -> bool:
+    """Whether a chapter has the same ends, and its name does not say that it is something else."""
+    return any(
+        max(abs(chapter.start - span.start), abs(chapter.end - span.end)) <= EDGE_SECONDS
+        and type_named(chapter.title) in (None, SegmentType.INTRO)
+        for chapter in episode.media.chapters()
+    )

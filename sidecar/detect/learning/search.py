@@ -1,0 +1,120 @@
+"""The three ways to a theme: an intro that episodes share, an ending song that they share, and an admin's word."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, combinations, takewhile
+
+from sidecar.detect.episode import INTRO_SECONDS, USUAL_SECONDS, Episode
+from sidecar.detect.intro import find_opening_theme, usual_places
+from sidecar.detect.learning import plan
+from sidecar.detect.learning.judging import Doubt, Proposal, Refusal, judge, theme_of
+from sidecar.detect.learning.plan import Listen
+from sidecar.detect.learning.shared import Comparison, Shared
+from sidecar.detect.request import LearnResult, SiblingResult
+from sidecar.detect.sound.alignment import PROBE_SECONDS
+from sidecar.detect.sound.fingerprint import SILENCE_DB
+from sidecar.detect.sound.theme import KnownTheme
+from sidecar.detect.sound.voice import find_talk
+from sidecar.detect.spans import Span
+from sidecar.model import SegmentType, Status, Theme
+
+ENDING_SIBLINGS = 2
+ENDING_REACH_SECONDS = 120  # how far an ending song may move between episodes, counted from the end
+COPIES = "The neighbouring files share minutes of sound with this one, as copies of it would."
+
+
+def learn_intro(
+    episodes: Sequence[Episode], known: Sequence[KnownTheme], results: Sequence[SiblingResult]
+) -> LearnResult:
+    """The first episode is the one that asks. It may lack the theme that the others then give."""
+    hints = usual_places(results)
+    # A sibling that plays a known theme has no new one to teach.
+    episodes = [episodes[0], *(other for other in episodes[1:] if not _plays_one_of(known, other, hints))]
+    if len(episodes) == 1:
+        return LearnResult(Status.UNSURE, note="The neighbouring episodes have no theme but those already known.")
+
+    comparison, judged = Comparison(), []
+    pairs = {frozenset(pair) for pair in combinations(episodes, 2)}
+    steps = chain(plan.following_leads(episodes), plan.sweep(episodes))
+    best: Proposal | None = None
+    for shared in comparison.listen(takewhile(lambda _: comparison.copies != pairs, steps)):
+        if best and all(_is_part_of(best.theme, *side) for side in _sides(shared)):
+            continue
+        judged.append(first := judge(shared, episodes, comparison))
+        if isinstance(first, Proposal):
+            longer = comparison.listen(_beside(shared, first))
+            judged += [judge(version, episodes, comparison) for version in longer]
+            best = max((entry for entry in judged if isinstance(entry, Proposal)), key=lambda entry: entry.rank)
+            if best.doubt is Doubt.NONE:
+                break
+    if best:
+        return _found(SegmentType.INTRO, best.theme)
+
+    refusals = [refusal for refusal in Refusal if refusal in judged]
+    note = refusals[-1].value if refusals else "No opening music was found that neighbouring episodes share."
+    # It takes three, since one of two may be a pilot without titles.
+    is_settled = len(episodes) >= plan.SWEPT_EPISODES and not comparison.copies and Refusal.UNBACKED not in refusals
+    return LearnResult(Status.ABSENT if is_settled else Status.UNSURE, note=COPIES if comparison.copies else note)
+
+
+def learn_ending_song(episodes: Sequence[Episode], at: float) -> LearnResult:
+    """The pictures are not compared: an ending song often plays over new ones."""
+    for shared in Comparison().listen(_around_the_ending(episodes[0], episodes[1 : 1 + ENDING_SIBLINGS], at)):
+        span = shared.span
+        if span.length < USUAL_SECONDS.start:
+            continue
+        if sum(talk.length for talk in find_talk(shared.one.sound, *span)) < span.length / 2:
+            theme = theme_of(shared.one, span)
+            heard = theme.heard | {shared.other.content_hash: shared.match.span}
+            return _found(SegmentType.CREDITS, replace(theme, heard=heard))
+    return LearnResult(Status.UNSURE, note="No ending song was found that other episodes share.")
+
+
+def learn_taught(episode: Episode, kind: SegmentType, taught: tuple[float, float]) -> LearnResult:
+    span = Span(max(0.0, taught[0]), min(taught[1], episode.duration))
+    if not INTRO_SECONDS.holds(span.length):
+        return LearnResult(Status.UNSURE, note="A theme must last from 5 s to 3 minutes.")
+    theme = theme_of(episode, span, span if kind is SegmentType.INTRO else None)
+    if theme.levels.max() <= SILENCE_DB:
+        return LearnResult(Status.UNSURE, note="The marked stretch is silent, so it cannot be found again.")
+    return _found(kind, replace(theme, taught=True))
+
+
+def _found(kind: SegmentType, theme: KnownTheme) -> LearnResult:
+    return LearnResult(Status.FOUND, (Theme(kind, theme.pack()),))
+
+
+def _plays_one_of(themes: Sequence[KnownTheme], episode: Episode, hints: Sequence[float]) -> bool:
+    match = find_opening_theme(episode, themes, hints)
+    return match is not None and match.is_enough
+
+
+def _sides(shared: Shared) -> tuple[tuple[Episode, Span], ...]:
+    return (shared.one, shared.span), (shared.other, shared.match.span)
+
+
+def _is_part_of(theme: KnownTheme, episode: Episode, span: Span) -> bool:
+    return (heard := theme.heard.get(episode.content_hash)) is not None and heard.holds(span.middle)
+
+
+def _beside(shared: Shared, proposal: Proposal) -> Iterator[Listen]:
+    """Two episodes lose an end of the theme to dialogue in either. With the third, the other shares more."""
+    if not (third := proposal.third):
+        return
+    heard = proposal.theme.heard
+    for episode, span in _sides(shared):
+        offset = heard[third.content_hash].start - heard[episode.content_hash].start
+        for start in (span.start - 3 * PROBE_SECONDS, span.end):
+            if min(start, start + offset) >= 0:
+                yield from plan.at_both(episode, start, third, start + offset)
+
+
+def _around_the_ending(episode: Episode, others: Sequence[Episode], at: float) -> Iterator[Listen]:
+    start = max(0.0, min(at - plan.STRETCH_SECONDS / 2, episode.duration - plan.STRETCH_SECONDS))
+    yield Listen(episode, Span(start, start + plan.STRETCH_SECONDS))
+    steps = int(ENDING_REACH_SECONDS / plan.PROBE_STRIDE)
+    for step in sorted(range(-steps, steps + 1), key=abs):
+        for other in others:
+            there = other.duration - episode.duration + at + step * plan.PROBE_STRIDE
+            if other.duration / 2 < there < other.duration - PROBE_SECONDS:
+                yield Listen(other, Span(there, there + PROBE_SECONDS))

@@ -1,0 +1,124 @@
+"""Find the sound that episodes share: stretches of one are searched with short probes of another."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from sidecar.detect.agreement import Agreement
+from sidecar.detect.episode import INTRO_SECONDS, Episode
+from sidecar.detect.learning.plan import Listen
+from sidecar.detect.sound.alignment import (
+    MOST_CANDIDATES,
+    PROBE_SECONDS,
+    Alignment,
+    Excerpt,
+    Live,
+    Match,
+    Probe,
+    longest_match,
+)
+from sidecar.detect.sound.fingerprint import FRAME_REACH, FRAME_SECONDS, NORMAL, WINDOW
+from sidecar.detect.spans import Span
+
+# Files that share more than an intro's length or this much of themselves are one episode twice, or a recut.
+LARGEST_SHARE = 0.6
+COPY_CHECK_SECONDS = 45  # this far to either side of a match, such files still agree and episodes do not
+ENDING_SHARE = 0.3  # of a file, where episodes of equal length do agree, in their credits
+
+
+@dataclass(frozen=True)
+class Shared:
+    """The same sound, with nothing over it, in two files."""
+
+    one: Episode  # the match's reference
+    other: Episode
+    match: Match
+
+    @property
+    def span(self) -> Span:
+        """Where it lies in `one`."""
+        return Span(self.match.run.start * FRAME_SECONDS, self.match.run.stop * FRAME_SECONDS)
+
+    def in_other(self, time: float) -> float:
+        return self.match.alignment.time(time / FRAME_SECONDS)
+
+
+class Comparison:
+    """Holds what has been heard so far. Each new piece is tried against those of the other episodes."""
+
+    def __init__(self) -> None:
+        self.copies: set[frozenset[Episode]] = set()  # pairs that turned out to be one episode twice
+        self._excerpts: list[tuple[Episode, Excerpt]] = []
+        self._probes: list[tuple[Episode, Probe]] = []
+        self._traced: list[Shared] = []
+
+    def listen(self, steps: Iterable[Listen]) -> Iterator[Shared]:
+        for episode, span in steps:
+            episode.media.source.stop_if_asked()
+            if round(span.length, 3) <= PROBE_SECONDS:
+                probe = Probe.near(episode.sound, span.start, lead=0)
+                self._probes.append((episode, probe))
+                for one, excerpt in list(self._excerpts):
+                    yield from self._try(one, excerpt, episode, probe)
+            else:
+                start = episode.sound.read_near(span.start, span.length, lead=0) + FRAME_REACH
+                first, frames = int(start / FRAME_SECONDS) + 1, int((span.length - 2 * FRAME_REACH) / FRAME_SECONDS)
+                excerpt = Excerpt(Live(episode.sound), range(first, first + max(WINDOW, frames)))
+                self._excerpts.append((episode, excerpt))
+                for other, probe in list(self._probes):
+                    yield from self._try(episode, excerpt, other, probe)
+
+    def are_copies(self, one: Episode, here: Span, other: Episode, there: Span) -> bool:
+        """For two files in which the same theme has been found. It lies at about the same time in copies."""
+        if abs(here.start - there.start) < INTRO_SECONDS.start and frozenset((one, other)) not in self.copies:
+            alignment = Alignment(Live(one.sound), other.sound, NORMAL, 0, there.start - here.start)
+            if _goes_on(alignment, there):
+                self.copies.add(frozenset((one, other)))
+        return frozenset((one, other)) in self.copies
+
+    def _try(self, one: Episode, excerpt: Excerpt, other: Episode, probe: Probe) -> Iterator[Shared]:
+        if one is other or frozenset((one, other)) in self.copies:
+            return
+        candidates = [guess for guess in probe.alignments(excerpt) if not self._was_traced(one, other, guess)]
+        if not (match := longest_match(candidates, hopping=True)):
+            return
+        shared = Shared(one, other, _slide_along_loops(match))
+        self._traced.append(shared)
+        if shared.span.length < INTRO_SECONDS.start:
+            return
+        longest = min(INTRO_SECONDS.end, LARGEST_SHARE * one.duration)
+        if shared.span.length > longest or _goes_on(shared.match.alignment, shared.match.span):
+            self.copies.add(frozenset((one, other)))
+        else:
+            yield shared
+
+    def _was_traced(self, one: Episode, other: Episode, guess: Alignment) -> bool:
+        middles = {one: (guess.anchor + WINDOW / 2) * FRAME_SECONDS, other: guess.time(guess.anchor + WINDOW / 2)}
+        return any(
+            {seen.one, seen.other} == {one, other}
+            and abs(middles[seen.one] - seen.span.middle) <= seen.span.length / 2 + PROBE_SECONDS
+            and abs(middles[seen.other] - seen.match.span.middle) <= seen.span.length / 2 + PROBE_SECONDS
+            for seen in self._traced
+        )
+
+
+def _goes_on(alignment: Alignment, span: Span) -> bool:
+    story = Span(0, alignment.copy.duration * (1 - ENDING_SHARE))
+    times = filter(story.holds, (span.end + COPY_CHECK_SECONDS, span.start - COPY_CHECK_SECONDS))
+    return any(alignment.agreement(alignment.window_near(time)) is Agreement.SAME for time in times)
+
+
+def _slide_along_loops(match: Match) -> Match:
+    """Music that loops also matches itself a few bars off, but for less long; the copy then plays on beside it."""
+    while len(match.run) * FRAME_SECONDS <= INTRO_SECONDS.end:
+        excerpt = Excerpt(match.alignment.reference, match.run)
+        rivals = [
+            guess
+            for probe in Probe.beside(match.alignment.copy, match.span)
+            for guess in probe.alignments(excerpt)
+            if guess.speed == match.alignment.speed
+        ]
+        rival = longest_match(rivals, MOST_CANDIDATES, hopping=True)
+        if rival is None or len(rival.run) < len(match.run) + WINDOW:
+            break
+        match = rival
+    return match

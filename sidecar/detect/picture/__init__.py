@@ -1,0 +1,1 @@
+"""Evidence from whole pictures: whether two episodes show the same ones."""

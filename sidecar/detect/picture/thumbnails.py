@@ -1,0 +1,87 @@
+"""Small grey pictures from a file, and whether two of them show the same thing."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from av.video.reformatter import VideoReformatter
+from numpy.typing import NDArray
+
+from sidecar.detect.agreement import Agreement
+from sidecar.media.container import Media
+from sidecar.media.video import Picture, Video
+
+Pixels = NDArray[np.uint8]
+
+WIDTH, HEIGHT = 64, 36  # stored with themes
+SYNC_SECONDS = (0, 0.04, -0.04, 0.08, -0.08, 0.15, -0.15)  # how far picture and sound may have slipped apart
+FLAT_CONTRAST = 12  # of 255
+PLAIN_SHARE = 0.7  # of the picture that is one even ground
+# Correlations. The first leaves room for other names, a channel logo or subtitles.
+SAME_PICTURE = 0.75
+SAME_CARD = 0.93  # on a plain ground, other words in the same place look much alike
+
+
+class Thumbnail(NamedTuple):
+    time: float
+    pixels: Pixels
+
+
+class Thumbnails:
+    """Decodes from a keyframe only as far as it is asked. Asked for more, it decodes up to the next one."""
+
+    def __init__(self, media: Media) -> None:
+        self._video = Video(media, rough=True)
+        self._duration = media.duration
+        self._scaler = VideoReformatter()
+        self._decoded: dict[float, tuple[float, list[Thumbnail]]] = {}  # by keyframe: up to when, and what
+
+    def keyframe_before(self, time: float) -> float:
+        return self._video.span(time)[0]
+
+    def at(self, time: float) -> Thumbnail:
+        time = min(max(time, 0.0), self._duration)
+        key, following = self._video.span(time)
+        until, found = self._decoded.get(key, (key, []))
+        if not found or time > until:
+            until = following if until > key else time + max(SYNC_SECONDS) if time > key else key
+            pictures = self._video.pictures(key, until) if until > key else ()
+            found = [self._shrunk(picture) for picture in pictures] or [self._shrunk(self._video.keyframe(key))]
+            self._decoded[key] = until, found
+        return found[max(0, bisect_right(found, time, key=lambda thumbnail: thumbnail.time) - 1)]
+
+    def around(self, time: float) -> Iterator[Pixels]:
+        """The pictures that may belong to the sound at `time`, cheapest first."""
+        if (key := self.keyframe_before(time + max(SYNC_SECONDS))) >= time + min(SYNC_SECONDS):
+            yield self.at(key).pixels
+        yield from (self.at(time + slip).pixels for slip in SYNC_SECONDS)
+
+    def _shrunk(self, picture: Picture) -> Thumbnail:
+        grey = self._scaler.reformat(picture.frame, WIDTH, HEIGHT, "gray", interpolation="AREA")
+        return Thumbnail(picture.time, grey.to_ndarray().astype(np.uint8))
+
+
+def compare_pictures(reference: Pixels, candidates: Iterable[Pixels]) -> Agreement:
+    """Judge a picture against the likest of `candidates`."""
+    if is_flat(reference):
+        return Agreement.BLANK if any(map(is_flat, candidates)) else Agreement.DIFFERENT
+    least, detail = SAME_CARD if is_plain(reference) else SAME_PICTURE, _detail(reference)
+    same = any(np.vdot(detail, _detail(candidate)) >= least for candidate in candidates)
+    return Agreement.SAME if same else Agreement.DIFFERENT
+
+
+def is_flat(pixels: Pixels) -> bool:
+    return bool(np.ptp(pixels) < FLAT_CONTRAST)
+
+
+def is_plain(pixels: Pixels) -> bool:
+    """Whether it is an even ground, with lettering or a logo at most."""
+    return bool(np.mean(np.abs(pixels - np.median(pixels)) < FLAT_CONTRAST / 3) >= PLAIN_SHARE)
+
+
+def _detail(pixels: Pixels) -> NDArray[np.float64]:
+    """A unit vector. Rows' and columns' means are taken out, or black bars would make any two pictures alike."""
+    detail = pixels - pixels.mean(axis=0)
+    detail -= detail.mean(axis=1, keepdims=True)
+    return np.asarray(detail / (np.linalg.norm(detail) + 1e-6))

@@ -1,0 +1,82 @@
+"""Where a title sequence begins and ends: with the pictures that episodes share, and not with its music.
+
+A theme may run on under each week's first shot, which is story. Titles may also open or close in silence.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import numpy as np
+
+from sidecar.detect.agreement import Agreement
+from sidecar.detect.picture.thumbnails import Pixels, Thumbnails
+from sidecar.detect.spans import Span
+from sidecar.media.audio import Samples
+
+STEP_SECONDS = 0.5
+LONGEST_SILENCE_SECONDS = 12  # of titles, before or after their music
+LEAST_APART_SECONDS = 1.0  # between the pictures that stand for a sequence
+MOST_KEYFRAMES = 40
+UNSEEN_SECONDS = 1.5  # how far music is trusted beyond the last picture that could be compared
+FADE_SECONDS = 1.0  # the music itself may sound for this long beyond its match
+QUIET = 0.1  # of the music's amplitude
+
+
+def times_to_compare(music: Span) -> list[float]:
+    """Every step of the music, and of the silence that may lie around it."""
+    within = np.linspace(*music, max(2, round(music.length / STEP_SECONDS) + 1))
+    beyond = np.arange(STEP_SECONDS, LONGEST_SILENCE_SECONDS, STEP_SECONDS)
+    return [float(time) for time in (*(music.start - beyond[::-1]), *within, *(music.end + beyond)) if time >= 0]
+
+
+def cheap_times(thumbnails: Thumbnails, span: Span) -> list[float]:
+    """Both ends, and keyframes between them."""
+    apart = max(LEAST_APART_SECONDS, span.length / MOST_KEYFRAMES)
+    keys = {thumbnails.keyframe_before(float(time)) for time in np.arange(span.start + apart, span.end, apart)}
+    return sorted({span.start, span.end, *(key for key in keys if span.holds(key))})
+
+
+def pictures_of(thumbnails: Thumbnails, times: Sequence[float], zero: float) -> dict[float, Pixels]:
+    """By their time since `zero`. MP4 lists a keyframe a little before it is shown."""
+    return {max(time, (shown := thumbnails.at(time)).time) - zero: shown.pixels for time in times}
+
+
+def shared_titles(
+    music: Span,
+    coarse: Sequence[float],
+    fine: Sequence[float],
+    agreement: Callable[[float], Agreement],
+    samples: Callable[[float, float], Samples],
+) -> Span | None:
+    """The stretch around `music` in which the pictures agree, or None if none do.
+
+    Each end is approached from outside along the `coarse` times, and then moved back out along the `fine` ones.
+    """
+    agreement = cache(agreement)
+    inside = [time for time in coarse if music.holds(time)]
+    first = next((time for time in inside if agreement(time) is Agreement.SAME), None)
+    if first is None:
+        return None
+    last = next(time for time in reversed(inside) if agreement(time) is Agreement.SAME)
+
+    def edge(seen: float, limit: float, direction: int) -> float:
+        outwards = [time for time in fine[::direction] if direction * (time - seen) > 0]
+        for time in (time for time in outwards if music.holds(time)):
+            if agreement(time) is Agreement.DIFFERENT:
+                return seen
+            seen = time
+        if abs(limit - seen) > UNSEEN_SECONDS:
+            return seen + direction * UNSEEN_SECONDS
+        loudness = _amplitude(samples(*sorted((limit - 2 * direction, limit))))
+        seen, faded = limit, limit + direction * FADE_SECONDS
+        for time in (time for time in outwards if direction * (time - faded) > 0):
+            if _amplitude(samples(*sorted((faded, time)))) > QUIET * loudness or agreement(time) is Agreement.DIFFERENT:
+                break
+            seen = time if agreement(time) is Agreement.SAME else seen
+        return seen
+
+    return Span(edge(first, music.start, -1), edge(last, music.end, 1))
+
+
+def _amplitude(samples: Samples) -> float:
+    return float(np.sqrt(np.sum(samples**2) / max(1, len(samples))))

@@ -1,0 +1,46 @@
+"""Where to listen for a known theme, likeliest place first."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from sidecar.detect.episode import USUAL_SECONDS, Episode
+from sidecar.detect.index.rhythm import leads
+from sidecar.detect.sound.alignment import PROBE_SECONDS
+from sidecar.detect.sound.theme import KnownTheme
+from sidecar.detect.spans import Span
+
+LEAD_SHARE = 0.15  # of a theme: how much earlier than asked a probe may be taken, to begin at a keyframe
+INDEX_LEADS = 2
+# A short theme that does not play would have most of the opening read, so the search ends when both are passed.
+ENOUGH_PROBES, ENOUGH_BYTES = 50, 60_000_000
+
+
+def lead_for(themes: Sequence[KnownTheme]) -> float:
+    return LEAD_SHARE * min(theme.seconds for theme in themes)
+
+
+def opening_places(episode: Episode, themes: Sequence[KnownTheme], hints: Sequence[float]) -> Iterator[float]:
+    """Chapters and keyframes point first. Then come the gaps in the dialogue, nearest to the `hints` first."""
+    yield from (claim.span.middle for claim in episode.claims)
+    for theme in themes:
+        yield from (lead.there for lead in leads(theme.rhythm, episode.rhythm, INDEX_LEADS))
+    hints = [*hints, *(span.middle for theme in themes for span in theme.heard.values())]
+    least = min(USUAL_SECONDS.start, *(theme.seconds for theme in themes))
+    # An admin may teach a narrated opening, and its lines are then the theme's own.
+    gaps = [episode.opening] if any(theme.taught for theme in themes) else episode.gaps
+    most = max(ENOUGH_PROBES, int(ENOUGH_BYTES / (PROBE_SECONDS * episode.bytes_per_second)))
+    yield from grid([gap for gap in gaps if gap.length >= least], themes, hints)[:most]
+
+
+def grid(spans: Sequence[Span], themes: Sequence[KnownTheme], hints: Sequence[float]) -> list[float]:
+    """Times that no whole theme slips between, and their midpoints for shortened ones."""
+    stride = min(theme.seconds for theme in themes) - lead_for(themes) - PROBE_SECONDS
+    ranked = []
+    for span in spans:
+        origin = next(filter(span.holds, hints), span.start + min(stride, span.length) / 2)
+        first, last = (2 * (time - origin) / stride for time in (span.start, span.end - PROBE_SECONDS))
+        for step in range(math.ceil(first), math.floor(last) + 1):
+            time = origin + step * stride / 2
+            distance = min((abs(time - hint) for hint in hints), default=time)
+            ranked.append((2 * distance + 6 * stride if step % 2 else distance, time))
+    return [time for _, time in sorted(ranked)]
