@@ -27,7 +27,6 @@ class ScanRequest:
     wanted: frozenset[SegmentType] = frozenset(SegmentType)
     byte_budget: int = DEFAULT_BYTE_BUDGET
     themes: tuple[Theme, ...] = ()  # the series' known themes, newest first
-    siblings: tuple[Location, ...] = ()  # neighbours that may be read to learn a theme, nearest first
     sibling_results: tuple[SiblingResult, ...] = ()  # nearest first
     stops: tuple[float, ...] = ()  # where viewers of this series left, in seconds before the end
     settled: tuple[Segment, ...] = ()  # this file's segments of the types that are not wanted again
@@ -37,7 +36,6 @@ class ScanRequest:
 class Detection(ScanResult):
     """Has a result for each wanted type, unless the file is unreadable."""
 
-    learnt: tuple[Theme, ...] = ()  # themes that the request lacked
     cost: Cost = field(default_factory=Cost)
 
     @property

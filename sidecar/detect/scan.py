@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from sidecar.detect.credits import find_credits
 from sidecar.detect.intro import Finding, find_intro
-from sidecar.detect.learning import learn
-from sidecar.detect.request import DETECTOR_VERSION, Detection, LearnRequest, ScanRequest
+from sidecar.detect.request import DETECTOR_VERSION, Detection, ScanRequest
 from sidecar.detect.sound.ending_song import find_ending_song
 from sidecar.media.container import Media
 from sidecar.media.errors import BudgetSpent, MediaUnavailable, MediaUnreadable
@@ -18,24 +17,6 @@ from sidecar.model import ItemKind, SegmentType, Status, TypeResult
 
 def scan(request: ScanRequest, meter: Meter | None = None) -> Detection:
     """Blocks until done. Raises `MediaUnavailable` when the bytes cannot be had, and `Interrupted`."""
-    detection = _scan(request, meter)
-    for result in detection.types if request.siblings else ():
-        if result.learn_at is not None:
-            budget = request.byte_budget - detection.cost.bytes_read
-            asked = LearnRequest(
-                request.location, result.type, result.learn_at, request.siblings, budget, request.themes
-            )
-            learnt = learn(asked, meter)
-            again = replace(request, wanted=frozenset([result.type]), themes=learnt.themes)
-            later = _scan(again, meter) if learnt.themes else Detection()
-            costs = (detection.cost, learnt.cost, later.cost)
-            cost = Cost(sum(c.bytes_read for c in costs), sum(c.requests for c in costs), learnt.cost.sibling_bytes)
-            types = detection.updated_by(later).types
-            detection = replace(detection, types=types, learnt=learnt.themes + detection.learnt, cost=cost)
-    return detection
-
-
-def _scan(request: ScanRequest, meter: Meter | None) -> Detection:
     budget = Budget(request.byte_budget, meter or Meter())
     with Source(request.location, budget) as source:
         identity = ""

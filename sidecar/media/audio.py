@@ -160,7 +160,8 @@ class Soundtrack:
                 source.prefetch(offset, length)
             yield from media.packets(self._track, seek)
             return
-        bytes_per_second = source.size / self.duration
+        local_rate = media.byte_rate(start, media.index_span(end)[1]) if media.indexed else None
+        bytes_per_second = local_rate or source.size / self.duration
         for packet in media.packets(self._track, seek, min(int((end - start) * bytes_per_second), LARGEST_FETCH)):
             yield packet
             left = max(end - media.time_of(packet), TOP_UP_SECONDS)

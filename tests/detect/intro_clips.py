@@ -3,18 +3,24 @@
 import zlib
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cache
+from pathlib import Path
 
 import av
 import numpy as np
 
 from sidecar.demo.sound import music
-from sidecar.detect.request import ScanRequest
+from sidecar.detect.learning import learn
+from sidecar.detect.request import LearnRequest, ScanRequest
 from sidecar.detect.scan import scan
 from sidecar.media.location import Location
 from sidecar.model import ItemKind, SegmentType
+from tests import clips
 
+INTRO = SegmentType.INTRO
 RATE = 8000
 FPS = 2
+QUICKEST = {"aac": {"aac_coder": "fast"}, "flac": {"compression_level": "0"}, "libopus": {"compression_level": "0"}}
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,9 @@ class Piece:
     talk: bool = False
     words: int | None = None
     picture: int | None = None
+    card: bool = False  # its pictures are a few marks on black
+    chapter: str = ""
+    lines: str = ""  # the text of its subtitles, in a file that has them. Talk has its own
 
 
 @dataclass(frozen=True)
@@ -85,16 +94,43 @@ def stretched(sound, tempo):
     return out
 
 
-def write(path, pieces, *, tracks=None, codec="flac", rate=RATE, layout="mono", gain=1.0, **timing):
+def episode(name, pieces, **options):
+    """The path of a clip that is made once. The name decides its own words and pictures."""
+    return clips.made_once((_source(), name, pieces, options), lambda folder: _write(folder / name, pieces, **options))
+
+
+def series(*openings, **options):
+    """An episode for each list of pieces, with story after them."""
+    return [episode(f"e{n}.mkv", [*pieces, story(60)], **options) for n, pieces in enumerate(openings)]
+
+
+def undecodable():
+    """An episode whose sound is all damaged."""
+
+    def make(folder):
+        path = episode("ac3.mkv", [story(8), titles(40), story(60)], codec="ac3", rate=32000)
+        (folder / path.name).write_bytes(path.read_bytes().replace(b"\x0b\x77", b"\x0b\x00"))  # the sync word
+        return folder / path.name
+
+    return clips.made_once((_source(), "undecodable"), make)
+
+
+@cache
+def _source():
+    return Path(__file__).read_bytes()
+
+
+def _write(path, pieces, *, tracks=None, codec="flac", rate=RATE, layout="mono", gain=1.0, subtitled=False, **timing):
     """`timing` may hold `tempo`, `keep_pitch`, `clock` (the first timestamp) and `seed`."""
     seed = timing.get("seed", zlib.crc32(path.name.encode()))
     tempo, clock = timing.get("tempo", Fraction(1)), timing.get("clock", 0)
+    starts = np.cumsum([0, *(piece.seconds for piece in pieces)]).tolist()
     with av.open(str(path), "w") as output:
-        video = output.add_stream("libx264", FPS * tempo, {"preset": "ultrafast", "g": str(2 * FPS)})
+        video = output.add_stream("libx264", FPS * tempo, {"preset": "ultrafast", "g": str(2 * FPS), "threads": "1"})
         video.width, video.height = 64, 36
         sounds = []
         for track in [Track(pieces)] if tracks is None else tracks:
-            stream = output.add_stream(codec, rate, {"aac_coder": "fast"} if codec == "aac" else {})
+            stream = output.add_stream(codec, rate, QUICKEST.get(codec, {}).copy())
             stream.layout = layout
             stream.metadata.update(track.metadata)
             sound = compose(track.pieces, seed) * np.float32(gain)
@@ -102,8 +138,9 @@ def write(path, pieces, *, tracks=None, codec="flac", rate=RATE, layout="mono", 
                 sounds.append((stream, stretched(sound, float(tempo)), RATE))
             else:
                 sounds.append((stream, sound, round(RATE * tempo)))
+        packets = list(_subtitles(output.add_mux_stream("subrip"), pieces, starts)) if subtitled else []
+        output.set_chapters(_chapters(pieces, starts))
 
-        packets = []
         for number, frame in enumerate(_frames(pieces, seed)):
             frame.pts = clock * FPS + number
             packets += video.encode(frame)
@@ -112,8 +149,29 @@ def write(path, pieces, *, tracks=None, codec="flac", rate=RATE, layout="mono", 
             frame = av.AudioFrame.from_ndarray(sound[None], "fltp", "mono")
             frame.sample_rate, frame.time_base, frame.pts = played_at, Fraction(1, played_at), clock * played_at
             packets += stream.encode(frame) + stream.encode()
-        output.mux(sorted(packets, key=lambda packet: (packet.dts or 0) * packet.time_base))
+        output.mux(sorted(packets, key=lambda packet: (packet.dts or 0) * float(packet.time_base)))
     return path
+
+
+def _chapters(pieces, starts):
+    named = [
+        (piece.chapter, round(start * 1000)) for piece, start in zip(pieces, starts, strict=False) if piece.chapter
+    ]
+    ends = [start for _, start in named[1:]] + [round(starts[-1] * 1000)]
+    return [
+        {"id": number, "start": start, "end": end, "time_base": Fraction(1, 1000), "metadata": {"title": title}}
+        for number, ((title, start), end) in enumerate(zip(named, ends, strict=False), 1)
+    ]
+
+
+def _subtitles(stream, pieces, starts):
+    for piece, start in zip(pieces, starts, strict=False):
+        text = piece.lines or "We should go home." * piece.talk
+        for at in np.arange(start, start + piece.seconds - 1.9, 2) if text else ():
+            packet = av.Packet(text.encode())
+            packet.stream, packet.time_base, packet.duration = stream, Fraction(1, 1000), 1800
+            packet.pts = packet.dts = round(at * 1000)
+            yield packet
 
 
 def _frames(pieces, seed):
@@ -121,15 +179,34 @@ def _frames(pieces, seed):
         for at in range(round(piece.skip * FPS), round((piece.skip + piece.seconds) * FPS)):
             if at % (4 * FPS) == 0 or at == round(piece.skip * FPS):
                 key = [seed, number] if piece.picture is None else [piece.picture]
-                shot = np.random.default_rng([*key, at // (4 * FPS)]).integers(30, 220, (6, 8), np.uint8)
-                planes = np.vstack([shot.repeat(6, 0).repeat(8, 1), np.full((18, 64), 128, np.uint8)])
+                rng = np.random.default_rng([*key, at // (4 * FPS)])
+                shot = rng.integers(30, 220, (6, 8), np.uint8).repeat(6, 0).repeat(8, 1)
+                if piece.card:
+                    shot[:] = 16
+                    shot[15:21, 16:48] = rng.integers(90, 200, (6, 32))
+                planes = np.vstack([shot, np.full((18, 64), 128, np.uint8)])
             yield av.VideoFrame.from_ndarray(planes, "yuv420p")
 
 
-def scan_intro(path, *siblings, **more):
+def scan_intro(path, themes=(), **more):
+    return scan(ScanRequest(Location(str(path)), ItemKind.EPISODE, frozenset({INTRO}), themes=themes, **more))
+
+
+def learn_from(path, *siblings, kind=INTRO, meter=None, **more):
     locations = tuple(Location(str(sibling)) for sibling in siblings)
-    wanted = frozenset({SegmentType.INTRO})
-    return scan(ScanRequest(Location(str(path)), ItemKind.EPISODE, wanted, siblings=locations, **more))
+    return learn(LearnRequest(Location(str(path)), kind, siblings=locations, **more), meter)
+
+
+def intro_after_learning(path, *siblings):
+    return scan_intro(path, learn_from(path, *siblings).themes).segments
+
+
+@cache
+def usual_themes():
+    """A 40 s theme, learnt from two episodes."""
+    both = [[story(cold_open), titles(40), story(60)] for cold_open in (5, 16)]
+    tracks = [[Track(pieces, {"language": "eng"})] for pieces in both]
+    return learn_from(*(episode(f"teacher{n}.mkv", both[n], tracks=tracks[n]) for n in (0, 1))).themes
 
 
 def assert_covers(segments, start, end):

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from sidecar.commands.detect import detect
-from sidecar.demo.video import write_episode
+from tests import clips
 from tests.media.range_server import serving
 
 
@@ -22,17 +22,17 @@ def test_siblings_get_intros_and_credits(videos):
     result = run("--json", videos[0].path, videos[3].path)
     assert (result.exit_code, result.stderr) == (0, "")
     for line, video in zip(lines(result), (videos[0], videos[3]), strict=True):
-        assert list(line) == ["file", "duration", "segments", "bytes_read"]
+        assert list(line) == ["file", "duration", "segments", "bytes_read", "not_found"]
         assert line["file"] == str(video.path)
         assert [segment["type"] for segment in line["segments"]] == ["intro", "credits"]
         for segment, span in zip(line["segments"], (video.span("theme"), video.span("credits_roll")), strict=True):
-            assert list(segment) == ["type", "start", "end", "source", "confidence"]
+            assert list(segment) == ["type", "start", "end", "source", "confidence", "evidence"]
             assert (segment["start"], segment["end"]) == pytest.approx((span.start, span.end), abs=1.5)
 
 
-def test_an_earlier_episode_gets_the_theme_that_a_later_one_teaches(tmp_path, videos, monkeypatch):
-    monkeypatch.setattr("sidecar.commands.detect.MOST_SIBLINGS", 1)
-    odd_one = write_episode(tmp_path / "odd.mkv", tune=9, story_seconds=70)
+def test_an_earlier_episode_gets_the_theme_that_a_later_one_teaches(videos, monkeypatch):
+    monkeypatch.setattr("sidecar.detect.batch.MOST_SIBLINGS", 1)
+    odd_one = clips.episode("odd.mkv", tune=9, story_seconds=70)
     result = run("--json", "--only", "intro", videos[0].path, odd_one.path, videos[1].path, videos[2].path)
     assert [len(line["segments"]) for line in lines(result)] == [1, 0, 1, 1]
 
@@ -42,6 +42,13 @@ def test_text_gives_the_evidence_and_why_there_is_no_intro(videos):
     assert "credits 1:34." in output
     assert "Lettering lasts" in output
     assert "no other episode" in output
+
+
+def test_json_says_why_a_type_has_none(videos):
+    [line] = lines(run("--json", "--only", "intro", videos[0].path))
+    assert list(line["not_found"]) == ["intro"]
+    assert line["not_found"]["intro"]["status"] == "unsure"
+    assert "no other episode" in line["not_found"]["intro"]["reason"]
 
 
 def test_an_error_fails_the_command_but_not_the_other_files(tmp_path, videos):

@@ -9,7 +9,8 @@ from PIL import Image, ImageDraw, ImageFont
 from sidecar.demo.parts import Part, Scenery, black, credit_cards, credits_roll, dark_story, prose, story, subtitles
 from sidecar.demo.sound import music
 from sidecar.demo.video import Encoding, write_video
-from sidecar.detect.request import ScanRequest, SiblingResult
+from sidecar.detect.learning import learn
+from sidecar.detect.request import LearnRequest, ScanRequest, SiblingResult
 from sidecar.detect.scan import scan
 from sidecar.media.location import Location
 from sidecar.model import ItemKind, Outcome, Segment, SegmentType
@@ -309,8 +310,10 @@ def test_an_ending_song_is_learnt_and_bridges_pauses_in_the_lettering(tmp_path):
     first, second = (
         Location(str(write_video(tmp_path / f"{n}.mkv", [story(n), *song, story(8)]).path)) for n in (50, 56)
     )
-    lesson = scan(ScanRequest(first, ItemKind.EPISODE, CREDITS, siblings=(second,)))
-    assert_spans(lesson, (50, 85))
-    assert lesson.segments[0].source == "lettering+theme"
-    assert 0 < lesson.cost.sibling_bytes[0] < lesson.cost.bytes_read
-    assert_spans(scan(ScanRequest(second, ItemKind.EPISODE, CREDITS, themes=lesson.learnt)), (56, 91))
+    waiting = scan(ScanRequest(first, ItemKind.EPISODE, CREDITS)).types[0]
+    learnt = learn(LearnRequest(first, SegmentType.CREDITS, waiting.learn_at, (second,)))
+    found = scan(ScanRequest(first, ItemKind.EPISODE, CREDITS, themes=learnt.themes))
+    assert_spans(found, (50, 85))
+    assert found.segments[0].source == "lettering+theme"
+    assert 0 < learnt.cost.sibling_bytes[0] < learnt.cost.bytes_read
+    assert_spans(scan(ScanRequest(second, ItemKind.EPISODE, CREDITS, themes=learnt.themes)), (56, 91))

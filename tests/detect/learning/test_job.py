@@ -1,0 +1,121 @@
+"""Learning as a job: its files, its interruptions and its progress."""
+
+import shutil
+
+import pytest
+
+from sidecar.detect.learning import learn
+from sidecar.detect.request import LearnRequest
+from sidecar.media.errors import MediaChanged, MediaUnavailable, ServerAway
+from sidecar.media.location import Location
+from sidecar.media.meter import Meter
+from sidecar.model import Status
+from tests.detect.intro_clips import (
+    INTRO,
+    Piece,
+    assert_covers,
+    intro_after_learning,
+    learn_from,
+    scan_intro,
+    series,
+    story,
+    titles,
+    undecodable,
+)
+from tests.media.range_server import serving
+
+
+@pytest.fixture
+def pair():
+    return series([story(12), titles()], [story(31), titles()])
+
+
+@pytest.fixture
+def late_pair():
+    return series([Piece(200), titles(), Piece(90)], [Piece(170), titles(), Piece(90)])
+
+
+class StoppedAfter(Meter):
+    def __init__(self, limit):
+        self._limit = limit
+        super().__init__()
+
+    def __setattr__(self, name, value):
+        super().__setattr__(name, value)
+        if name == "bytes_read" and value > self._limit:
+            self.stop.set()
+
+
+def test_a_lone_episode_is_unsure_and_is_not_read(pair):
+    result = learn_from(pair[0])
+    assert (result.status, result.themes, result.cost.bytes_read) == (Status.UNSURE, (), 0)
+
+
+def test_siblings_that_cannot_be_read_are_passed_over(tmp_path, pair):
+    own, other = pair
+    broken = tmp_path / "broken.mkv"
+    broken.write_bytes(b"no video" * 999)
+    assert learn_from(own, broken, tmp_path / "gone.mkv").status is Status.UNSURE
+    assert_covers(intro_after_learning(own, broken, tmp_path / "gone.mkv", other), 12, 42)
+
+
+def test_sound_that_cannot_be_decoded_settles_nothing(pair):
+    result = learn_from(pair[0], undecodable(), *series([]))
+    assert result.status is Status.UNSURE
+    assert "decoded" in result.note
+
+
+@pytest.mark.parametrize("swapped", [0, 1], ids=["the episode", "its neighbour"])
+def test_only_the_episodes_own_change_counts_as_a_replacement(pair, swapped):
+    with serving(pair[swapped].parent) as server:
+        server.fault, server.healthy_requests = lambda code, headers, body: (code, headers | {"ETag": "2"}, body), 2
+        own, other = (Location(server.url(path) if n == swapped else str(path)) for n, path in enumerate(pair))
+        with pytest.raises(MediaUnavailable, match="changed") as outage:
+            learn(LearnRequest(own, INTRO, siblings=(other,)))
+    assert isinstance(outage.value, MediaChanged) == (swapped == 0)
+
+
+def test_a_server_that_is_away_is_no_result(pair):
+    with serving(pair[1].parent) as server:
+        server.fault = lambda *_: (503, {}, b"")
+        with pytest.raises(ServerAway):
+            learn(LearnRequest(Location(str(pair[0])), INTRO, siblings=(Location(server.url(pair[1])),)))
+
+
+def test_learning_stops_at_once_and_goes_on_without_reading_again(late_pair):
+    whole = learn_from(*late_pair).cost.bytes_read
+    stopped = learn_from(*late_pair, meter=StoppedAfter(whole // 2))
+    assert stopped.status is Status.INTERRUPTED
+    assert stopped.cost.bytes_read < whole // 2 + 200_000
+
+    resumed = learn_from(*late_pair, progress=stopped.progress)
+    assert_covers(scan_intro(late_pair[0], resumed.themes).segments, 200, 230)
+    assert resumed.cost.bytes_read < whole - stopped.cost.bytes_read + 350_000  # the files are opened again
+
+
+def test_small_budgets_add_up(late_pair):
+    budget, result = learn_from(*late_pair).cost.bytes_read // 2, None
+    for _ in range(5):
+        result = learn_from(*late_pair, byte_budget=budget, progress=result.progress if result else b"")
+        assert result.cost.bytes_read <= budget
+        if result.status is not Status.INTERRUPTED:
+            break
+    assert_covers(scan_intro(late_pair[0], result.themes).segments, 200, 230)
+
+
+def test_progress_outlives_a_run_that_is_stopped_before_it_reads(late_pair):
+    progress = learn_from(*late_pair, byte_budget=600_000).progress
+    assert learn_from(*late_pair, progress=progress, meter=StoppedAfter(1)).progress == progress != b""
+
+
+def test_progress_is_bounded(late_pair, monkeypatch):
+    monkeypatch.setattr("sidecar.detect.learning.progress.MOST_CELLS", 100)
+    assert 0 < len(learn_from(*late_pair, byte_budget=1_000_000).progress) < 40_000
+
+
+def test_bad_and_stale_progress_is_ignored(tmp_path, pair, late_pair):
+    paths = [shutil.copy(path, tmp_path) for path in late_pair]
+    stale = learn_from(*paths, byte_budget=1_000_000).progress
+    paths = [shutil.copy(path, tmp_path) for path in pair]
+    for progress in (stale, stale[:-9], b"junk"):
+        assert_covers(scan_intro(paths[0], learn_from(*paths, progress=progress).themes).segments, 12, 42)

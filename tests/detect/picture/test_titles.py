@@ -1,0 +1,40 @@
+"""Both ends of an intro follow the pictures that episodes share."""
+
+import numpy as np
+import pytest
+
+from sidecar.detect.agreement import Agreement
+from sidecar.detect.picture.thumbnails import compare_pictures
+from tests.detect.intro_clips import Piece, assert_covers, learn_from, scan_intro, series, story, titles
+
+# What follows the cold open, and where in that the intro lies.
+CASES = {
+    "music runs on under the first shot": ([titles(), Piece(10, 1, skip=30)], 0, 30),
+    "music starts under the last shot": ([Piece(10, 1), titles(skip=10)], 10, 40),
+    "music runs on for longer than the titles": ([titles(16), Piece(32, 1, skip=16)], 0, 16),
+    "a place card follows, to the same sound": ([titles(), Piece(5, 4, card=True)], 0, 30),
+    "titles open in silence": ([Piece(4, picture=2), titles()], 0, 34),
+    "titles close in silence": ([titles(), Piece(6, picture=2)], 0, 36),
+    "a silent scene comes first": ([Piece(4), titles()], 4, 34),
+    "this week's voice-over comes first": ([story(4, picture=2), titles()], 4, 34),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_in_the_episodes_that_teach_and_in_later_ones(case):
+    pieces, start, end = CASES[case]
+    cold_opens = 8, 27, 15
+    paths = series(*([story(at), *pieces] for at in cold_opens))
+    themes = learn_from(*paths[:2]).themes
+    for path, at in zip(paths, cold_opens, strict=True):
+        assert_covers(scan_intro(path, themes).segments, at + start, at + end)
+
+
+def test_black_bars_make_no_likeness_and_a_channel_logo_no_difference():
+    one, other = np.random.default_rng(1).integers(120, 200, (2, 36, 64), np.uint8)
+    for picture in (one, other):
+        picture[:5] = picture[-5:] = 0
+    with_logo = one.copy()
+    with_logo[6:9, 54:60] = 235
+    assert compare_pictures(one, [other]) is Agreement.DIFFERENT
+    assert compare_pictures(one, [other, with_logo]) is Agreement.SAME
