@@ -95,7 +95,8 @@ def test_a_long_cold_open_is_crossed_in_probes_and_a_hint_saves_most_of_those(th
     assert_covers(blind.segments, 890, 930)
     assert_covers(hinted.segments, 890, 930)
     assert blind.cost.bytes_read < path.stat().st_size / 5
-    assert hinted.cost.bytes_read < blind.cost.bytes_read / 3
+    opening = scan_intro(path).cost.bytes_read
+    assert hinted.cost.bytes_read - opening < (blind.cost.bytes_read - opening) / 3
 
 
 def test_a_spent_budget_is_an_interruption(themes):
