@@ -2,17 +2,19 @@
 
 import asyncio
 import hashlib
+import time
 from contextlib import AsyncExitStack
+from dataclasses import replace
 
 from sidecar.admin.actions import Admin
 from sidecar.admin.edits import Editor
 from sidecar.app import open_daemon
 from sidecar.config.settings import Settings
 from sidecar.detect.learning import learn
-from sidecar.detect.request import DETECTOR_VERSION
+from sidecar.detect.request import DETECTOR_VERSION, Detection, LearnResult
 from sidecar.detect.scan import scan
 from sidecar.media.identity import identify
-from sidecar.model import FileKey, Method, Reason, Scan, ScanResult, Segment, SegmentType, Status, TypeResult
+from sidecar.model import FileKey, Method, Reason, Scan, ScanResult, Segment, SegmentType, Status, Theme, TypeResult
 from tests.standin import Dialect, PluginKind, StandIn
 
 BOTH_SERVERS = [Dialect.JELLYFIN_12, Dialect.EMBY_4_9]
@@ -144,6 +146,9 @@ class Rig:
         """What a player would get, as (type, start, end) to a tenth of a second."""
         return [(m.type, round(m.start, 1), m.end and round(m.end, 1)) for m in self.library.markers(item)]
 
+    def types(self, item):
+        return [kind for kind, _, _ in self.markers(item)]
+
     def waiting(self):
         return [(entry.item.id, entry.reason) for entry in self.daemon.queue.waiting()]
 
@@ -156,3 +161,51 @@ class Rig:
     @property
     def database_changes(self):
         return self.store.database.db.conn.total_changes
+
+
+async def until(condition, seconds=15):
+    """By default it gives up before any wait for a stalled server would end by itself."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        await asyncio.sleep(0.01)
+
+
+class ScriptedScanner:
+    """For tests that are not about detection. Every file has credits, and an intro once its series' theme is known."""
+
+    THEME = Theme(SegmentType.INTRO, b"theme")
+    BYTES = 1_000_000  # for each type with a theme, and for each turn of learning
+
+    def __init__(self):
+        self.scans, self.learning = [], []
+
+    async def scan(self, request, meter, patience):
+        self.scans.append(request)
+        types = []
+        for kind in sorted(request.wanted):
+            if kind.has_theme and meter.bytes_read + self.BYTES > request.byte_budget:
+                types.append(TypeResult(kind, Status.INTERRUPTED, note="The byte budget ran out."))
+                continue
+            meter.bytes_read += self.BYTES * kind.has_theme
+            if kind is SegmentType.CREDITS or (kind is SegmentType.INTRO and request.themes):
+                types.append(
+                    TypeResult(kind, Status.FOUND, (intro(60, 100) if kind == "intro" else credits(1700, 1800),))
+                )
+            elif kind is SegmentType.INTRO:
+                types.append(TypeResult(kind, Status.UNSURE, note="No theme is known yet.", learn_at=0.0))
+            else:
+                types.append(TypeResult(kind, Status.ABSENT))
+        types = tuple(replace(part, detector_version=DETECTOR_VERSION) for part in types)
+        return Detection(await self.identify(request.location, meter), 1800.0, types)
+
+    async def learn(self, request, meter, patience):
+        self.learning.append(request)
+        meter.bytes_read += self.BYTES
+        return LearnResult(Status.FOUND, (self.THEME,))
+
+    async def identify(self, location, meter):
+        return hashlib.sha256(str(location.size).encode()).hexdigest()
+
+    async def close(self):
+        pass

@@ -6,6 +6,7 @@ import pytest
 
 from sidecar.demo.parts import credits_roll, story
 from sidecar.demo.video import write_video
+from tests import clips
 from tests.faults.process import padded
 
 
@@ -20,9 +21,9 @@ def long_run():
 
 
 @pytest.fixture(scope="session")
-def film(tmp_path_factory):
+def film():
     """Its credits run from 70 s to the end."""
-    return write_video(tmp_path_factory.mktemp("faults") / "film.mp4", [story(70), credits_roll(25)])
+    return clips.made_once("film", lambda folder: write_video(folder / "film.mp4", [story(70), credits_roll(25)]))
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from sidecar.demo.parts import story
 from sidecar.demo.video import write_video
 from sidecar.workers.child import MEMORY_LIMIT
 from sidecar.workers.process import ChildProcess, WorkerDied
+from tests import clips
 
 
 def with_element(matroska, element, value):
@@ -19,7 +20,7 @@ def with_element(matroska, element, value):
 
 async def test_each_is_recorded_as_unreadable_by_one_worker_that_lives_on(rigged, film, rng, tmp_path, is_marked):
     rig, elsewhere = rigged(), rigged().server
-    good = write_video(tmp_path / "good.mkv", [story(150)]).path.read_bytes()
+    good = clips.made_once("story", lambda folder: write_video(folder / "good.mkv", [story(150)])).path.read_bytes()
     wide = with_element(good, b"\xb0\x82", b"\xff\xff")
     playlist = "#EXTM3U\n#EXT-X-TARGETDURATION:95\n#EXTINF:95,\n{}\n#EXT-X-ENDLIST\n"
     contents = {

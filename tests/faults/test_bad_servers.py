@@ -1,7 +1,7 @@
 """Servers that fail in the middle of things. No failure may pass for a result, and all is well once it ends."""
 
 import asyncio
-import time
+import shutil
 
 import httpx
 import pytest
@@ -12,8 +12,9 @@ from sidecar.media import transport
 from sidecar.runtime.clock import HOUR
 from sidecar.servers import http
 from sidecar.workers.pool import PATIENCE_SECONDS
+from tests import clips
 from tests.faults.process import padded
-from tests.rig import BOTH_SERVERS, credits
+from tests.rig import BOTH_SERVERS, credits, until
 from tests.standin import Fault
 
 FAILURES = [Fault.HTML, Fault.UNAUTHORIZED, Fault.RATE_LIMITED, Fault.SERVER_ERROR, Fault.STALL, Fault.DISCONNECT]
@@ -118,7 +119,7 @@ async def test_a_server_that_restarts_in_mid_scan_is_waited_for(rounds, rng, is_
 async def test_a_file_swapped_in_mid_scan_gets_the_new_files_markers(rounds, same_size, rng, tmp_path, is_marked):
     async for rig, item in rounds:
         new = item.file
-        old = write_video(tmp_path / "old.mp4", [story(40), credits_roll(25)]).path
+        old = shutil.copy(shorter_film().path, tmp_path / "old.mp4")
         if same_size:
             old.write_bytes(padded(old, new.stat().st_size))
         rig.library.replace_file(item, old)
@@ -128,6 +129,11 @@ async def test_a_file_swapped_in_mid_scan_gets_the_new_files_markers(rounds, sam
 
         await recover(rig)
         assert outcomes(rig) == ["found"] and is_marked(rig.server, item)
+
+
+@clips.once
+def shorter_film(folder):
+    return write_video(folder / "old.mp4", [story(40), credits_roll(25)])
 
 
 def swap_at_read(rig, item, path, reads):
@@ -173,11 +179,3 @@ async def test_a_stalled_server_with_the_only_worker_and_the_whole_queue_holds_u
 
     await until(lambda: is_marked(good.server, item))
     assert stall.hits == 1 and "den" in [claim.key.server for claim in bad.daemon.queue.in_flight()]
-
-
-async def until(condition, seconds=15):
-    """Gives up before any wait for a stalled server would end by itself."""
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        await asyncio.sleep(0.01)

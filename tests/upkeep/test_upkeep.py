@@ -328,3 +328,56 @@ async def test_reviewing_a_replaced_file_leaves_the_edit_to_a_copy_of_the_old_on
     await rig.tick("reconcile")
     assert (rig.markers(replaced)[0], rig.markers(copy)[0]) == (("intro", 2, 19), ("intro", 1, 9))
     assert not rig.store.files.get(rig.key(replaced)).held_hash
+
+
+async def test_an_id_that_the_server_fails_on_holds_up_no_other(rig, events):
+    episodes = rig.add_series(5)
+    await rig.start()
+    for episode in episodes:
+        await rig.found(episode, credits(1700, 1800))
+    poisoned, replaced, replaced_later = episodes[:3]
+
+    def fail_on_that_id(call):
+        if poisoned.id in call.words("ids"):
+            rig.faults.add(Fault.SERVER_ERROR, times=1)
+
+    rig.server.before_request = fail_on_that_id
+    for episode in (poisoned, replaced):
+        rig.library.replace_file(episode, size=5)
+    await rig.tick("feed", "changes", after=60)
+    rig.library.replace_file(replaced_later, size=6)
+    assert await rig.tick("reconcile") == {"compared": 4, "left": 0}
+    assert [bool(rig.publication(episode).markers) for episode in episodes] == [True, False, False, True, True]
+    assert [rig.pipeline.coverage.doubts(episode.id) for episode in episodes[:2]] == [True, False]
+
+    rig.server.before_request = None
+    await rig.tick("changes", after=30)
+    assert (rig.publication(poisoned).markers, events("job_failed")) == ((), [])
+
+
+@pytest.mark.parametrize("missed", ["overflow", "while stopped"])
+async def test_the_reconcile_restores_markers_that_a_missed_refresh_wiped(stocked, missed):
+    stocked.library.wipe_markers(stocked.episode)
+    if missed == "overflow":
+        for n in range(feed.MOST_CHANGES + 1):
+            stocked.pipeline.changes.add(str(n), ChangeKind.RESCAN)
+    else:
+        stocked.library.touch(stocked.episode)
+        await stocked.start()
+    await stocked.tick("reconcile")
+    assert (len(stocked.markers(stocked.episode)), stocked.pipeline.coverage.doubt) == (1, "")
+
+
+async def test_routine_checks_list_the_files_of_changed_items_alone(rigged):
+    rig = await rigged(Dialect.JELLYFIN_10_11).start()
+    episodes = rig.add_series(5)
+    for episode in episodes:
+        await rig.found(episode, credits(1700, 1800))
+    before = rig.library.sources_listed
+    rig.library.wipe_markers(episodes[0])
+    rig.pipeline.changes.add(episodes[0].id, ChangeKind.RECHECK)
+    await rig.tick("reconcile", "changes", "hygiene")
+    assert (rig.library.sources_listed - before, len(rig.markers(episodes[0]))) == (0, 1)
+    rig.library.replace_file(episodes[1], size=5)
+    await rig.tick("reconcile")
+    assert (rig.library.sources_listed - before, rig.publication(episodes[1]).markers) == (1, ())

@@ -13,19 +13,21 @@ from sidecar.runtime.clock import DAY
 from sidecar.store.database import StoreError
 from sidecar.workers import pool
 from sidecar.workers.process import ChildProcess, WorkerBug, WorkerDied
-from tests.rig import ThreadScanner
-from tests.standin import Fault
+from tests.rig import ScriptedScanner, ThreadScanner
+from tests.standin import Dialect, Fault
+from tests.workers import misbehaving
 
 
-class Crashing(ChildProcess):
-    async def scan(self, request, meter, patience):
-        return await self.call("tests.workers.misbehaving:crash", (), patience, meter)
+def calling(target):
+    class Calling(ChildProcess):
+        async def scan(self, request, meter, patience):
+            await self.call("tests.workers.misbehaving:trickle", (0, 0), 60, Meter())  # starting up takes a while
+            return await self.call(f"tests.workers.misbehaving:{target}", (), patience, meter)
+
+    return Calling
 
 
-class Hanging(ChildProcess):
-    async def scan(self, request, meter, patience):
-        await self.call("os:getpid", (), 60)  # starting up takes longer than the patience
-        return await self.call("tests.workers.misbehaving:hang", (), patience, meter)
+Crashing, Hanging = calling("crash"), calling("hang")
 
 
 class Recording(ThreadScanner):
@@ -222,3 +224,79 @@ async def test_a_stand_by_worker_outlives_a_database_error(rigged, monkeypatch):
     rig.daemon.pool.start()
     async with asyncio.timeout(15):
         assert [await asked.acquire() for _ in range(2)] == [True, True]
+
+
+async def test_work_that_keeps_reading_outlasts_the_time_out():
+    child, meter = ChildProcess(), Meter()
+    try:
+        await child.call("tests.workers.misbehaving:trickle", (0, 0), 60, Meter())
+        assert await child.call("tests.workers.misbehaving:trickle", (30, 0.05), 1.0, meter) == "finished"
+        assert meter.bytes_read == 30
+    finally:
+        await child.close()
+
+
+@pytest.mark.parametrize("scanner", [Crashing, Hanging])
+async def test_crashed_and_hung_scans_are_charged(rigged, scanner, events):
+    rig = rigged()
+    metered = [{"server_path": "/media", "daily_budget_mb": 2 * misbehaving.READ / 1e6}]
+    await rig.start(scanner, paths=metered, scan={"timeout_seconds": 60 if scanner is Crashing else 0.3})
+    for n in range(3):
+        await rig.watch(rig.library.add_film(f"Tide {n}", runtime=DAY), str(n))
+        await rig.work()
+    assert (rig.daemon.activity.bytes_read, len(events("scan_interrupted"))) == (2 * misbehaving.READ, 2)
+    assert events("candidate_discarded")[-1]["cause"] == "over_budget"
+
+
+@pytest.mark.parametrize("fault", ["lack_a_module", "crash_before_reading"])
+async def test_our_own_fault_is_logged_as_ours_and_blames_no_file(rigged, fault, events):
+    rig = await rigged().start(calling(fault))
+    await rig.watch(rig.library.add_film("Tide", runtime=DAY))
+    for _ in range(2):
+        await rig.work()
+        await rig.tick("poll", after=600)
+    first, _ = events("scan_failed")
+    assert (rig.rows("scans"), "no fault of the file" in rig.daemon.activity.scan_problem) == ([], True)
+    assert ("in lack_a_module" in first["traceback"]) is (fault == "lack_a_module")
+
+
+async def test_missing_files_hold_up_no_other_file(rigged):
+    class Picky(ScriptedScanner):
+        async def scan(self, request, meter, patience):
+            return await (ThreadScanner() if request.location.size < 100 else super()).scan(request, meter, patience)
+
+    rig = rigged()
+    for n in range(10):
+        rig.audience.set_resume("ann", rig.library.add_film(f"Missing {n}", runtime=1800, size=n + 1), 600)
+    await rig.start(Picky)
+    await rig.tick("refresh")
+    assert await rig.work() == 10
+    episodes = rig.add_series(4)
+    await rig.watch(episodes[0], "bob")
+    await rig.work()
+    assert [rig.types(episode) for episode in episodes] == [["intro", "credits"]] * 4
+
+
+@pytest.mark.parametrize("rule", ["link", "target"])
+async def test_rules_and_budgets_hold_for_a_symlink_and_for_its_target(rigged, rule, events):
+    rig = rigged(Dialect.JELLYFIN_10_11)
+    private = rig.library.add_series("Linked", library="Private")
+    episode = rig.library.add_episode(private, 1, 1, runtime=1800, link_target="/media/Shows/cloud/one.mkv")
+    rig.add_series(1)
+    folder, library = ("/media/Private", "Private") if rule == "link" else ("/media/Shows", "Shows")
+    other_library = "Shows" if rule == "link" else "Private"
+    for settings in (
+        {"exclude": {"libraries": library}},
+        {"exclude": {"paths": folder}},
+        {"include": {"libraries": other_library}},
+    ):
+        await rig.start(**settings)
+        await rig.watch(episode)
+        assert rig.waiting() == []
+
+    await rig.start(ScriptedScanner, paths=[{"server_path": folder, "daily_budget_mb": 2}])
+    await rig.watch(episode)
+    await rig.work()
+    await rig.start(paths=[{"server_path": folder, "daily_budget_mb": 2}])
+    refusal = rig.pipeline.admission.eligibility.refusal(*await rig.admin.find("den", episode.id))
+    assert refusal.cause == "over_budget"

@@ -1,0 +1,148 @@
+"""Whether a file has changed, and what it still needs."""
+
+import pytest
+
+from sidecar.catalog import needs
+from sidecar.model import Reason, SegmentType
+from sidecar.runtime.clock import DAY
+from sidecar.workers.process import WorkerDied
+from tests.rig import ScriptedScanner, credits
+
+BOTH = ["intro", "credits"]
+
+
+class Crashing(ScriptedScanner):
+    async def scan(self, request, meter, patience):
+        raise WorkerDied("The decoder crashed.")
+
+
+async def test_two_crashes_withdraw_neither_an_edit_nor_what_was_found(rigged):
+    rig = await rigged().start(Crashing)
+    (episode,) = rig.add_series(1)
+    await rig.found(episode, credits(1700, 1800))
+    item, file = await rig.admin.find("den", episode.id)
+    await rig.admin.edit(item, file, SegmentType.INTRO, [(1, 9)])
+    for _ in range(2):
+        rig.admin.scan_now(item, file)
+        await rig.work()
+    record = rig.store.files.get(file.key)
+    assert (record.scan.result.outcome, record.held_hash, rig.types(episode)) == ("unreadable", "", BOTH)
+    assert not rig.daemon.catalog.was_replaced(file)
+
+
+async def test_an_intro_that_the_daily_budget_cut_off_is_looked_for_the_next_day(rigged):
+    rig = rigged()
+    first, _, third = rig.add_series(3)
+    await rig.start(ScriptedScanner, demand={"lookahead": 0}, paths=[{"server_path": "/media", "daily_budget_mb": 5.5}])
+    viewer = await rig.watch(first)
+    await rig.work()
+    viewer.play(third)
+    await rig.tick("poll")
+    await rig.tick("poll", after=30)
+    await rig.work()
+    assert (rig.types(first), rig.types(third)) == (BOTH, ["credits"])
+
+    rig.clock.advance(DAY)
+    viewer.play(third)
+    await rig.tick("poll")
+    await rig.work()
+    assert (rig.types(third), rig.daemon.pool.scanners[0].scans[-1].wanted) == (BOTH, {"intro"})
+
+
+async def test_a_type_that_no_scans_budget_covers_is_unsure_and_not_tried_for_ever(rigged):
+    rig = rigged()
+    (episode,) = rig.add_series(1)
+    await rig.start(ScriptedScanner, scan={"budget_mb": 1.5})
+    await rig.watch(episode)
+    assert await rig.work() == 1
+    await rig.tick("poll", after=600)
+    result = rig.store.files.get(rig.key(episode)).scan.result
+    assert (result.of(SegmentType.INTRO).status, rig.waiting()) == ("unsure", [])
+
+
+async def test_a_rename_does_not_cancel_a_pending_intro_pass(rigged):
+    rig = rigged()
+    (first,) = rig.add_series(1)
+    await rig.start(ScriptedScanner, demand={"lookahead": 0})
+    viewer = await rig.watch(first)
+    await rig.work()
+    viewer.stop()
+    second = rig.library.add_episode(first.series, 1, 2, runtime=1800, size=5000)
+    viewer = await rig.watch(second, "bob")
+    await rig.work()
+    viewer.stop()
+    assert (rig.types(first), rig.types(second)) == (["credits"], BOTH)
+
+    rig.library.rename(first, "/media/Shows/Moved/one.mkv")
+    await rig.tick("poll", "feed", "changes", after=60)
+    await rig.work()
+    assert (rig.types(first), [row["method"] for row in rig.rows("scans")][-2:]) == (BOTH, ["recognised", "intro_only"])
+
+
+async def test_a_listing_from_before_a_replacement_does_not_erase_the_new_markers(rigged):
+    rig = await rigged().start()
+    (episode,) = rig.add_series(1)
+    await rig.found(episode, credits(1700, 1800))
+    early = await rig.pipeline.link.server.item(episode.id)
+    rig.library.replace_file(episode, runtime=1800, size=5)
+    await rig.found(episode, credits(1650, 1800))
+    await rig.pipeline.publisher.sync(early, read_back=True)
+    assert rig.markers(episode) == [("credits", 1650, 1800)]
+
+
+async def test_a_scan_of_a_file_that_has_since_been_replaced_is_not_stored(rigged):
+    rig = await rigged().start()
+    (episode,) = rig.add_series(1)
+    await rig.found(episode, credits(1700, 1800))
+    early, file = await rig.admin.find("den", episode.id)
+    result = rig.store.files.get(file.key).scan.result
+    rig.library.replace_file(episode, runtime=1800, size=5)
+    await rig.tick("feed", "changes", after=60)
+    assert (rig.store_result(early, file, result), rig.store.files.get(file.key).scan) == (None, None)
+
+
+async def test_an_older_detectors_markers_stay_until_demand_brings_a_new_scan(rigged, monkeypatch):
+    rig = await rigged().start()
+    (episode,) = rig.add_series(1)
+    await rig.found(episode, credits(1700, 1800))
+    monkeypatch.setattr(needs, "DETECTOR_VERSION", needs.DETECTOR_VERSION + 1)
+    await rig.start()
+    await rig.tick("reconcile", "refresh", "changes", "hygiene")
+    assert (rig.markers(episode), rig.waiting()) == ([("credits", 1700, 1800)], [])
+    await rig.watch(episode)
+    assert rig.waiting() == [(episode.id, Reason.PLAYING)]
+
+
+async def test_a_type_that_another_provider_marked_is_searched_for_only_once_that_marker_goes(rigged):
+    rig = await rigged().start(ScriptedScanner, demand={"lookahead": 0})
+    episode, _ = rig.add_series(2)
+    rig.library.add_marker(episode, "intro", 10, 50)
+    await rig.watch(episode)
+    await rig.work()
+    scanner = rig.daemon.pool.scanners[0]
+    assert (["intro" in scan.wanted for scan in scanner.scans], scanner.learning) == ([False], [])
+
+    rig.library.wipe_markers(episode)
+    await rig.tick("refresh", "poll", "changes", "poll", after=10)
+    await rig.work()
+    assert rig.markers(episode) == [("intro", 60, 100), ("credits", 1700, 1800)]
+
+
+@pytest.mark.parametrize("why", ["an admin asks", "auto-skip needs it"])
+async def test_what_another_provider_marked_is_still_searched_for_when(rigged, why):
+    rig = await rigged().start(ScriptedScanner, auto_skip=[{"users": ["bob"]}] * (why != "an admin asks"))
+    film = rig.library.add_film("Tide", runtime=1800)
+    rig.library.add_marker(film, "credits", 1600, 1800)
+    await rig.watch(film)
+    if why == "an admin asks":
+        rig.admin.scan_now(*await rig.admin.find("den", film.id))
+    await rig.work()
+    assert [scan.wanted for scan in rig.daemon.pool.scanners[0].scans] == [{"credits"}]
+
+
+async def test_a_film_that_another_provider_marked_is_not_read(rigged):
+    rig = await rigged().start(ScriptedScanner)
+    film = rig.library.add_film("Tide", runtime=1800)
+    rig.library.add_marker(film, "credits", 1600, 1800)
+    await rig.watch(film)
+    assert (await rig.work(), rig.daemon.pool.scanners[0].scans, rig.rows("scans")[0]["bytes_read"]) == (1, [], 0)
