@@ -374,7 +374,7 @@ async def test_routine_checks_list_the_files_of_changed_items_alone(rigged):
     for episode in episodes:
         await rig.found(episode, credits(1700, 1800))
     before = rig.library.sources_listed
-    rig.library.wipe_markers(episodes[0])
+    episodes[0].segments.clear()  # without saving the item
     rig.pipeline.changes.add(episodes[0].id, ChangeKind.RECHECK)
     await rig.tick("reconcile", "changes", "hygiene")
     assert (rig.library.sources_listed - before, len(rig.markers(episodes[0]))) == (0, 1)

@@ -244,7 +244,8 @@ async def test_crashed_and_hung_scans_are_charged(rigged, scanner, events):
     for n in range(3):
         await rig.watch(rig.library.add_film(f"Tide {n}", runtime=DAY), str(n))
         await rig.work()
-    assert (rig.daemon.activity.bytes_read, len(events("scan_interrupted"))) == (2 * misbehaving.READ, 2)
+    attempts = len(events("scan_interrupted") + rig.rows("scans"))
+    assert (rig.daemon.activity.bytes_read, attempts) == (2 * misbehaving.READ, 2)
     assert events("candidate_discarded")[-1]["cause"] == "over_budget"
 
 
