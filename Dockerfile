@@ -7,7 +7,7 @@ COPY pyproject.toml requirements.lock README.md ./
 COPY sidecar sidecar
 # RapidOCR requires OpenCV and Shapely, but only its model files are used.
 RUN /opt/sidecar/bin/pip install --no-cache-dir --constraint requirements.lock . \
-    && /opt/sidecar/bin/pip uninstall --yes opencv-python shapely
+    && /opt/sidecar/bin/pip uninstall --yes opencv-python-headless shapely
 
 FROM ${BASE}
 RUN useradd --uid 1000 --no-create-home sidecar && install -d -o sidecar -g sidecar /data
