@@ -1,5 +1,6 @@
 import logging
 import os
+from pathlib import Path
 
 import pytest
 import structlog
@@ -16,6 +17,9 @@ settings.load_profile("seeded")
 def clean_environment(monkeypatch):
     for name in [name for name in os.environ if name.startswith("SIDECAR_") and not name.startswith("SIDECAR_TEST_")]:
         monkeypatch.delenv(name)
+    # No test trusts a public certificate, and loading them all for each HTTP client takes longer than most tests.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(Path(__file__).parent))
     yield
     structlog.reset_defaults()
     logging.getLogger().handlers.clear()

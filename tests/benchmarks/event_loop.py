@@ -3,7 +3,7 @@
     python -m tests.benchmarks.event_loop [SCANS]
 
 Each figure is the CPU time of the daemon's thread between two waits. One stored file in a hundred has publishing owed,
-and one in a hundred has left the server.
+and one in a hundred has left the server. Every series has a viewer, who follows ten.
 """
 
 import asyncio
@@ -70,8 +70,8 @@ async def stock(rig, count):
             db.conn.executemany(sql, [tuple(row.values()) for row in rows])
     for episode in episodes[EPISODES - 1 :: 100]:
         rig.library.remove(episode)
-    for n, episode in enumerate(episodes[:: count // 50]):
-        rig.audience.mark_played(f"user{n}", episode)
+    for n, episode in enumerate(episodes[::EPISODES]):
+        rig.audience.mark_played(f"user{n // 10}", episode)
     return episodes
 
 
