@@ -10,6 +10,7 @@ from sidecar.demo.parts import story
 from sidecar.demo.video import write_video
 from sidecar.model import Reason
 from sidecar.workers.process import ChildProcess
+from tests import clips
 from tests.rig import BOTH_SERVERS
 
 
@@ -89,7 +90,7 @@ async def test_polling_writes_nothing(rig, videos):
 async def test_a_restart_reads_nothing_again(rig, videos, tmp_path):
     junk = tmp_path / "junk.mkv"
     junk.write_bytes(b"not a video" * 5000)
-    no_credits = write_video(tmp_path / "plain.mkv", [story(40)])
+    no_credits = clips.made_once("plain", lambda folder: write_video(folder / "plain.mkv", [story(40)]))
     first, second = rig.add_series([videos[0], no_credits])
     broken = rig.library.add_film("Broken", junk, runtime=100)
     await rig.start()

@@ -42,7 +42,10 @@ class SeriesCatalog:
             self._store.themes.add_search(record, search)
             for theme in themes:
                 self._store.themes.add(item, theme)
-            for sibling in () if themes else self._store.files.of_season(item):
+            # With a new theme the episodes are searched again. Without one, their wait may be over.
+            for sibling in (
+                () if any(theme.type is search.type for theme in themes) else self._store.files.of_season(item)
+            ):
                 if sibling.scan and (result := self.after_searches(item, sibling.scan.result)) != sibling.scan.result:
                     self._store.scans.amend(sibling.scan, result)
         self._on_change(item)

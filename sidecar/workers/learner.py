@@ -80,11 +80,11 @@ class Learner:
 
     async def _listen(self, attempt: Attempt, scanner: Scanner, meter: Meter) -> LearnResult:
         item, file = attempt.item, attempt.file
-        neighbours, results = await self._neighbours(item, file), self._catalog.siblings(item, SIBLING_RESULTS)
-        if not neighbours:
-            return LearnResult(
-                Status.UNSURE, note="No theme is known yet, and there is no other episode to learn one from."
-            )
+        episodes = await self._link.server.episodes(item.series_id)
+        if not (neighbours := await self._neighbours(item, file, episodes)):
+            why = "no neighbouring episode may be read" if episodes[1:] else "there is no other episode"
+            return LearnResult(Status.UNSURE, note=f"No theme is known yet, and {why} to learn one from.")
+        results = self._catalog.siblings(item, SIBLING_RESULTS)
         async with self._access.allowance(file, meter) as allowance:
             request = LearnRequest(
                 location=self._access.location(file),
@@ -119,9 +119,8 @@ class Learner:
             **({"note": result.note} if result.note else {}),
         )
 
-    async def _neighbours(self, item: Item, file: MediaFile) -> tuple[Location, ...]:
+    async def _neighbours(self, item: Item, file: MediaFile, episodes: list[Item]) -> tuple[Location, ...]:
         """Nearest first, and the same season before others."""
-        episodes = await self._link.server.episodes(item.series_id)
         place = place_of(item, episodes)
         if place is None:
             return ()

@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 import structlog
 
 from sidecar.media.meter import Meter
-from sidecar.model import Candidate, FileKey, Scan
+from sidecar.model import Candidate, FileKey, Reason, Scan
 from sidecar.queue import CandidateQueue
 from sidecar.runtime.bounded import BoundedMap
 from sidecar.runtime.clock import Clock
@@ -25,6 +25,8 @@ STAND_BY_CHECK_SECONDS = 0.5
 PAUSE_AFTER_FAILURE = 30.0
 # A scan starts over when it is interrupted, so it gets this long to finish first. Learning stops at once.
 FINISHING_SECONDS = 1.5
+# A scan that gave way once is left alone this long the next time, or a busy evening could keep it from finishing.
+SECOND_TRY_SECONDS = 60.0
 
 log = structlog.get_logger()
 
@@ -69,9 +71,7 @@ class Pool:
             return
         self._work_waiting.set()
         if all(scanner in self._runs for scanner in self.scanners):
-            weakest_first = sorted(
-                filter(self._can_give_way, self._runs.values()), key=lambda run: run.candidate.priority
-            )
+            weakest_first = sorted(self._runs.values(), key=lambda run: run.candidate.priority)
             for candidate, run in zip(waiting, weakest_first, strict=False):
                 self._give_way(run, candidate)
 
@@ -110,20 +110,20 @@ class Pool:
             server.pending.offer()
         return True
 
-    def _can_give_way(self, run: Run) -> bool:
-        """A scan does so once, or a busy evening could keep it from ever finishing."""
-        return run.candidate.learning or not self._gave_way.get(run.candidate.key)
-
     def _give_way(self, run: Run, waiting: Candidate) -> None:
         running = run.candidate
         if waiting.priority <= running.priority:
             return
         if running.learning:
             run.meter.stop.set()
-        elif (
-            waiting.reason.urgent and waiting.reason is not running.reason and not (waiting.learning or run.last_chance)
-        ):
+        elif self._may_interrupt(run, waiting) and not run.last_chance:
             run.last_chance = asyncio.get_running_loop().call_later(FINISHING_SECONDS, self._stop_for, run, waiting.key)
+
+    def _may_interrupt(self, run: Run, waiting: Candidate) -> bool:
+        if waiting.learning or not waiting.reason.urgent or waiting.reason is run.candidate.reason:
+            return False
+        protected = self._gave_way.get(run.candidate.key) and self._clock.monotonic() < run.began + SECOND_TRY_SECONDS
+        return waiting.reason is Reason.ADMIN or not protected
 
     def _stop_for(self, run: Run, waiting: FileKey) -> None:
         run.last_chance = None

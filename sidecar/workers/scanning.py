@@ -103,9 +103,10 @@ class Scanning:
         del self._unsaved[key]
         if not scan:
             raise Interrupted("the file was replaced meanwhile")
-        self.admission.backoff.clear(key)
         if scan.method is not Method.RECOGNISED and _is_unfinished(scan):
             self.admission.backoff.failed(key, "The byte budget ran out.")
+        else:
+            self.admission.backoff.clear(key)
         self.pending.scanned(key)
         self.common.activity.scanned(candidate, scan)
         await self.publisher.publish(item.id, key)

@@ -21,7 +21,7 @@ async def test_two_crashes_withdraw_neither_an_edit_nor_what_was_found(rigged):
     (episode,) = rig.add_series(1)
     await rig.found(episode, credits(1700, 1800))
     item, file = await rig.admin.find("den", episode.id)
-    await rig.admin.edit(item, file, SegmentType.INTRO, [(1, 9)])
+    await rig.editor.edit(item, file, SegmentType.INTRO, [(1, 9)])
     for _ in range(2):
         rig.admin.scan_now(item, file)
         await rig.work()
