@@ -3,8 +3,10 @@
 import argparse
 import asyncio
 import itertools
+import json
 import statistics
 import time
+from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,10 +15,11 @@ import httpx
 from sidecar.config.settings import LogSettings
 from sidecar.demo.parts import credits_roll, story
 from sidecar.demo.video import write_video
+from sidecar.runtime.clock import DAY, HOUR
 from sidecar.runtime.logs import configure_logging
 from sidecar.servers.http import LARGEST_REPLY
 from tests.faults.process import Run, padded, wait_until
-from tests.rig import Rig
+from tests.rig import Rig, credits
 from tests.standin import Dialect, Fault, PluginKind, StandIn
 
 QUICK = {"demand__poll_seconds": 1, "demand__settle_seconds": 0}
@@ -114,6 +117,44 @@ def idle(folder):
         print(f"{share:.2%} of a core; {memory(run)}; {server.reads.requests - reads} media requests")
 
 
+def idle_hour(folder):
+    """An hour with nobody watching, on Jellyfin 10.11 with 100,000 episodes, of which 2,000 have markers."""
+    configure_logging(LogSettings(level="warning"))
+    asyncio.run(count_idle_hour(folder))
+
+
+async def count_idle_hour(folder):
+    rig = Rig(folder, Dialect.JELLYFIN_10_11)
+    shows = [rig.add_series(100, f"Series {n}") for n in range(1000)]
+    rig.clock.advance(DAY)
+    for n, episodes in enumerate(shows[:200]):
+        rig.audience.mark_played(f"user{n % 20}", episodes[0])
+    await rig.start()
+    for episodes in shows[:200]:
+        for episode in episodes[:10]:
+            await rig.found(episode, credits(1700, 1800))
+    await rig.tick(*rig.pipeline.jobs, after=HOUR)
+
+    sizes = Counter()
+
+    def count(call, reply):
+        sizes["feed" if call.text("minDateLastSaved") else "rest"] += len(json.dumps(reply.body, separators=(",", ":")))
+
+    rig.server.after_request = count
+    library = rig.library
+    library.sources_listed = library.file_touches = 0
+    for second in range(10, int(HOUR) + 1, 10):
+        rig.clock.advance(10)
+        # Each job at its own pace, and those that come less than hourly once.
+        for name, job in rig.pipeline.jobs.items():
+            if second % min(job._interval, HOUR) < 10:
+                await rig.tick(name)
+    print(f"Feed: {sizes['feed'] / 1e3:.1f} kB; everything else, with a reconcile: {sizes['rest'] / 1e6:.1f} MB")
+    print(f"{library.sources_listed} sources listed; {library.file_touches + rig.server.reads.requests} file accesses")
+    await rig.close()
+    assert sizes["feed"] < 1e6 and not library.sources_listed
+
+
 def stall(folder):
     """How long a healthy server's film waits for a worker, when the only one has just met another server's stall."""
     video = film(folder)
@@ -166,7 +207,7 @@ def memory(run):
 
 
 def main():
-    parts = {part.__name__: part for part in (polls, crowd, large_reply, idle, stall)}
+    parts = {part.__name__: part for part in (polls, crowd, large_reply, idle, idle_hour, stall)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     only = parser.parse_args().only
