@@ -7,7 +7,7 @@ import click
 from sidecar.commands.demo import demo
 from sidecar.commands.detect import detect
 from sidecar.commands.doctor import doctor
-from sidecar.commands.markers import export, import_, unpublish
+from sidecar.commands.markers import backup, export, import_, unpublish
 from sidecar.commands.queue import queue
 from sidecar.commands.run import run
 from sidecar.commands.scan import scan
@@ -23,7 +23,9 @@ class _Commands(click.Group):
             raise click.ClickException(str(problem)) from None
 
 
-@click.group(cls=_Commands, commands=[run, demo, doctor, status, queue, scan, detect, export, import_, unpublish])
+@click.group(
+    cls=_Commands, commands=[run, demo, doctor, status, queue, scan, detect, backup, export, import_, unpublish]
+)
 @click.version_option(package_name="credits-sidecar")
 def main() -> None:
     """Skip Credits and Skip Intro for Jellyfin and Emby, found just before people watch."""

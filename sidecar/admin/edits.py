@@ -4,85 +4,211 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from sidecar.admin.actions import Admin, NotAllowed
+from sidecar.admin.receipts import Receipt, judge, times
 from sidecar.app import Daemon
-from sidecar.model import Edit, EditAction, Item, MediaFile, Record, SegmentType
-from sidecar.publish.plan import AT_THE_END, SHORTEST
+from sidecar.model import Edit, EditAction, Item, Marker, MediaFile, Record, SegmentType
+from sidecar.publish.fit import shares_markers_with_another_cut
+from sidecar.publish.neighbours import SHORTEST, overlap
+from sidecar.publish.plan import AT_THE_END, means_the_end
+from sidecar.publish.publisher import Publisher
+from sidecar.publish.routes.route import unlike
+from sidecar.publish.served import Served
+from sidecar.publish.streams import stream_hash
 from sidecar.runtime.errors import Problem
+from sidecar.servers.errors import ServerError
 from sidecar.store.store import ADMIN
 
 MOST_SPANS = 8
+LONGEST_STREAM = 24 * 3600.0  # stands in for a runtime that the server does not know yet
 
 Span = tuple[float, float]
 
 
 class Editor:
-    """Each method may also raise ServerError, StoreError or WorkerDied."""
+    """Items and files must be fresh from the server. A method may raise ServerError, StoreError or WorkerDied."""
 
     def __init__(self, daemon: Daemon) -> None:
-        self._daemon, self._store, self._pipelines = daemon, daemon.store, daemon.pipelines
+        self._daemon, self._store, self._edits = daemon, daemon.store, daemon.store.edits
 
-    async def edit(self, item: Item, file: MediaFile, kind: SegmentType, spans: Sequence[Span]) -> None:
-        runtime, ordered = file.signature.runtime, sorted(spans)
-        if not 0 < len(ordered) <= MOST_SPANS:
-            raise NotAllowed(f"Give between 1 and {MOST_SPANS} segments. To have none, delete the marker.")
-        if not all(start >= 0 and start + SHORTEST <= end for start, end in ordered):
-            raise NotAllowed("A segment must end at least a second after it starts.")
-        if not all(end <= runtime + AT_THE_END for _, end in ordered):
-            raise NotAllowed(f"A segment cannot end after the video does, at {runtime:.1f} s.")
-        record = await self._identified(item, file)
-        others = [
-            part for part in self._pipelines[item.server].publisher.plan(record).segments if part.type is not kind
-        ]
-        everything = sorted([*ordered, *((part.start, part.end) for part in others)])
-        if any(later[0] < earlier[1] for earlier, later in pairwise(everything)):
-            raise NotAllowed("Segments cannot overlap.")
-        await self._decide(record, kind, EditAction.EDIT, tuple(ordered))
+    async def served(self, item: Item, file: MediaFile) -> Served:
+        """What players get now."""
+        return await self._publisher(item).served(item, file)
 
-    async def pin(self, item: Item, file: MediaFile, kind: SegmentType) -> None:
-        """Keeps what was detected, whatever later scans find."""
+    def held(self, file: MediaFile) -> dict[SegmentType, Edit]:
         record = self._store.files.get(file.key)
+        return self._edits.held(record) if record else {}
+
+    def can_undo(self, file: MediaFile) -> set[SegmentType]:
+        record = self._daemon.catalog.record(file)
+        return set(self._edits.earlier(record.content_hash)) if record else set()
+
+    def held_for_versions(self, item: Item, file: MediaFile) -> bool:
+        return shares_markers_with_another_cut(item, file) and not self.is_published_anyway(file)
+
+    def is_published_anyway(self, file: MediaFile) -> bool:
+        record = self._daemon.catalog.record(file)
+        return bool(record and self._store.overrides.is_published_anyway(record.content_hash))
+
+    async def edit(self, item: Item, file: MediaFile, kind: SegmentType, spans: Sequence[Span]) -> Receipt:
+        runtime = file.signature.runtime or LONGEST_STREAM
+        if not 0 < len(spans) <= MOST_SPANS:
+            raise NotAllowed(f"Give between 1 and {MOST_SPANS} segments. To have none, delete the marker.")
+        if not all(start >= 0 and start + SHORTEST <= end for start, end in spans):
+            raise NotAllowed("A segment must end at least a second after it starts.")
+        if not all(end <= runtime + AT_THE_END for _, end in spans):
+            raise NotAllowed(f"A segment cannot end after the video does, at {runtime:.1f} s.")
+        ordered = tuple((start, runtime if means_the_end(end, runtime) else end) for start, end in sorted(spans))
+        record = await self._identified(item, file)
+        edit = Edit(record.content_hash, kind, EditAction.EDIT, ordered)
+        return await self._decide(item, record, kind, edit, "Saved.")
+
+    async def pin(self, item: Item, file: MediaFile, kind: SegmentType) -> Receipt:
+        """Keeps what was detected, whatever later scans find."""
+        record = self._daemon.catalog.record(file)
         found = [part for part in record.scan.result.segments if part.type is kind] if record and record.scan else []
         if not (record and found):
             raise NotAllowed(f"No {kind} segment was detected, so there is nothing to pin.")
-        await self._decide(record, kind, EditAction.PIN, tuple((part.start, part.end) for part in found))
+        edit = Edit(record.content_hash, kind, EditAction.PIN, tuple((part.start, part.end) for part in found))
+        return await self._decide(item, record, kind, edit, "Pinned.")
 
-    async def delete(self, item: Item, file: MediaFile, kind: SegmentType) -> None:
-        await self._decide(await self._identified(item, file), kind, EditAction.DELETE, ())
+    async def delete(self, item: Item, file: MediaFile, kind: SegmentType) -> Receipt:
+        record = await self._identified(item, file)
+        edit = Edit(record.content_hash, kind, EditAction.DELETE, ())
+        return await self._decide(item, record, kind, edit, "Ours is deleted.")
 
-    async def revert(self, item: Item, file: MediaFile, kind: SegmentType) -> None:
+    async def revert(self, item: Item, file: MediaFile, kind: SegmentType) -> Receipt:
         """Returns to the detected value. It also dismisses an edit that is held for review."""
-        if record := self._store.files.get(file.key):
-            await self._decide(record, kind, None, ())
+        if not (record := self._store.files.get(file.key)):
+            return Receipt(True, "There is no edit to remove.")
+        return await self._decide(item, record, kind, None, "The edit is removed.")
 
-    async def _decide(
-        self, record: Record, kind: SegmentType, action: EditAction | None, spans: tuple[Span, ...]
-    ) -> None:
-        edits, key = self._store.edits, record.file.key
+    async def undo(self, item: Item, file: MediaFile, kind: SegmentType) -> Receipt:
+        """Takes back the last edit, pin, deletion or return to detected."""
+        record = self._daemon.catalog.record(file)
+        if not record or kind not in (earlier := self._edits.earlier(record.content_hash)):
+            raise NotAllowed(f"There is no change to the {kind} marker to undo.")
+        self._refuse_overlaps(record, earlier[kind])
         with self._store.database.write():
-            if action:
-                edits.put(Edit(record.content_hash, kind, action, spans))
-            else:
-                edits.remove(record.content_hash, kind)
+            self._edits.undo(record.content_hash, kind)
+            self._audit(f"undo {kind}", record)
+        return await self._deliver(item, record, [kind], "Undone.")
+
+    async def replace(self, item: Item, file: MediaFile, kind: SegmentType) -> Receipt:
+        """Takes other providers' markers of this type away, now and whenever they come back, in favour of ours."""
+        served = await self.served(item, file)
+        if not (theirs := served.of(ours=False, kind=kind)):
+            raise NotAllowed(f"No other provider has marked its {kind}.")
+        if kind not in served.can_replace:
+            raise NotAllowed(served.advice)
+        record = await self._identified(item, file)
+        with self._store.database.write():
+            self._store.overrides.replace(record, kind, theirs)
+            self._audit(f"replace {kind}", record)
+        return await self._deliver(item, record, [kind], "The old times are kept, so this can be undone.")
+
+    async def undo_replace(self, item: Item, file: MediaFile, kind: SegmentType) -> Receipt:
+        record, publisher = self._daemon.catalog.record(file), self._publisher(item)
+        if not (record and (theirs := self._store.overrides.replaced(record).get(kind))):
+            raise NotAllowed(f"No {kind} marker was replaced.")
+        gone = unlike(theirs, (await self.served(item, file)).of(ours=False))
+        if gone and self._daemon.settings.publish.dry_run:
+            raise NotAllowed("Nothing is written to the server while publish.dry_run is on.")
+        as_ours = None
+        if gone and publisher.routes.reaching_others:
+            await publisher.hand_back(record, item, kind, theirs)
+        elif gone:
+            spans = tuple((old.start, old.end or file.signature.runtime) for old in theirs)
+            as_ours = Edit(record.content_hash, kind, EditAction.EDIT, spans)
+            self._refuse_overlaps(record, as_ours)
+        with self._store.database.write():
+            self._store.overrides.stop_replacing(record, kind)
+            self._audit(f"undo replace {kind}", record)
+        if as_ours:
+            done = "The plugin cannot write for another provider, so the old times are saved as an edit."
+            return await self._decide(item, record, kind, as_ours, done)
+        await publisher.publish(item.id, file.key)
+        return Receipt(True, f"Players get the other provider's {kind} marker again, {times(theirs)}.")
+
+    async def publish_anyway(self, item: Item, file: MediaFile, on: bool) -> Receipt:
+        """Although a version of another length shares the item's markers in some players."""
+        if on and not shares_markers_with_another_cut(item, file):
+            raise NotAllowed("Its markers are not held back for another version's sake.")
+        record = await self._identified(item, file)
+        with self._store.database.write():
+            self._store.overrides.publish_anyway(record.content_hash, on)
+            self._audit("publish anyway" if on else "stop publishing anyway", record)
+        if on:
+            kinds = list(dict.fromkeys(segment.type for segment in self._publisher(item).plan(record).segments))
+            return await self._deliver(item, record, kinds, "The other version no longer holds its markers back.")
+        receipt = await self._deliver(item, record, [], "Its markers are held back again.")
+        sent = self._store.publications.get(file.key)
+        stay = receipt.delivered and sent.markers and shares_markers_with_another_cut(item, file)
+        return Receipt(False, f"Players still get its markers. {sent.note}") if stay else receipt
+
+    async def _decide(self, item: Item, record: Record, kind: SegmentType, edit: Edit | None, done: str) -> Receipt:
+        self._refuse_overlaps(record, edit)
+        with self._store.database.write():
+            self._edits.change(record.content_hash, kind, edit)
             if record.held_hash:
-                # Any decision on the new content answers the review of the old edit, which a copy may still need.
+                # Any decision on the new content answers the review of the old edit of that type.
                 has_copy = bool(self._store.files.with_content(record.held_hash))
-                if not has_copy:
-                    edits.remove(record.held_hash, kind)
-                if has_copy or not edits.of(record.held_hash):
-                    self._store.files.end_review(key)
-            self._store.audit(self._daemon.clock.now(), ADMIN, f"{action or 'revert'} {kind}", record)
-        # The same content may be under other ids, or on other servers.
+                if self._edits.dismiss(record, kind, has_copy=has_copy):
+                    self._store.files.end_review(record.file.key)
+            self._audit(f"{edit.action if edit else 'revert'} {kind}", record)
+        return await self._deliver(item, record, [kind], done)
+
+    def _refuse_overlaps(self, record: Record, edit: Edit | None) -> None:
+        if not edit:
+            return
+        if any(later[0] < earlier[1] for earlier, later in pairwise(edit.spans)):
+            raise NotAllowed("Segments cannot overlap.")
+        for other in self._publisher(record.item).plan(record).segments:
+            if other.type is not edit.type and any(overlap(Marker(edit.type, *span), other) for span in edit.spans):
+                raise NotAllowed(f"Segments cannot overlap, and the {other.type} segment runs {times([other])}.")
+
+    async def _deliver(self, item: Item, record: Record, kinds: Sequence[SegmentType], done: str) -> Receipt:
+        """Publishes the file, and the same content under other ids or on other servers."""
         copies = self._store.files.with_content(record.content_hash) if record.content_hash else [record]
+        copies = [copy for copy in copies if copy.gone_at is None and copy.item.server in self._daemon.pipelines]
         for copy in copies:
-            if copy.gone_at is None and (pipeline := self._pipelines.get(copy.item.server)):
-                await pipeline.publisher.publish(copy.item.id, copy.file.key)
+            await self._publisher(copy.item).publish(copy.item.id, copy.file.key)
+        if self._daemon.settings.publish.dry_run:
+            return Receipt(False, f"{done} Nothing reaches players while publish.dry_run is on.")
+        for copy in copies:
+            if (sent := self._store.publications.get(copy.file.key)).owed:
+                which = "" if copy.file.key == record.file.key else f" for its copy on {copy.item.server}"
+                return Receipt(False, f"{done} Publishing failed{which}, and will be tried again. {sent.note}")
+        try:
+            receipts = await self._judge(item, record, kinds)
+        except ServerError as error:
+            return Receipt(False, f"{done} What players now get could not be checked. {error}")
+        delivered = all(receipt.delivered for receipt in receipts)
+        return Receipt(delivered, " ".join([done, *(receipt.message for receipt in receipts)]))
+
+    async def _judge(self, item: Item, record: Record, kinds: Sequence[SegmentType]) -> list[Receipt]:
+        publisher, sent = self._publisher(item), self._store.publications.get(record.file.key)
+        if sent.edl_path and not publisher.routes.usable:
+            return [Receipt(True, "Only the EDL file beside the video has its intro and credits.")]
+        plan = publisher.plan(self._store.files.get(record.file.key) or record)
+        served = await publisher.served(item, record.file)
+        by_admin = plan.edited | set(served.replaced)
+        return [
+            judge(kind, [one for one in plan.segments if one.type is kind], served, sent, by_admin=kind in by_admin)
+            for kind in kinds
+        ]
 
     async def _identified(self, item: Item, file: MediaFile) -> Record:
         """An edit is tied to content, so a file that was never scanned has two small blocks read now."""
         record = self._store.files.get(file.key)
         if record and record.content_hash:
             return record
-        content_hash = await Admin(self._daemon).content_hash(item, file)
+        content_hash = stream_hash(item, file) or await Admin(self._daemon).content_hash(item, file)
         if not (record := self._daemon.catalog.take_identity(item, file, content_hash)):
             raise Problem("The file has just changed. Look at it again.")
         return record
+
+    def _publisher(self, item: Item) -> Publisher:
+        return self._daemon.pipelines[item.server].publisher
+
+    def _audit(self, action: str, record: Record) -> None:
+        self._store.audit(self._daemon.clock.now(), ADMIN, action, record)

@@ -1,23 +1,37 @@
-"""`sidecar export`, `sidecar import` and `sidecar unpublish`."""
+"""`sidecar backup`, `sidecar export`, `sidecar import` and `sidecar unpublish`."""
 
+import shutil
 from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 import click
 
-from sidecar.app import open_daemon
+from sidecar.admin.unpublish import unpublish_server
+from sidecar.app import Daemon, open_daemon
 from sidecar.commands.common import config_option, run_async
 from sidecar.config.loading import load_settings, require_servers
 from sidecar.config.settings import Settings
-from sidecar.pipeline import Pipeline
+from sidecar.model import Edit
 from sidecar.runtime.clock import SystemClock
 from sidecar.runtime.errors import Problem
 from sidecar.runtime.logs import configure_logging
 from sidecar.servers.errors import ServerError
-from sidecar.store.database import DATABASE_NAME
+from sidecar.store.database import DATABASE_NAME, back_up
+from sidecar.store.exporting import export_markers
+from sidecar.store.importing import Clash, import_markers
 from sidecar.store.store import Store
-from sidecar.store.transfer import LARGEST_IMPORT, export_markers, import_markers
+
+
+@click.command()
+@config_option
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def backup(config: Path | None, file: Path) -> None:
+    """Copy the whole database to FILE. It is safe while the daemon runs."""
+    database = _with_database(config).data_dir / DATABASE_NAME
+    back_up(database, file)
+    click.echo(f"Backed up {database} to {file}.")
 
 
 @click.command()
@@ -25,19 +39,35 @@ from sidecar.store.transfer import LARGEST_IMPORT, export_markers, import_marker
 @click.argument("file", type=click.File("wb", atomic=True, lazy=True), default="-")
 def export(config: Path | None, file: BinaryIO) -> None:
     """Write all markers and edits to FILE as JSON, or to standard output."""
-    with closing(Store(_with_database(config).data_dir)) as store:
-        text = export_markers(store)
-    file.write(text.encode())
+    data_dir = _with_database(config).data_dir
+    # Through a draft, so that an export that fails does not spoil an earlier one.
+    with closing(Store(data_dir)) as store, TemporaryFile(dir=data_dir) as draft:
+        with store.database.snapshot():
+            draft.writelines(piece.encode() for piece in export_markers(store))
+        draft.seek(0)
+        shutil.copyfileobj(draft, file)
 
 
 @click.command("import")
 @config_option
+@click.option("--keep-edits", is_flag=True, help="Where an edit here differs from the file's, keep the one here.")
 @click.argument("file", type=click.File("rb"))
-def import_(config: Path | None, file: BinaryIO) -> None:
+def import_(config: Path | None, keep_edits: bool, file: BinaryIO) -> None:
     """Read an export. Its markers go to files with the same content, on any server."""
+
+    def report(clash: Clash) -> None:
+        local, imported = _describe(clash.local), _describe(clash.imported)
+        choice = f"kept {local} in place of {imported}" if keep_edits else f"replaced {local} with {imported}"
+        click.echo(f"{clash.title!r}, {clash.local.type}: {choice}.")
+
     with closing(Store(load_settings(config).data_dir)) as store:
-        counts = import_markers(store, file.read(LARGEST_IMPORT + 1))
-    click.echo(f"Imported {counts['files']} files and {counts['edits']} edits into {store.database.path}.")
+        counts = import_markers(store, file, report, keep_edits=keep_edits)
+    click.echo(f"Imported {counts.files} files and {counts.edits} edits into {store.database.path}.")
+    if counts.clashes and not keep_edits:
+        click.echo(
+            f"It overwrote {counts.clashes} edits that were made here and may be newer. "
+            "Undo on each item's page brings one back, and --keep-edits keeps them."
+        )
 
 
 @click.command()
@@ -53,34 +83,38 @@ def unpublish(config: Path | None, server: str | None) -> None:
     configure_logging(settings.log.model_copy(update={"level": "error"}))
     # A dry run is what keeps the daemon from publishing again afterwards, so it must not block this too.
     settings.publish = settings.publish.model_copy(update={"dry_run": False})
-    if unfinished := run_async(_unpublish(settings, [server] if server else names)):
+    if unfinished := run_async(_unpublish(settings, server)):
         raise Problem(f"Markers may remain on {', '.join(unfinished)}.")
 
 
-async def _unpublish(settings: Settings, names: list[str]) -> list[str]:
+async def _unpublish(settings: Settings, only: str | None) -> list[str]:
+    """Gives the servers on which markers may remain."""
     async with open_daemon(settings, SystemClock()) as daemon:
-        return [name for name in names if not await _clear(daemon.pipelines[name], daemon.store)]
+        unfinished = [name for name in ([only] if only else daemon.pipelines) if not await _clear(daemon, name)]
+        for name in () if only else daemon.store.publications.servers_with_markers():
+            if name not in daemon.pipelines:
+                click.echo(f"{name}: it has our markers, but is not in the settings. Add it again.", err=True)
+                unfinished.append(name)
+        if count := daemon.store.imported.count_unplaceable():
+            click.echo(f"{count} imported edits give no file size, so any markers of theirs were not found.", err=True)
+        return unfinished
 
 
-async def _clear(pipeline: Pipeline, store: Store) -> bool:
+async def _clear(daemon: Daemon, name: str) -> bool:
     try:
-        server = await pipeline.link.dial()
-        await pipeline.publisher.find_routes(server)
+        cleared = await unpublish_server(daemon, name)
     except ServerError as error:
-        click.echo(f"{pipeline.name}: {error}", err=True)
+        click.echo(f"{name}: {error}", err=True)
         return False
-    pipeline.link.mark_up(server)
-    cleared, finished = 0, True
-    for record in filter(None, map(store.files.get, store.publications.keys(pipeline.name))):
-        before = store.publications.get(record.file.key)
-        after = await pipeline.publisher.withdraw(record)
-        if after.owed or after.markers or after.edl_path:
-            finished = False
-            click.echo(f"{record.item.title!r}: {after.note}", err=True)
-        elif before.markers or before.edl_path:
-            cleared += 1
-    click.echo(f"{pipeline.name}: took our markers off {cleared} files.")
-    return finished
+    for problem in cleared.problems:
+        click.echo(problem, err=True)
+    click.echo(f"{name}: took our markers off {cleared.files} files.")
+    return not cleared.problems
+
+
+def _describe(edit: Edit) -> str:
+    spans = " and ".join(f"{start:g}-{end:g} s" for start, end in edit.spans)
+    return f"the {edit.action} {spans}" if spans else "a deletion"
 
 
 def _with_database(config: Path | None) -> Settings:

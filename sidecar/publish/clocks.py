@@ -6,18 +6,16 @@ plays the file itself counts from zero. So a moment is later on its clock, by th
 
 from dataclasses import replace
 
-from sidecar.model import Record, Segment
+from sidecar.model import MediaFile, ScanResult, Segment
 
 NEGLIGIBLE = 0.25  # sound often starts a few frames before or after the picture
 # These never start at zero, and every player counts from their first timestamp.
 BROADCAST_SUFFIXES = (".ts", ".m2ts", ".mts", ".mpg", ".mpeg", ".vob")
 
 
-def late_start(record: Record) -> float:
+def late_start(file: MediaFile, result: ScanResult) -> float:
     """By how much the file is known to start late."""
-    if not record.scan or record.file.paths[0].lower().endswith(BROADCAST_SUFFIXES):
-        return 0.0
-    return max(0.0, record.scan.result.first_timestamp)
+    return 0.0 if file.paths[0].lower().endswith(BROADCAST_SUFFIXES) else max(0.0, result.first_timestamp)
 
 
 def clock_gap(late: float, extra_runtime: float) -> float:

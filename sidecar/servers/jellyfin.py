@@ -15,8 +15,8 @@ from sidecar.servers.server import MediaServer
 # A stopped session keeps its whole queue in every reply. A paused one goes on reporting, or the server itself ends it
 # within ten minutes.
 ACTIVE_WITHIN_SECONDS = 960
-SEGMENT_NAMES = {SegmentType.INTRO: "Intro", SegmentType.CREDITS: "Outro"}
-SEGMENT_TYPES = {name: kind for kind, name in SEGMENT_NAMES.items()}
+
+SEGMENT_TYPES = {kind.jellyfin_name: kind for kind in SegmentType}
 
 
 def jellyfin_headers(key: str) -> dict[str, str]:

@@ -1,9 +1,11 @@
-"""Opening, migrating and locking the database, and wording its failures."""
+"""Opening, migrating, locking and copying the database, and wording its failures."""
 
+import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import sqlite_utils
@@ -15,6 +17,8 @@ from sidecar.store.schema import migrations
 Row = dict[str, Any]
 
 DATABASE_NAME = "sidecar.db"
+LOCK_NAME = "sidecar.lock"
+LIVE_FILES = (DATABASE_NAME, f"{DATABASE_NAME}-wal", f"{DATABASE_NAME}-shm", LOCK_NAME)
 # Queries run on the event loop, so another program's lock may hold it up only briefly.
 BUSY_MILLISECONDS = 1000
 
@@ -50,7 +54,7 @@ def _explained(path: Path) -> Iterator[None]:
 @contextmanager
 def sole_daemon(data_dir: Path) -> Iterator[None]:
     """SQLite's own file lock is portable, and dies with the process."""
-    path = data_dir / "sidecar.lock"
+    path = data_dir / LOCK_NAME
     with _explained(path):
         data_dir.mkdir(parents=True, exist_ok=True)
         lock = sqlite3.connect(path, timeout=0, isolation_level=None)
@@ -80,8 +84,32 @@ def _vet(db: sqlite_utils.Database, path: Path, steps: Migrations) -> tuple[set[
 
 def check_database(path: Path) -> None:
     """Raises what opening it would, and changes nothing. It is safe beside a running daemon."""
-    with _explained(path), closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as connection:
+    with _explained(path), closing(_read_only(path)) as connection:
         _vet(sqlite_utils.Database(connection, execute_plugins=False), path, migrations)
+
+
+def back_up(path: Path, target: Path) -> None:
+    """Copies one moment of it into a single file, with what its write-ahead log holds. It is safe beside a daemon."""
+    if target.resolve().parent == path.resolve().parent and target.resolve().name in LIVE_FILES:
+        raise StoreError(f"{target} is one of the sidecar's own files. Give the backup another name.")
+    if target.exists() and not target.is_file():
+        raise StoreError(f"{target} is not a plain file. Give the backup a file's name.")
+    check_database(path)
+    try:
+        # The draft keeps a backup that fails from spoiling an earlier one.
+        with TemporaryDirectory(dir=target.parent) as folder, closing(_read_only(path)) as connection:
+            draft = Path(folder, DATABASE_NAME)
+            connection.execute("VACUUM INTO ?", (str(draft),))
+            with draft.open("r+b") as written:
+                os.fsync(written.fileno())
+            draft.replace(target)
+    except (OSError, sqlite3.OperationalError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise StoreError(f"Cannot write the backup {target}: {cause}.") from None
+
+
+def _read_only(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
 
 
 class Database:
@@ -116,16 +144,29 @@ class Database:
     def write(self) -> Iterator[sqlite_utils.Database]:
         """One transaction. It may be nested, and must not span an await."""
         try:
-            with _explained(self.path), self.db.atomic():
+            with _explained(self.path), self.db.atomic() if self.db.conn.in_transaction else self._begin("IMMEDIATE"):
                 yield self.db
         except StoreError as error:
             self.problem = str(error)
             raise
         self.problem = ""
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads within it see one moment, and hold up no writer."""
+        with _explained(self.path), self._begin("DEFERRED"):
+            yield
+
     def outside_writes(self) -> int:
         """A number that changes when another process, such as `sidecar import`, commits."""
         return int(self.value("PRAGMA data_version"))
+
+    @contextmanager
+    def _begin(self, mode: str) -> Iterator[None]:
+        # Writes ask for the lock at once. One that read first would fail beside another writer, and not wait.
+        with self.db.conn:
+            self.db.conn.execute(f"BEGIN {mode}")
+            yield
 
     def _prepare(self, steps: Migrations) -> None:
         self.db.execute(f"PRAGMA busy_timeout = {BUSY_MILLISECONDS}")

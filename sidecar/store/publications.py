@@ -49,6 +49,10 @@ class Publications:
         sql = f"SELECT 1 FROM {OWED} AND {ANYTHING_OUT} AND gone_at IS NULL AND content_hash = '' LIMIT 1"
         return bool(self._database.value(sql, (server,)))
 
+    def servers_with_markers(self) -> list[str]:
+        sql = "SELECT DISTINCT server FROM publications WHERE markers != '[]' OR edl_path != ''"
+        return [row["server"] for row in self._database.rows(sql)]
+
     def keys(self, server: str) -> list[FileKey]:
         rows = self._database.rows("SELECT source_id FROM publications WHERE server = ?", (server,))
         return [FileKey(server, row["source_id"]) for row in rows]

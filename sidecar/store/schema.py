@@ -9,7 +9,7 @@ from sidecar.store.format_1 import type_results
 migrations = Migrations("sidecar")
 
 # The admin's tables. Nothing but an admin's own action may write to them.
-ADMIN_TABLES = ("edits", "imported", "types_off")
+ADMIN_TABLES = ("edits", "earlier_edits", "reviewed", "replaced", "published_anyway", "imported", "types_off")
 
 
 def _run(db: Database, script: str) -> None:
@@ -233,10 +233,42 @@ def result_for_each_type(db: Database) -> None:
         );
         CREATE INDEX theme_searches_by_file ON theme_searches (server, source_id);
 
+        ALTER TABLE imported ADD COLUMN edits TEXT NOT NULL DEFAULT '[]';
+
+        CREATE TABLE servers (name TEXT PRIMARY KEY, id TEXT NOT NULL);
+
+        CREATE TABLE earlier_edits (
+            content_hash TEXT NOT NULL,
+            type TEXT NOT NULL,
+            action TEXT NOT NULL,
+            spans TEXT NOT NULL,
+            PRIMARY KEY (content_hash, type)
+        );
+
+        CREATE TABLE reviewed (
+            server TEXT NOT NULL,
+            source_id TEXT NOT NULL,
+            content_hash TEXT NOT NULL,
+            type TEXT NOT NULL,
+            PRIMARY KEY (server, source_id, content_hash, type)
+        );
+
+        CREATE TABLE replaced (
+            server TEXT NOT NULL,
+            source_id TEXT NOT NULL,
+            content_hash TEXT NOT NULL,
+            type TEXT NOT NULL,
+            markers TEXT NOT NULL,
+            PRIMARY KEY (server, source_id, content_hash, type)
+        );
+
+        CREATE TABLE published_anyway (content_hash TEXT PRIMARY KEY);
+
         CREATE TABLE types_off (
             server TEXT NOT NULL,
             series_id TEXT NOT NULL,
             type TEXT NOT NULL,
+            series_name TEXT NOT NULL,
             PRIMARY KEY (server, series_id, type)
         );
 

@@ -6,8 +6,11 @@ from sidecar.model import Record
 from sidecar.store.database import Database
 from sidecar.store.edits import Edits
 from sidecar.store.files import Files
+from sidecar.store.imported import Imported
+from sidecar.store.overrides import Overrides
 from sidecar.store.publications import Publications
 from sidecar.store.scans import Scans
+from sidecar.store.servers import Servers
 from sidecar.store.themes import Themes
 from sidecar.store.types_off import TypesOff
 
@@ -18,11 +21,14 @@ ADMIN = "admin"
 class Store:
     def __init__(self, data_dir: Path) -> None:
         self.database = Database(data_dir)
+        self.servers = Servers(self.database)
         self.files = Files(self.database)
         self.scans = Scans(self.database)
         self.themes = Themes(self.database)
         self.publications = Publications(self.database)
         self.edits = Edits(self.database)
+        self.overrides = Overrides(self.database)
+        self.imported = Imported(self.database)
         self.types_off = TypesOff(self.database)
 
     def audit(self, now: float, actor: str, action: str, record: Record) -> None:

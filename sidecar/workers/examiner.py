@@ -14,7 +14,7 @@ from sidecar.workers.process import Scanner, WorkerDied
 SIBLING_RESULTS = 4
 COVERED_NOTE = "Another provider has marked it, so it was not searched for. Scan now searches all the same."
 
-MarkedByOthers = Callable[[MediaFile], Awaitable[set[SegmentType]]]
+MarkedByOthers = Callable[[Item, MediaFile], Awaitable[set[SegmentType]]]
 
 
 class Examiner:
@@ -71,7 +71,7 @@ class Examiner:
         self, candidate: Candidate, wanted: frozenset[SegmentType], scanner: Scanner, meter: Meter, allowance: Allowance
     ) -> ScanResult:
         item, file = candidate.item, candidate.file
-        covered = set() if candidate.reason.by_admin else wanted & await self._marked_by_others(file)
+        covered = set() if candidate.reason.by_admin else wanted & await self._marked_by_others(item, file)
         skipped = [
             TypeResult(kind, Status.COVERED, (), COVERED_NOTE, None, DETECTOR_VERSION) for kind in sorted(covered)
         ]

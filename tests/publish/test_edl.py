@@ -1,9 +1,13 @@
 """Kodi's lists beside the videos."""
 
+import threading
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from sidecar.model import SegmentType
+from sidecar.publish.routes import disk
 from sidecar.upkeep.pending import ChangeKind
 from tests.rig import credits, intro
 from tests.standin import Fault
@@ -95,3 +99,49 @@ async def test_one_empty_reply_removes_no_list(rig):
     await rig.found(rig.film, credits(1700, 1800))
     rig.faults.add(Fault.EMPTY_LISTS, path="/Items", times=1)
     assert ((await rig.tick("reconcile"))["left"], list(lists(rig))) == (0, ["a.v2.edl"])
+
+
+async def test_kodi_is_not_made_to_skip_a_recap(rig):
+    await rig.found(rig.film, replace(intro(0, 30), type=SegmentType.RECAP), credits(1700, 1800))
+    assert lists(rig) == {"a.v2.edl": "1700.000 1800.000 3\n"}
+
+
+@pytest.fixture
+def hanging(monkeypatch):
+    """Writing a list whose name starts with "hung" lasts until `hanging()` is called."""
+    released, threads, write = threading.Event(), [], Path.write_bytes
+
+    def write_bytes(path, data):
+        if path.name.startswith("hung"):
+            threads.append(threading.current_thread())
+            released.wait()
+        return write(path, data)
+
+    def release():
+        released.set()
+        for thread in threads:
+            thread.join()
+        return threads
+
+    monkeypatch.setattr(Path, "write_bytes", write_bytes)
+    monkeypatch.setattr(disk, "PATIENCE_SECONDS", 0.5)
+    yield release
+    release()
+
+
+async def test_a_hung_write_holds_up_no_other_file_and_is_put_right_later(rig, hanging):
+    film = rig.library.add_film("Hung", path="/films/hung.mkv", runtime=1800)
+    await rig.found(film, credits(1600, 1800))
+    await rig.found(film, credits(1650, 1800))
+    await rig.found(rig.film, credits(1700, 1800))
+    assert (list(lists(rig)), "does not answer" in rig.publication(film).note) == (["a.v2.edl"], True)
+    assert len(hanging()) == 1
+    await rig.tick("changes", after=60)
+    assert (lists(rig)["hung.edl"], rig.publication(film).owed) == ("1650.000 1800.000 3\n", False)
+
+
+async def test_a_hung_mount_takes_few_threads_and_none_that_shutdown_waits_for(rig, hanging):
+    for number in range(5):
+        await rig.found(rig.library.add_film("Hung", path=f"/films/hung{number}.mkv", runtime=1800), intro(5, 25))
+    await rig.stop()
+    assert [thread.daemon for thread in hanging()] == [True] * disk.MOST_STUCK

@@ -90,7 +90,7 @@ async def test_other_providers_and_real_chapters_are_left_alone(rig):
         assert rig.markers(rig.episode) == [rig.usual[1]]  # the loss that the admin opted into
         return
     assert rig.markers(rig.episode) == [theirs, rig.usual[1]]
-    assert "Another provider" in rig.publication(rig.episode).note
+    assert (rig.publication(rig.episode).left_to_others, rig.publication(rig.episode).note) == (("intro",), "")
 
     await rig.found(rig.episode)
     assert rig.markers(rig.episode) == [theirs]

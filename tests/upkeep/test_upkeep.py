@@ -294,7 +294,7 @@ async def test_a_full_run_leaves_the_admins_tables_as_they_were(rig, videos):
         await rig.tick(*rig.pipeline.jobs, after=days * DAY)
         await rig.work()
     await rig.start()
-    assert (len(before), dump()) == (3, before)
+    assert (len(before), dump()) == (6, before)  # each edit, and what its undo would bring back
 
 
 async def test_an_upgrade_hint_has_the_series_rechecked_now(stocked):

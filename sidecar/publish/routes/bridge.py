@@ -1,13 +1,14 @@
 """Media Preview Bridge, for Jellyfin and for Emby. Each write replaces the plugin's whole set for the item."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import ClassVar
 
 from sidecar.model import Marker, MediaFile, SegmentType
-from sidecar.publish.routes.route import Change, Declined, Route, without
+from sidecar.publish.routes.route import INTRO_AND_CREDITS, Change, Declined, Route, of_same_types, unlike, without
 from sidecar.servers.errors import NotFound, Refused
 from sidecar.servers.http import Json, expected_shape, route
-from sidecar.servers.jellyfin import SEGMENT_NAMES, SEGMENT_TYPES
+from sidecar.servers.jellyfin import SEGMENT_TYPES
 from sidecar.servers.replies import from_ticks, to_ticks
 
 PING = "/MediaPreviewBridge/Ping"
@@ -25,22 +26,33 @@ class Bridge(Route):
         held, _ = await self._held(file)
         return without(markers, held)
 
+    async def overwrites(self, file: MediaFile, theirs: list[Marker], wanted: list[Marker]) -> list[Marker]:
+        return without(theirs, await self.disowned(file, theirs))
+
     async def write(self, change: Change) -> None:
         # Media Preview Generator writes to the same set. A stale set describes another file, so nobody loses by it.
         held, stale = await self._held(change.file)
         theirs = without(held, change.shown + change.hidden)
-        if change.wanted and theirs and not stale:
+        # Once an admin has put ours into another program's set, the two share it.
+        shared = bool(change.replacing) or len(theirs) < len(held)
+        if theirs and not (change.wanted or shared):
+            return
+        if theirs and not (stale or shared):
             raise Declined(
                 "The Bridge holds markers for it that another program wrote, and a write would replace them."
             )
-        if change.wanted:
-            await self._post(change)
-        elif not theirs:
+        kept = [] if stale else [marker for marker in theirs if marker.type not in change.replacing]
+        if change.wanted or kept:
+            await self._post(replace(change, wanted=change.wanted + kept))
+        else:
             await self._send("DELETE", change.file)
 
     async def _post(self, change: Change) -> None:
         """The size keeps our markers off a replaced file. But the plugin compares it with a symlink's own size."""
         body = self._body(change)
+        if not change.file.path:  # a remote source has no size
+            await self._send("POST", change.file, body)
+            return
         await self._send("POST", change.file, {**body, self.size_field: change.file.signature.size})
         _, stale = await self._held(change.file)
         if stale:
@@ -73,7 +85,7 @@ class JellyfinBridge(Bridge):
 
     def _body(self, change: Change) -> Json:
         segments = [
-            {"type": SEGMENT_NAMES[marker.type], "startTicks": to_ticks(marker.start), "endTicks": to_ticks(marker.end)}
+            {"type": marker.type.jellyfin_name, "startTicks": to_ticks(marker.start), "endTicks": to_ticks(marker.end)}
             for marker in change.wanted
             if marker.type and marker.end
         ]
@@ -82,6 +94,11 @@ class JellyfinBridge(Bridge):
 
 class EmbyBridge(Bridge):
     size_field = "FileSize"
+    types = INTRO_AND_CREDITS
+
+    async def overwrites(self, file: MediaFile, theirs: list[Marker], wanted: list[Marker]) -> list[Marker]:
+        by_type = of_same_types(theirs, wanted)
+        return by_type + await super().overwrites(file, unlike(theirs, by_type), wanted)
 
     async def one_per_type(self, file: MediaFile) -> bool:
         return True
@@ -96,7 +113,7 @@ class EmbyBridge(Bridge):
         return held, bool(state.get("Stale"))
 
     def _body(self, change: Change) -> Json:
-        body: Json = {"ReplaceOwn": False}
+        body: Json = {"ReplaceOwn": bool(change.replacing)}
         for marker in change.wanted:
             if marker.end is None:
                 body["CreditsStartTicks"] = to_ticks(marker.start)

@@ -1,7 +1,7 @@
 """The Chapter API plugin for Emby. It writes one chapter row at a time, through GETs."""
 
 from sidecar.model import Marker, MediaFile, SegmentType
-from sidecar.publish.routes.route import TOLERANCE, Change, Route, without
+from sidecar.publish.routes.route import INTRO_AND_CREDITS, TOLERANCE, Change, Route, without
 from sidecar.servers.errors import Refused
 from sidecar.servers.http import expected_shape
 from sidecar.servers.replies import from_ticks
@@ -16,6 +16,8 @@ ROWS = {
 
 class ChapterApi(Route):
     name = "Chapter API"
+    types = INTRO_AND_CREDITS
+    reaches_others = True
 
     async def one_per_type(self, file: MediaFile) -> bool:
         return True

@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass
 
+import structlog
+
+from sidecar.config.settings import PublishSettings
 from sidecar.publish.routes.bridge import PING, Bridge, EmbyBridge, JellyfinBridge
 from sidecar.publish.routes.chapter_api import ChapterApi
 from sidecar.publish.routes.route import Route
 from sidecar.publish.routes.segments_api import PROBE, IntroSkipper, SegmentsApi
 from sidecar.publish.routes.timestamps import INTRO_SKIPPER_ID, Timestamps
 from sidecar.servers.emby import Emby
-from sidecar.servers.errors import Refused, ServerError
+from sidecar.servers.errors import Refused, ServerError, Unavailable
 from sidecar.servers.http import Json, expected_shape
+from sidecar.servers.link import Link
 from sidecar.servers.server import MediaServer, Plugin
 
 JELLYFIN_BRIDGE_ID = "c2cb9bf97c5d4f1a9a072d6f5e5b0001"
@@ -27,12 +31,49 @@ REMEDIES = {
     "NotSupported": "was built for another version. Update it, and restart the server.",
 }
 
+log = structlog.get_logger()
+
 
 @dataclass(frozen=True)
 class Routes:
     usable: tuple[Route, ...] = ()
     advice: str = ""  # set when there is none
     unsure: bool = False  # a plugin failed to say what it can do
+
+    @property
+    def reaching_others(self) -> Route | None:
+        return next((route for route in self.usable if route.reaches_others), None)
+
+
+class KnownRoutes:
+    """One server's routes, as they were last found."""
+
+    def __init__(self, link: Link, settings: PublishSettings) -> None:
+        self._link, self._settings = link, settings
+        self.found = Routes()
+
+    async def find(self, server: MediaServer) -> bool:
+        """Returns whether they changed."""
+        found = await discover(server, self._settings.allow_overwrite)
+        if found.unsure and self.found.usable:
+            return False
+        before, self.found = self.found, found
+        names = [route.name for route in found.usable]
+        if (names, found.advice) == ([route.name for route in before.usable], before.advice):
+            return False
+        if names:
+            log.info("publishing_route", server=server.name, route=names[0], dry_run=self._settings.dry_run)
+        else:
+            log.warning("no_marker_plugin", server=server.name, fix=found.advice)
+        return True
+
+    async def holding(self, name: str) -> Route | None:
+        """The route of that name, or else the best. A file stays with its route, or its markers would show twice."""
+        if self.found.unsure:
+            await self.find(self._link.server)
+        if self.found.unsure:
+            raise Unavailable(self.found.advice)
+        return min(self.found.usable, key=lambda route: route.name != name, default=None)
 
 
 async def discover(server: MediaServer, allow_overwrite: bool) -> Routes:

@@ -4,17 +4,22 @@ A publication with a text and no path is a list that could not be placed, which 
 rechecks do not keep a disk awake.
 """
 
-import asyncio
 import errno
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from sidecar.config.rules import Rules
 from sidecar.model import FileKey, Item, MediaFile, Segment
 from sidecar.publish.plan import other_cuts
+from sidecar.publish.routes.disk import Disk
+from sidecar.publish.routes.route import INTRO_AND_CREDITS
+from sidecar.runtime.bounded import BoundedMap
 from sidecar.store.store import Store
 
 COMMERCIAL_BREAK = 3  # skipped once, and a viewer can seek back into it
+
+T = TypeVar("T")
 
 
 class EdlFiles:
@@ -22,20 +27,24 @@ class EdlFiles:
 
     def __init__(self, store: Store, rules: Rules, enabled: bool) -> None:
         self._files, self._publications, self._rules, self._enabled = store.files, store.publications, rules, enabled
+        self._disk = Disk()
+        self._looked_for: BoundedMap[FileKey, None] = BoundedMap(10_000)  # by `adopt`
 
     async def write(self, item: Item, file: MediaFile, segments: Sequence[Segment]) -> list[str]:
         """Returns why there is no list, if there should be one."""
-        path, before = self._path(file) if segments else "", self._publications.get(file.key)
+        text, before = _text(segments), self._publications.get(file.key)
+        path = self._path(file) if text else ""
         shared = path and any(self._path(other) == path for other in other_cuts(item, file))
-        lines = (f"{segment.start:.3f} {segment.end:.3f} {COMMERCIAL_BREAK}\n" for segment in segments)
-        text = "".join(lines) if path and not shared else ""
-        if text != before.edl_text or before.edl_path not in ("", path):
+        text = text if path and not shared else ""
+        if text != before.edl_text or before.edl_path not in ("", path) or before.edl_unconfirmed:
             await self._remove(file)
             self._publications.update(file.key, edl_text="")
             if text:
                 await self.make_way(file)
-                placed = await asyncio.to_thread(_create, Path(path), text, self._mount(file))
-                self._publications.update(file.key, edl_path=path if placed else "", edl_text=text)
+                # Recorded first, as a write that times out may yet land.
+                self._publications.update(file.key, edl_path=path, edl_text=text, edl_unconfirmed=True)
+                placed = await self._on_disk(_create, file, path, text)
+                self._publications.update(file.key, edl_path=path if placed else "", edl_unconfirmed=False)
         if shared:
             return [
                 "Another version has a different runtime and the same name, so Kodi would use one EDL file for both."
@@ -44,7 +53,18 @@ class EdlFiles:
             return ["Someone else's EDL file is beside the video, and is left alone."]
         return []
 
+    async def adopt(self, file: MediaFile, candidates: Sequence[Sequence[Segment]]) -> None:
+        """Records as ours a list that was written from one of these before the record of it was lost."""
+        texts = list(dict.fromkeys(filter(None, map(_text, candidates))))
+        if not (texts and (path := self._path(file))) or file.key in self._looked_for:
+            return
+        for text in () if self._publications.get(file.key).edl_path else texts:
+            if await self._on_disk(_is_there, file, path, text):
+                self._publications.update(file.key, edl_path=path, edl_text=text)
+        self._looked_for[file.key] = None
+
     def try_again(self, key: FileKey) -> None:
+        self._looked_for.pop(key, None)
         if not self._publications.get(key).edl_path:
             self._publications.update(key, edl_text="")
 
@@ -59,20 +79,32 @@ class EdlFiles:
         if path := self._publications.get(file.key).edl_path:
             if all(holder.file.key == file.key for holder in self._files.with_edl(path)):
                 await self._remove(file)
-            self._publications.update(file.key, edl_path="", edl_text="")
+            self._publications.update(file.key, edl_path="", edl_text="", edl_unconfirmed=False)
 
     async def _remove(self, file: MediaFile) -> None:
         before = self._publications.get(file.key)
         if before.edl_path:
-            await asyncio.to_thread(_delete, Path(before.edl_path), before.edl_text, self._mount(file))
-            self._publications.update(file.key, edl_path="")
+            self._publications.update(file.key, edl_unconfirmed=True)
+            await self._on_disk(_delete, file, before.edl_path, before.edl_text)
+            self._publications.update(file.key, edl_path="", edl_unconfirmed=False)
+
+    async def _on_disk(self, work: Callable[[Path, str, Path | None], T], file: MediaFile, path: str, text: str) -> T:
+        mount = self._mount(file)
+        return await self._disk.run(Path(path), mount, lambda: work(Path(path), text, mount))
 
     def _path(self, file: MediaFile) -> str:
-        video = self._rules.local_path(file.path) if self._enabled else None
+        """Kodi looks beside the path that it opens, which for a symlink is the link."""
+        video = self._rules.local_path(file.paths[0]) if self._enabled else None
         return str(video.with_suffix(".edl")) if video else ""
 
     def _mount(self, file: MediaFile) -> Path | None:
-        return next((rule.local_path for rule in self._rules.path_rules(file.path) if rule.local_path), None)
+        return next((rule.local_path for rule in self._rules.path_rules(file.paths[0]) if rule.local_path), None)
+
+
+def _text(segments: Sequence[Segment]) -> str:
+    """A list names no types and Kodi skips each entry unasked, so recaps and previews stay out."""
+    listed = (segment for segment in segments if segment.type in INTRO_AND_CREDITS)
+    return "".join(f"{segment.start:.3f} {segment.end:.3f} {COMMERCIAL_BREAK}\n" for segment in listed)
 
 
 def _create(path: Path, text: str, mount: Path | None) -> bool:
@@ -88,8 +120,12 @@ def _create(path: Path, text: str, mount: Path | None) -> bool:
 
 def _delete(path: Path, text: str, mount: Path | None) -> None:
     """A list that someone has edited since is theirs."""
-    if _exists(path, mount) and _holds(path, text):
+    if _is_there(path, text, mount):
         path.unlink()
+
+
+def _is_there(path: Path, text: str, mount: Path | None) -> bool:
+    return _exists(path, mount) and _holds(path, text)
 
 
 def _exists(path: Path, mount: Path | None) -> bool:

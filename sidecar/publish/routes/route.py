@@ -1,16 +1,17 @@
 """The one small interface behind which each marker plugin stands."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import ClassVar
 
-from sidecar.model import Item, Marker, MediaFile
+from sidecar.model import Item, Marker, MediaFile, SegmentType
 from sidecar.runtime.errors import Problem
 from sidecar.servers.http import Api
 
 # Some plugins pass times through floating-point seconds or whole milliseconds.
 TOLERANCE = 0.002
+INTRO_AND_CREDITS = frozenset({SegmentType.INTRO, SegmentType.CREDITS})
 
 
 class Declined(Problem):
@@ -26,11 +27,16 @@ class Change:
     hidden: list[Marker]  # ours by our record, but not served: the plugin may still hold them
     foreign: list[Marker]
     still_scanned: Callable[[], Awaitable[bool]]  # reads a little of the file, to see that it is the content we know
+    replacing: frozenset[SegmentType] = frozenset()  # the types for which the admin wants ours and nobody else's
+    overwritten: list[Marker] = field(default_factory=list)  # others' markers that this write is to replace
 
 
 class Route(ABC):
     name: ClassVar[str]  # stored with each publication
+    types: ClassVar[frozenset[SegmentType]] = frozenset(SegmentType)  # the rest are left out
     can_delete: ClassVar[bool] = True
+    # Whether `write` can remove and add any provider's markers, if it is handed them as ours.
+    reaches_others: ClassVar[bool] = False
     # Whether a marker that vanished from the server can come back from the plugin's own store.
     revives: ClassVar[bool] = False
     # Whether a row keeps its id for life, so that an equal row with another id is someone else's.
@@ -46,6 +52,10 @@ class Route(ABC):
         """Those that the plugin is known not to hold, and that must therefore be someone else's."""
         return []
 
+    async def overwrites(self, file: MediaFile, theirs: list[Marker], wanted: list[Marker]) -> list[Marker]:
+        """Those of `theirs` that a write of `wanted` can replace, once an admin asks for that."""
+        return []
+
     @abstractmethod
     async def write(self, change: Change) -> None:
         """Make ours equal `change.wanted`. Safe to repeat. The caller reads the result back."""
@@ -55,6 +65,19 @@ def same(one: Marker, other: Marker) -> bool:
     if one.type != other.type or abs(one.start - other.start) > TOLERANCE:
         return False
     return one.end is other.end if one.end is None or other.end is None else abs(one.end - other.end) <= TOLERANCE
+
+
+def of_same_types(markers: Iterable[Marker], others: Iterable[Marker]) -> list[Marker]:
+    kinds = {other.type for other in others}
+    return [marker for marker in markers if marker.type in kinds]
+
+
+def unlike(markers: Iterable[Marker], others: Sequence[Marker]) -> list[Marker]:
+    return [marker for marker in markers if not any(same(marker, other) for other in others)]
+
+
+def alike(markers: Sequence[Marker], others: Sequence[Marker]) -> bool:
+    return len(markers) == len(others) and not without(markers, others)
 
 
 def without(markers: Iterable[Marker], others: Iterable[Marker]) -> list[Marker]:

@@ -6,7 +6,6 @@ from sidecar.model import Marker, MediaFile
 from sidecar.publish.routes.route import Change, Route, without
 from sidecar.servers.errors import NotFound, Refused
 from sidecar.servers.http import Api, route
-from sidecar.servers.jellyfin import SEGMENT_NAMES
 from sidecar.servers.replies import to_ticks
 
 PROBE = "/MediaSegmentsApi"
@@ -17,17 +16,18 @@ PROVIDER = "MediaSegments API"
 class SegmentsApi(Route):
     name = "MediaSegments API"
     keeps_ids = True
+    reaches_others = True
 
     async def write(self, change: Change) -> None:
         item_id = change.file.version_id
         for marker in without(change.shown, change.wanted) + self._hidden_to_delete(change):
-            query = {"itemId": item_id, "type": marker.type and SEGMENT_NAMES[marker.type]}
+            query = {"itemId": item_id, "type": marker.type and marker.type.jellyfin_name}
             with suppress(NotFound):
                 await self._api.send("DELETE", route("MediaSegmentsApi", marker.id), query)
         for marker in without(change.wanted, change.shown):
             row = {
                 "ItemId": item_id,
-                "Type": marker.type and SEGMENT_NAMES[marker.type],
+                "Type": marker.type and marker.type.jellyfin_name,
                 "StartTicks": to_ticks(marker.start),
                 "EndTicks": to_ticks(marker.end or 0),
             }

@@ -1,7 +1,7 @@
 """Intro Skipper's route on Jellyfin 10.10. It deletes every other provider's rows for the item, so it is opt-in."""
 
-from sidecar.model import ItemKind, MediaFile, SegmentType
-from sidecar.publish.routes.route import Change, Declined, Route
+from sidecar.model import ItemKind, Marker, MediaFile, SegmentType
+from sidecar.publish.routes.route import Change, Declined, Route, of_same_types
 from sidecar.servers.http import expected_shape, route
 
 INTRO_SKIPPER_ID = "c83d86bba1e04c35a113e2101cf4ee6b"
@@ -10,11 +10,15 @@ FIELDS = {SegmentType.INTRO: "Introduction", SegmentType.CREDITS: "Credits"}
 
 class Timestamps(Route):
     name = "Intro Skipper (10.10)"
+    types = frozenset(FIELDS)
     can_delete = False
     revives = True
 
     async def one_per_type(self, file: MediaFile) -> bool:
         return True
+
+    async def overwrites(self, file: MediaFile, theirs: list[Marker], wanted: list[Marker]) -> list[Marker]:
+        return of_same_types(theirs, wanted)
 
     async def write(self, change: Change) -> None:
         if change.item.kind is not ItemKind.EPISODE:

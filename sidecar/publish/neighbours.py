@@ -1,0 +1,52 @@
+"""How a segment of ours makes room for its neighbours: an admin's edits, and other providers' markers."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from sidecar.model import Marker, Segment, SegmentType
+from sidecar.publish.routes.route import TOLERANCE
+
+SHORTEST = 1.0  # players ignore less
+# Two detectors put one boundary a few seconds apart. Beyond either of these, they disagree on what the stretch is.
+SMALL_OVERLAP_SECONDS, SMALL_OVERLAP_SHARE = 10.0, 0.5
+
+Stretch = TypeVar("Stretch", Segment, Marker)
+
+
+def beside(ours: Stretch, neighbours: Iterable[Segment | Marker]) -> Stretch | None:
+    """Ours less any small overlaps. None if an overlap is large, or a neighbour lies within it."""
+    start, end = ours.start, _end(ours)
+    most = min(SMALL_OVERLAP_SECONDS, SMALL_OVERLAP_SHARE * (end - start))
+    for other in neighbours:
+        if not overlap(ours, other):
+            continue
+        if other.start <= ours.start + TOLERANCE and _end(other) - ours.start <= most:
+            start = max(start, _end(other))
+        elif ours.end is not None and _end(other) >= ours.end - TOLERANCE and ours.end - other.start <= most:
+            end = min(end, other.start)
+        else:
+            return None
+    if end - start < SHORTEST and (start, end) != (ours.start, _end(ours)):
+        return None
+    return replace(ours, start=start) if ours.end is None else replace(ours, start=start, end=end)
+
+
+def yield_to(
+    wanted: Sequence[Marker], foreign: Sequence[Marker], one_per_type: bool
+) -> tuple[list[Marker], set[SegmentType | None]]:
+    """What can stand beside other providers' markers, and the types of what cannot."""
+    taken = {marker.type for marker in foreign} if one_per_type else set()
+    fitted = [(marker.type, None if marker.type in taken else beside(marker, foreign)) for marker in wanted]
+    return [marker for _, marker in fitted if marker], {kind for kind, marker in fitted if not marker}
+
+
+def overlap(one: Segment | Marker, other: Segment | Marker) -> bool:
+    return one.start + TOLERANCE < _end(other) and other.start + TOLERANCE < _end(one)
+
+
+def _end(span: Segment | Marker) -> float:
+    if span.end is None:
+        return math.inf if span.type is SegmentType.CREDITS else span.start
+    return span.end

@@ -1,0 +1,46 @@
+"""Writes an export. Entries are keyed by content hash, so they fit any server and any id."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+from sidecar.model import ScanResult
+from sidecar.store.export_format import FORMAT, VERSION, file_json
+from sidecar.store.imported import Entry
+from sidecar.store.store import Store
+
+CONTENTS = """
+    SELECT content_hash FROM imported UNION SELECT content_hash FROM edits UNION
+    SELECT content_hash FROM files WHERE scan_id IS NOT NULL AND content_hash != '' ORDER BY 1
+"""
+
+
+def export_markers(store: Store) -> Iterator[str]:
+    """In pieces, which belong in one `snapshot`. The same markers give the same text: no ids, dates or costs."""
+    yield f'{{"format": "{FORMAT}", "version": {VERSION},\n"series": '
+    yield from _one_a_line({"name": name, "types_off": kinds} for name, kinds in store.types_off.by_name().items())
+    yield ',\n"files": '
+    entries = (_entry(store, content_hash) for (content_hash,) in store.database.db.execute(CONTENTS))
+    yield from _one_a_line(
+        file_json(entry, store.overrides.is_published_anyway(entry.result.content_hash))
+        for entry in entries
+        if entry.result.types or entry.edits
+    )
+    yield "}\n"
+
+
+def _entry(store: Store, content_hash: str) -> Entry:
+    known = store.imported.of(content_hash) or Entry("", 0, ScanResult(content_hash), ())
+    title, size, result = known.title, known.size, known.result
+    if copies := store.files.with_content(content_hash):
+        title, size = min((copy.item.title, copy.file.signature.size) for copy in copies)
+    scans = [copy.scan for copy in copies if copy.scan and not copy.scan.result.unreadable]
+    for scan in sorted(scans, key=lambda scan: scan.id):
+        result = result.updated_by(scan.result)
+    return Entry(title, size, result, tuple(store.edits.of(content_hash)))
+
+
+def _one_a_line(values: Iterable[object]) -> Iterator[str]:
+    yield "["
+    for number, value in enumerate(values):
+        yield f"{',' if number else ''}\n{json.dumps(value, sort_keys=True)}"
+    yield "\n]"

@@ -1,0 +1,167 @@
+"""Reads an export. All of it is checked first, in a scratch database, so that a bad file changes nothing."""
+
+import io
+import json
+import sqlite3
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from sidecar.model import Edit
+from sidecar.runtime.errors import Problem
+from sidecar.store.export_format import FORMAT, VERSION, FileEntry, SeriesEntry
+from sidecar.store.imported import EDITS, entry_row
+from sidecar.store.json_stream import JsonStream
+from sidecar.store.store import Store
+
+LARGEST_IMPORT = 256_000_000
+BATCH = 100  # entries in one transaction, for which a running daemon's writes wait
+NOT_AN_EXPORT = "The file is not one that `sidecar export` wrote."
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class BadImport(Problem):
+    pass
+
+
+@dataclass(frozen=True)
+class Clash:
+    """An edit here that differs from the file's. Edits carry no date, so either may be the newer."""
+
+    title: str
+    local: Edit
+    imported: Edit
+
+
+@dataclass
+class Counts:
+    files: int = 0
+    edits: int = 0
+    clashes: int = 0
+
+
+def import_markers(
+    store: Store, file: BinaryIO, on_clash: Callable[[Clash], None], *, keep_edits: bool = False
+) -> Counts:
+    """An imported edit replaces ours for the same content and type, unless `keep_edits`. It is safe to repeat."""
+    counts = Counts()
+    try:
+        with (
+            TemporaryDirectory(dir=store.database.path.parent, prefix="import-") as folder,
+            closing(sqlite3.connect(Path(folder, "checked.db"))) as checked,
+        ):
+            checked.execute("CREATE TABLE entries (content_hash TEXT UNIQUE, row TEXT, publish_anyway INTEGER)")
+            series = _check(_within_limit(file, Path(folder)), checked)
+            with store.database.write():
+                for one in series:
+                    for kind in one.types_off:
+                        store.types_off.turn_off_by_name(one.name, kind)
+            entries = checked.execute("SELECT row, publish_anyway FROM entries")
+            while batch := entries.fetchmany(BATCH):
+                started = time.monotonic()
+                for clash in _apply(store, batch, keep_edits, counts):
+                    counts.clashes += 1
+                    on_clash(clash)
+                # SQLite's lock has no queue: a waiting writer only looks now and then, and must find it free.
+                time.sleep(time.monotonic() - started)
+    except (OSError, sqlite3.OperationalError) as error:
+        raise Problem(f"The import stopped after {counts.files} files: {error}. It is safe to run again.") from None
+    return counts
+
+
+def _apply(store: Store, batch: list[tuple[str, int]], keep_edits: bool, counts: Counts) -> list[Clash]:
+    clashes = []
+    with store.database.write():
+        for text, publish_anyway in batch:
+            store.imported.put(row := json.loads(text))
+            if publish_anyway:
+                store.overrides.publish_anyway(row["content_hash"], on=True)
+            for edit in EDITS.validate_json(row["edits"]):
+                if not (local := store.edits.get(edit.content_hash, edit.type)):
+                    store.edits.add(edit)
+                elif local != edit:
+                    clashes.append(Clash(row["title"] or edit.content_hash, local, edit))
+                    if keep_edits:
+                        continue
+                    store.edits.change(edit.content_hash, edit.type, edit)
+                counts.edits += 1
+    counts.files += len(batch)
+    return clashes
+
+
+def _within_limit(file: BinaryIO, folder: Path) -> BinaryIO:
+    if not file.seekable():  # a pipe's length shows only once it has been read
+        pipe, file = file, (folder / "piped.json").open("w+b")
+        while file.tell() <= LARGEST_IMPORT and (block := pipe.read(2**20)):
+            file.write(block)
+    if file.seek(0, io.SEEK_END) > LARGEST_IMPORT:
+        file.close()
+        raise BadImport(f"The file is over {LARGEST_IMPORT // 1_000_000} MB, the most that an import may be.")
+    file.seek(0)
+    return file
+
+
+def _check(file: BinaryIO, checked: sqlite3.Connection) -> list[SeriesEntry]:
+    """Puts the files' entries into `checked`, and closes the file."""
+    encoding = json.detect_encoding(file.read(4))
+    file.seek(0)
+    header: dict[str, Any] = {}
+    series, fault = [], None
+    try:
+        with io.TextIOWrapper(file, encoding) as text:
+            stream = JsonStream(text)
+            if stream.next_character() == "[":
+                raise BadImport(NOT_AN_EXPORT)
+            for name in stream.names():
+                if name not in ("files", "series") or stream.next_character() != "[":
+                    header[name] = stream.value()
+                    continue
+                header[name] = []
+                for number, raw in enumerate(stream.items(), 1):
+                    # The version may come last, and a wrong one is the better explanation of a bad entry.
+                    try:
+                        if name == "series" and not fault:
+                            series.append(_validated(SeriesEntry, raw, f"Series {number}"))
+                        elif not fault:
+                            _keep(raw, number, checked)
+                    except BadImport as error:
+                        fault = error
+    except ValueError as error:
+        raise BadImport(f"The file is not valid JSON: {error}. Nothing was imported.") from None
+    _check_header(header)
+    if fault:
+        raise fault
+    return series
+
+
+def _check_header(header: dict[str, Any]) -> None:
+    if (header.get("format"), header.get("files"), header.get("series", [])) != (FORMAT, [], []):
+        raise BadImport(NOT_AN_EXPORT)
+    if (version := header.get("version")) not in range(1, VERSION + 1):
+        fix = "Upgrade it" if isinstance(version, int) else "It must be a number, without quotes"
+        raise BadImport(f"The file has format version {version!r}; this sidecar reads up to {VERSION}. {fix}.")
+
+
+def _keep(raw: Any, number: int, checked: sqlite3.Connection) -> None:
+    name = f"Entry {number}" + (f" ({raw['title']!r})" if isinstance(raw, dict) and raw.get("title") else "")
+    entry = _validated(FileEntry, raw, name)
+    row = (entry.content_hash, json.dumps(entry_row(entry.entry())), entry.publish_anyway)
+    is_new = checked.execute("INSERT OR IGNORE INTO entries VALUES (?, ?, ?)", row).rowcount
+    if not is_new and checked.execute("SELECT * FROM entries WHERE content_hash = ?", row[:1]).fetchone() != row:
+        raise BadImport(f"{name} contradicts an earlier entry for the same file. Nothing was imported.")
+
+
+def _validated(shape: type[Shape], raw: Any, name: str) -> Shape:
+    try:
+        return shape.model_validate(raw)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where, rule = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
+        raise BadImport(f"{name} is wrong at {where or 'its top level'}: {rule}. Nothing was imported.") from None

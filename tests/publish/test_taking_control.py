@@ -1,0 +1,213 @@
+"""An admin's actions, judged by what players get and by what the receipt says."""
+
+import pytest
+
+from sidecar.admin.actions import NotAllowed
+from sidecar.model import SegmentType
+from sidecar.servers.errors import ServerError
+from sidecar.upkeep.pending import ChangeKind
+from tests.rig import BOTH_SERVERS, credits, intro
+from tests.standin import Dialect, Fault, PluginKind
+
+INTRO, CREDITS = SegmentType.INTRO, SegmentType.CREDITS
+THEIRS, OURS = ("intro", 10, 200), ("intro", 60, 90)
+
+
+async def start(rigged, dialect=Dialect.JELLYFIN_12, plugins=(PluginKind.BRIDGE,), *, contested=False, **publish):
+    """One episode with our intro and credits. If `contested`, another provider's intro was there first."""
+    rig = await rigged(dialect, plugins).start(publish={"allow_overwrite": True, **publish})
+    (rig.episode,) = rig.add_series(1)
+    analysers = [rig.server.plugin(kind) for kind in plugins if kind.startswith("intro_skipper")]
+    if contested and analysers:
+        analysers[0].remaining_seconds_of_intro = 0
+        analysers[0].analyse(rig.episode, *THEIRS)
+    elif contested:
+        rig.library.add_marker(rig.episode, *THEIRS)
+    await rig.found(rig.episode, intro(60, 90), credits(1700, 1800))
+    rig.version = await rig.admin.find("den", rig.episode.id)
+    return rig
+
+
+def intros(rig):
+    return [marker for marker in rig.markers(rig.episode) if marker[0] == "intro"]
+
+
+async def recheck(rig):
+    rig.pipeline.changes.add(rig.episode.id, ChangeKind.RECHECK)
+    await rig.tick("changes", "reconcile", after=60)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "plugins", "handed_back"),
+    [
+        (Dialect.JELLYFIN_12, [PluginKind.BRIDGE, PluginKind.INTRO_SKIPPER_D], True),
+        (Dialect.JELLYFIN_12, [PluginKind.INTRO_SKIPPER_D], True),
+        (Dialect.JELLYFIN_10_11, [PluginKind.INTRO_SKIPPER_B], True),
+        (Dialect.JELLYFIN_10_11, [PluginKind.INTRO_SKIPPER_C], True),
+        (Dialect.JELLYFIN_10_10, [PluginKind.SEGMENTS_API], True),
+        (Dialect.EMBY_4_8, [PluginKind.CHAPTER_API], True),
+        (Dialect.JELLYFIN_10_10, [PluginKind.INTRO_SKIPPER_A], False),
+        (Dialect.EMBY_4_9, [PluginKind.BRIDGE], False),
+    ],
+)
+async def test_another_providers_marker_is_shown_replaced_and_put_back(rigged, dialect, plugins, handed_back):
+    rig = await start(rigged, dialect, plugins, contested=True)
+    served = await rig.editor.served(*rig.version)
+    assert [(one.type, one.start, one.ours) for one in served.markers] == [
+        ("intro", 10, False),
+        ("credits", 1700, True),
+    ]
+    assert (served.can_replace, served.advice) == ({INTRO}, "")
+
+    assert (await rig.editor.replace(*rig.version, INTRO)).delivered
+    await recheck(rig)
+    assert (intros(rig), rig.publication(rig.episode).note) == ([OURS], "")
+
+    assert (await rig.editor.undo_replace(*rig.version, INTRO)).delivered
+    await recheck(rig)
+    served = await rig.editor.served(*rig.version)
+    assert (intros(rig), served.replaced, len(served.markers)) == ([THEIRS], {}, 2)
+    assert served.markers[0].ours is not handed_back
+
+
+async def test_a_replaced_marker_that_comes_back_is_replaced_again_until_the_file_changes(rigged):
+    rig = await start(rigged, plugins=[PluginKind.INTRO_SKIPPER_D], contested=True)
+    await rig.editor.replace(*rig.version, INTRO)
+    rig.library.add_marker(rig.episode, *THEIRS)
+    await recheck(rig)
+    assert intros(rig) == [OURS]
+    rig.library.replace_file(rig.episode, runtime=1800, size=5)
+    rig.library.add_marker(rig.episode, *THEIRS)
+    await rig.found(rig.episode, intro(60, 90))
+    assert intros(rig) == [THEIRS]
+
+
+async def test_an_undo_that_the_server_refuses_keeps_the_old_times(rigged):
+    rig = await start(rigged, plugins=[PluginKind.INTRO_SKIPPER_D], contested=True)
+    await rig.editor.replace(*rig.version, INTRO)
+    rig.faults.add(Fault.SERVER_ERROR, on="writes", after=1)
+    with pytest.raises(ServerError):
+        await rig.editor.undo_replace(*rig.version, INTRO)
+    rig.faults.clear()
+    await rig.tick("changes", after=60)
+    assert intros(rig) == [OURS]
+    await rig.editor.undo_replace(*rig.version, INTRO)
+    assert intros(rig) == [THEIRS]
+
+
+async def test_replacing_in_another_programs_set_keeps_its_other_markers(rigged):
+    rig = await rigged().start()
+    (rig.episode,) = rig.add_series(1)
+    rows = [("Recap", 0, 5), ("Intro", 10, 200)]
+    body = {"segments": [{"type": kind, "startTicks": a * 10**7, "endTicks": b * 10**7} for kind, a, b in rows]}
+    await rig.pipeline.link.server.api.send("POST", f"/MediaPreviewBridge/Markers/{rig.episode.id}", body=body)
+    await rig.found(rig.episode, intro(60, 90))
+    assert (await rig.editor.replace(*await rig.admin.find("den", rig.episode.id), INTRO)).delivered
+    assert rig.markers(rig.episode) == [("recap", 0, 5), OURS]
+    await rig.pipeline.publisher.withdraw(rig.store.files.get(rig.key(rig.episode)))
+    assert rig.markers(rig.episode) == [("recap", 0, 5)]
+
+
+async def test_where_no_plugin_can_replace_it_the_admin_is_told_where_to_go(rigged):
+    rig = await start(rigged, contested=True)
+    with pytest.raises(NotAllowed, match="Dashboard, Plugins"):
+        await rig.editor.replace(*rig.version, INTRO)
+    saved = await rig.editor.edit(*rig.version, INTRO, [(61, 91)])
+    assert (saved.delivered, "0:10 to 3:20" in saved.message, intros(rig)) == (False, True, [THEIRS])
+    assert (rig.publication(rig.episode).left_to_others, bool(rig.publication(rig.episode).note)) == ((), True)
+
+
+async def test_delete_does_not_claim_success_while_another_marker_skips(rigged):
+    rig = await start(rigged, plugins=[PluginKind.INTRO_SKIPPER_D], contested=True)
+    deleted = await rig.editor.delete(*rig.version, INTRO)
+    assert (deleted.delivered, "Replace it with ours" in deleted.message) == (False, True)
+    await rig.tick("reconcile")
+    assert "Another provider" in rig.publication(rig.episode).note
+    assert ((await rig.editor.replace(*rig.version, INTRO)).delivered, intros(rig)) == (True, [])
+    assert rig.publication(rig.episode).note == ""
+
+
+@pytest.mark.parametrize("obstacle", ["refusal", "lost write", "dry run", "no plugin"])
+async def test_no_action_claims_what_the_server_did_not_take(rigged, obstacle):
+    plugins = [] if obstacle == "no plugin" else [PluginKind.BRIDGE]
+    rig = await start(rigged, plugins=plugins, start_delay_seconds=2, dry_run=obstacle == "dry run")
+    if fault := {"refusal": Fault.SERVER_ERROR, "lost write": Fault.LOST_WRITE}.get(obstacle):
+        rig.faults.add(fault, on="writes")
+    receipts = [await rig.editor.edit(*rig.version, INTRO, [(5, 25)]), await rig.editor.pin(*rig.version, CREDITS)]
+    if plugins:
+        receipts += [await rig.editor.delete(*rig.version, CREDITS), await rig.editor.revert(*rig.version, CREDITS)]
+    assert [receipt for receipt in receipts if receipt.delivered] == []
+
+
+async def test_a_typed_recap_on_emby_is_kept_and_said_not_to_reach_players(rigged):
+    rig = await start(rigged, Dialect.EMBY_4_9)
+    saved = await rig.editor.edit(*rig.version, SegmentType.RECAP, [(0, 30)])
+    assert (saved.delivered, "no recap markers" in saved.message, intros(rig)) == (False, True, [OURS])
+
+
+async def test_undoing_a_deletion_brings_the_earlier_edit_back(rigged):
+    rig = await start(rigged)
+    await rig.editor.edit(*rig.version, INTRO, [(5, 25)])
+    for _ in range(2):
+        assert (await rig.editor.delete(*rig.version, INTRO)).delivered
+    assert (intros(rig), rig.editor.can_undo(rig.version[1])) == ([], {INTRO})
+    assert ((await rig.editor.undo(*rig.version, INTRO)).delivered, intros(rig)) == (True, [("intro", 5, 25)])
+    with pytest.raises(NotAllowed, match="to undo"):
+        await rig.editor.undo(*rig.version, INTRO)
+
+
+async def test_pin_and_undo_refuse_an_overlap_as_save_does(rigged):
+    rig = await start(rigged)
+    await rig.editor.edit(*rig.version, CREDITS, [(1710, 1800)])
+    await rig.editor.delete(*rig.version, CREDITS)
+    await rig.editor.edit(*rig.version, INTRO, [(1690, 1750)])
+    for action in (rig.editor.pin, rig.editor.undo):
+        with pytest.raises(NotAllowed, match=r"overlap.*28:10 to 29:10"):
+            await action(*rig.version, CREDITS)
+
+
+@pytest.mark.parametrize("has_copy", [False, True])
+async def test_dismissing_one_held_edit_leaves_the_other_held(rigged, has_copy):
+    rig = await start(rigged)
+    await rig.editor.edit(*rig.version, INTRO, [(5, 25)])
+    await rig.editor.edit(*rig.version, CREDITS, [(1750, 1800)])
+    old_hash = rig.store.files.get(rig.key(rig.episode)).content_hash
+    if has_copy:
+        rig.daemon.catalog.take_identity(*await rig.admin.find("den", rig.library.add_film("Copy").id), old_hash)
+    rig.library.replace_file(rig.episode, runtime=1800, size=5)
+    item, file = await rig.admin.find("den", rig.episode.id)
+    await rig.editor.revert(item, file, INTRO)
+    assert list(rig.editor.held(file)) == [CREDITS]
+    await rig.editor.revert(item, file, CREDITS)
+    assert (rig.store.files.get(file.key).held_hash, len(rig.store.edits.of(old_hash))) == ("", 2 * has_copy)
+
+
+@pytest.mark.parametrize(("end", "delivered"), [(139, True), (139.8, True), (140, True), (138, False)])
+async def test_an_end_typed_as_the_displayed_runtime_means_the_end(rigged, end, delivered):
+    rig = await rigged(Dialect.EMBY_4_9).start()
+    film = rig.library.add_film("Tide", runtime=139.8)
+    await rig.found(film)
+    saved = await rig.editor.edit(*await rig.admin.find("den", film.id), CREDITS, [(100, end)])
+    assert (saved.delivered, rig.markers(film)) == (delivered, [("credits", 100, None)] * delivered)
+
+
+async def test_markers_held_back_for_another_version_can_be_published_anyway(rigged):
+    rig = await start(rigged)
+    rig.library.add_version(rig.episode, runtime=2000)
+    version = await rig.admin.find("den", rig.episode.id)
+    assert rig.editor.held_for_versions(*version)
+    assert (await rig.editor.publish_anyway(*version, on=True)).delivered
+    await recheck(rig)
+    assert (intros(rig), rig.editor.held_for_versions(*version)) == ([OURS], False)
+    assert ((await rig.editor.publish_anyway(*version, on=False)).delivered, intros(rig)) == (True, [])
+
+
+@pytest.mark.parametrize("dialect", BOTH_SERVERS)
+async def test_a_stream_takes_typed_times_and_keeps_them_once_it_is_measured(rigged, dialect):
+    rig = await rigged(dialect).start()
+    film = rig.library.add_film("Tide", form="strm", runtime=0)
+    assert (await rig.editor.edit(*await rig.admin.find("den", film.id), INTRO, [(5, 25)])).delivered
+    for runtime, marked in ((1800, [("intro", 5, 25)]), (1900, [])):
+        rig.library.replace_file(film, runtime=runtime)
+        await rig.tick("feed", "changes", "reconcile", after=60)
+        assert (rig.markers(film), rig.server.reads.requests) == (marked, 0)

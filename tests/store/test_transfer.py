@@ -1,0 +1,178 @@
+"""Export, import and backup."""
+
+import json
+import sqlite3
+import threading
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+from click.testing import CliRunner
+
+from sidecar.cli import main
+from sidecar.model import Edit, EditAction, SegmentType, Status
+from sidecar.store import importing, json_stream
+from sidecar.store.importing import BadImport
+from sidecar.store.store import Store
+from tests.rig import credits, intro, result_with
+from tests.standin import Dialect
+from tests.store.transfers import FORMATS, as_format_1, command, exported, import_text
+
+AN_EDIT = {"action": "edit", "spans": [{"start": 10, "end": 40}]}
+
+
+async def test_an_export_gives_another_server_its_markers_without_a_scan(rigged, videos):
+    source, target = await rigged().start(), await rigged(Dialect.EMBY_4_9).start()
+    film, copy = source.library.add_film("Tide", videos[0].path), target.library.add_film("Renamed", videos[0].path)
+    await source.watch(film)
+    await source.work()
+    await source.editor.edit(*await source.admin.find("den", film.id), SegmentType.INTRO, [(1, 9)])
+    text = exported(source.store)
+
+    source.admin.scan_now(*await source.admin.find("den", film.id))
+    await source.tick("reconcile", after=1000)
+    assert (await source.work(), exported(source.store)) == (1, text)
+
+    import_text(target.store, text)
+    assert exported(target.store) == text
+    await target.watch(copy)
+    await target.work()
+    assert [marker[:2] for marker in target.markers(copy)] == [marker[:2] for marker in source.markers(film)]
+    assert ([row["method"] for row in target.rows("scans")], copy.reads.bytes < 200_000) == (["recognised"], True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_released_export_imports_however_it_was_saved(tmp_path, encoding):
+    text = (FORMATS / "export-1.json").read_text()
+    (tmp_path / "in.json").write_text(text, encoding, newline="\r\n")
+    runner = CliRunner(env={"SIDECAR_DATA_DIR": str(tmp_path / "data")})
+    assert runner.invoke(main, ["import", str(tmp_path / "in.json")]).exit_code == 0
+    assert runner.invoke(main, ["export", str(tmp_path / "out.json")]).exit_code == 0
+    assert as_format_1((tmp_path / "out.json").read_text()) == json.loads(text)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (
+            lambda doc: doc["files"][-1]["detected"]["segments"][0].update(end=0),
+            r"Entry 2 \('.*end must be after start",
+        ),
+        (lambda doc: doc["files"][-1]["detected"]["segments"][0].update(start=float("nan")), "Entry 2.*start"),
+        (lambda doc: doc["files"][-1]["detected"]["segments"][-1].update(end=99999), "Entry 2.*ends after the file"),
+        (lambda doc: doc["files"][-1].pop("content_hash"), "Entry 2.*content_hash"),
+        (lambda doc: doc["files"].append(doc["files"][0] | {"detected": None}), "Entry 3.*contradicts"),
+        (lambda doc: doc["files"].append(7), "Entry 3"),
+        (lambda doc: doc["files"][-1].update(title="\ud83d"), "Entry 2.*title"),
+        (lambda doc: doc["files"][-1]["detected"]["segments"][0].update(evidence="\ud83d"), "Entry 2.*evidence"),
+        (lambda doc: doc["files"][-1].update(edits={"intro": AN_EDIT, "credits": AN_EDIT}), "Entry 2.*overlap"),
+        (lambda doc: doc.update(version=3), "format version 3"),
+        (lambda doc: doc.clear(), "not one that `sidecar export` wrote"),
+    ],
+)
+def test_a_bad_entry_is_named_and_nothing_is_imported(tmp_path, spoil, message):
+    document = json.loads((FORMATS / "export-1.json").read_text())
+    spoil(document)
+    with closing(Store(tmp_path)) as store:
+        with pytest.raises(BadImport, match=message):
+            import_text(store, json.dumps(document))
+        assert json.loads(exported(store))["files"] == []
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda text: text[:-20], "not valid JSON.*line"),
+        (lambda text: text + text, "more after its end"),
+        (lambda text: text.replace('"Tide"', "Tide"), "expecting value at line 70"),
+        (lambda text: "", "ends too soon"),
+        (lambda text: "[]", "not one that"),
+        (lambda text: '{"files": [' + "[" * 100_000, "nested too deeply"),
+    ],
+)
+def test_broken_json_is_refused_with_its_line(tmp_path, monkeypatch, spoil, message):
+    monkeypatch.setattr(json_stream, "LARGEST_VALUE", 200_000 if "nested" in message else 900)
+    with closing(Store(tmp_path)) as store:
+        with pytest.raises(BadImport, match=message):
+            import_text(store, spoil((FORMATS / "export-1.json").read_text()))
+        assert (json.loads(exported(store))["files"], list(tmp_path.glob("import-*"))) == ([], [])
+
+
+def test_a_long_file_is_read_in_pieces_and_a_fault_at_its_end_still_stops_all_of_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(json_stream, "LARGEST_VALUE", 600)
+    files = [{"content_hash": f"{n:064x}", "edits": {"intro": AN_EDIT}} for n in range(2 * importing.BATCH + 1)]
+    document = {"format": "sidecar-markers", "version": 2, "files": files}
+    with closing(Store(tmp_path)) as store:
+        with pytest.raises(BadImport, match="Entry 202"):
+            import_text(store, json.dumps(document | {"files": [*files, {}]}))
+        assert json.loads(exported(store))["files"] == []
+        assert import_text(store, json.dumps(document, indent=3)).edits == len(files)
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.json").open("wb") as file:
+        file.truncate(importing.LARGEST_IMPORT + 1)
+    result = CliRunner(env={"SIDECAR_DATA_DIR": str(tmp_path)}).invoke(main, ["import", file.name])
+    assert (result.exit_code, "over 256 MB" in result.output) == (1, True)
+
+
+def test_a_write_that_reads_first_waits_for_another_writer(tmp_path):
+    edit = Edit("a" * 64, SegmentType.INTRO, EditAction.EDIT, ((1, 9),))
+    with closing(Store(tmp_path)) as store:
+        with closing(sqlite3.connect(store.database.path, check_same_thread=False)) as other:
+            other.execute("INSERT INTO published_anyway VALUES ('other')")
+            (commit := threading.Timer(0.05, other.commit)).start()
+            store.edits.change(edit.content_hash, edit.type, edit)
+            commit.join()
+        assert store.edits.of(edit.content_hash) == [edit]
+
+
+async def test_an_export_carries_statuses_new_types_and_the_admins_choices(rigged):
+    source, target = await rigged().start(), await rigged(Dialect.EMBY_4_9).start()
+    (episode,), (same_series,) = source.add_series(1), target.add_series(1, name="HARBOUR")
+    source.library.add_version(episode, runtime=2000)
+    item, file = await source.admin.find("den", episode.id)
+    recap = replace(intro(0, 30), type=SegmentType.RECAP)
+    result = result_with(recap, content_hash="a" * 64, duration=1796, status=Status.UNSURE, note="Hm.", learn_at=7.0)
+    source.store_result(item, file, result := replace(result, first_timestamp=4.0))
+    await source.editor.publish_anyway(item, file, on=True)
+    source.store.types_off.set(item, SegmentType.PREVIEW, off=True)
+
+    import_text(target.store, text := exported(source.store))
+    arrived = target.store.imported.of(result.content_hash).result
+    assert (set(arrived.types), arrived.first_timestamp, exported(target.store)) == (set(result.types), 4, text)
+    assert target.store.overrides.is_published_anyway(result.content_hash)
+    listed, _ = await target.admin.find("den", same_series.id)
+    assert target.store.types_off.of(listed) == {SegmentType.PREVIEW}
+    target.store.types_off.set(listed, SegmentType.PREVIEW, off=False)
+    assert not target.store.types_off.of(listed)
+
+
+async def test_an_import_names_each_edit_that_it_overwrites_or_keeps(rigged, tmp_path):
+    rig = await rigged().start()
+    (episode,) = rig.add_series(1)
+    await rig.found(episode, credits(1700, 1800))
+    version = await rig.admin.find("den", episode.id)
+    await rig.editor.edit(*version, SegmentType.INTRO, [(1, 9)])
+    await command(rig, "export", tmp_path / "old.json")
+    await rig.editor.edit(*version, SegmentType.INTRO, [(2, 19)])
+
+    for flags, said, marked in (
+        (["--keep-edits"], "kept the edit 2-19 s in place of the edit 1-9 s", (2, 19)),
+        ([], "replaced the edit 2-19 s with the edit 1-9 s", (1, 9)),
+    ):
+        result = await command(rig, "import", *flags, tmp_path / "old.json")
+        await rig.tick("reconcile")
+        assert f"'Harbour S01E01 - Episode 1', intro: {said}." in result.output
+        assert rig.markers(episode)[0][1:] == marked
+    await rig.editor.undo(*version, SegmentType.INTRO)
+    assert rig.markers(episode)[0][1:] == (2, 19)
+
+
+@pytest.mark.parametrize(
+    ("target", "message"), [("data/sidecar.db", "own files"), ("missing/backup.db", "Cannot write the backup")]
+)
+async def test_a_backup_that_cannot_be_made_says_why(rigged, target, message):
+    rig = await rigged().start()
+    result = await command(rig, "backup", rig.folder / target)
+    assert (result.exit_code, message in result.output) == (1, True)
