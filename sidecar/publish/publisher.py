@@ -14,7 +14,7 @@ from sidecar.model import FileKey, Item, Marker, MediaFile, Publication, Record,
 from sidecar.publish.fit import as_markers
 from sidecar.publish.markers import LeftOut, ServerMarkers, describe
 from sidecar.publish.ownership import split_by_owner
-from sidecar.publish.plan import Plan
+from sidecar.publish.plan import Plan, other_cuts
 from sidecar.publish.plans import Plans
 from sidecar.publish.renames import follow_rename
 from sidecar.publish.routes.discovery import KnownRoutes, Routes
@@ -175,9 +175,17 @@ class Publisher:
             still = await self.marked_by_others(record.item, record.file)
             self._catalog.no_longer_covered(record.file.key, covered - still)
 
+    async def _main_listing(self, item: Item) -> Item:
+        """Jellyfin 10 lists each merged version as an episode. Where their cuts differ, it matters which is main."""
+        own = item.file(item.id)
+        if not (item.listed_at and item.series_id and own and other_cuts(item, own)):
+            return item
+        shown = [episode.id for episode in await self._link.server.episodes(item.series_id) if item.file(episode.id)]
+        return item if not shown or item.id in shown else await self._link.server.item(shown[0]) or item
+
     async def _observe(self, item: Item) -> list[tuple[Item, Record]]:
         """Each stored version with the item that it belongs to. The catalog takes the listing."""
-        observed = []
+        observed, item = [], await self._main_listing(item)
         for file in item.files:
             known, listing = self._store.files.get(file.key), item
             if known and item.listed_at and known.item.id == file.version_id != item.id:

@@ -304,3 +304,13 @@ async def test_a_user_rule_holds_whatever_tracearr_calls_the_user(on, has_users,
         await rig.start(tracearr=service, exclude={"users": [name]}, demand=ALWAYS)
         await rig.tick("refresh")
     assert rig.waiting() == [(after_his.id, Reason.HISTORY)]
+
+
+async def test_the_main_version_is_held_back_when_it_is_met_under_a_merged_cut(on):
+    """Android TV would use its markers for the longer cut."""
+    rig = await on(V10_11).start()
+    (episode,) = rig.add_series(1)
+    longer = rig.library.add_version(episode, runtime=2000)
+    await rig.found(episode, credits(1700, 1800), listed_as=longer)
+    assert rig.markers(episode) == []
+    assert "runtime" in rig.publication(episode).note
