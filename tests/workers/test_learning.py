@@ -1,13 +1,14 @@
 """Learning a theme is a job of its own, for the series, and gives way."""
 
 import asyncio
+from dataclasses import replace
 
 import pytest
 
 from sidecar.detect.request import LearnResult
 from sidecar.model import SegmentType, Status
 from sidecar.runtime.clock import DAY
-from tests.rig import ScriptedScanner, until
+from tests.rig import ScriptedScanner, intro, until
 from tests.standin import Fault
 
 BOTH = ["intro", "credits"]
@@ -188,3 +189,18 @@ async def test_two_servers_that_want_the_same_content_at_once_scan_it_once(two_s
     await watch_in_attic(there[0])
     await asyncio.gather(*map(den.daemon.pool.work_once, den.daemon.pool.scanners))
     assert [row["method"] for row in den.rows("scans")] == ["full", "recognised"]
+
+
+async def test_an_intro_from_a_chapter_is_searched_again_once_and_its_theme_learnt_once(rigged):
+    class WithChapters(ScriptedScanner):
+        async def scan(self, request, meter, patience):
+            detection = await super().scan(request, meter, patience)
+            by_chapter = {"status": Status.FOUND, "segments": (intro(58, 101),)}
+            types = (part if part.learn_at is None else replace(part, **by_chapter) for part in detection.types)
+            return replace(detection, types=tuple(types))
+
+    rig = await rigged().start(WithChapters, demand={"lookahead": 0})
+    first, _ = rig.add_series(2)
+    await rig.watch(first)
+    await rig.work()
+    assert (rig.markers(first)[0], len(rig.daemon.pool.scanners[0].learning)) == (("intro", 60, 100), 1)
