@@ -12,6 +12,7 @@ from sidecar.media.meter import Meter
 from sidecar.model import Candidate, Item, MediaFile, Reason, Scan
 from sidecar.pipeline import Pipeline
 from sidecar.runtime.errors import Problem
+from sidecar.upkeep.webhooks import Webhook
 
 WAIT_STEP_SECONDS = 0.1
 
@@ -89,6 +90,10 @@ class Admin:
             self._readable(needed[0].item, needed[0].file)  # raises, so that "none" is not taken for "all done"
         pipeline.pending.request(due)
         return due
+
+    def take_webhook(self, webhook: Webhook) -> None:
+        for pipeline in self._pipelines.values():
+            pipeline.take_webhook(webhook)
 
     async def stills(self, item: Item, file: MediaFile, times: Sequence[float]) -> list[bytes]:
         process = self._daemon.console_process

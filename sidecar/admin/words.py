@@ -1,8 +1,9 @@
 """Times, sizes and codes as people read and type them."""
 
 import re
+from collections.abc import Sequence
 
-from sidecar.model import Reason
+from sidecar.model import Item, MediaFile, Reason
 from sidecar.runtime.activity import Cause
 from sidecar.runtime.clock import DAY, HOUR
 
@@ -27,7 +28,6 @@ REASONS = {
 }
 # For the causes that come with no sentence of their own.
 CAUSES = {
-    Cause.QUEUE_FULL: "The queue was full of stronger demand. It is offered again when there is room.",
     Cause.NO_ID: "The server gave it no id.",
     Cause.NO_LONGER_WANTED: "Nobody is near it any more.",
     Cause.VIEWER_LEFT: "The viewer left within the settling delay, so nothing was read.",
@@ -75,6 +75,19 @@ def ago(seconds: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def version_name(item: Item, file: MediaFile) -> str:
+    """The file's name, or its path where another version has that name too. Empty for an only version."""
+    if len(item.files) < 2:
+        return ""
+    names = {one.key: re.split(r"[/\\]", one.paths[0])[-1] for one in item.files}
+    name = names.pop(file.key, "")
+    return name if name and name not in names.values() else file.paths[0] or file.key.source_id
 
 
 def sentence(text: str) -> str:

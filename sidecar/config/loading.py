@@ -88,7 +88,7 @@ def _read_file(path: Path) -> dict[str, Any]:
     except UnicodeError:
         raise ConfigError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        hint = "Put text in straight quotes, and Windows paths in single quotes."
+        hint = "Put text in straight quotes and Windows paths in single quotes, and retype pasted spaces."
         raise ConfigError(f"{path} is not valid TOML: {error}. {hint}") from None
     if hidden := next((name for name in values if name.startswith("_")), None):
         # BaseSettings would take it as an option of its own.

@@ -1,6 +1,5 @@
-"""The JSON API. Each docstring here goes into the OpenAPI document."""
+"""The JSON API's routes that only look. Each docstring here goes into the OpenAPI document."""
 
-import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -8,18 +7,14 @@ from fastapi.responses import PlainTextResponse
 
 from sidecar.admin import doctor
 from sidecar.admin.actions import Admin
-from sidecar.admin.edits import Editor
 from sidecar.admin.views import item, library, overview, shapes
-from sidecar.admin.views.explain import Case
-from sidecar.app import Daemon
-from sidecar.console.inputs import NewSpans, Offset, Only, SearchText, SourceId, TheDaemon, Time, Version
+from sidecar.admin.views.season import season_of
+from sidecar.console.inputs import Offset, Only, SearchText, SourceId, Step, TheDaemon, Time, Version
 from sidecar.console.metrics import CONTENT_TYPE, exposition
-from sidecar.model import SegmentType
-from sidecar.runtime.errors import Problem
 from sidecar.servers.replies import plain_id
 
 ITEM = "/api/items/{server}/{item_id}"
-SEGMENT = ITEM + "/segments/{type}"
+SERIES = "/api/series/{server}/{series_id}"
 
 router = APIRouter()
 
@@ -49,6 +44,12 @@ async def get_queue(daemon: TheDaemon) -> shapes.Queue:
     return overview.queue(daemon)
 
 
+@router.get("/api/discards")
+async def get_discards(daemon: TheDaemon) -> shapes.Discards:
+    """The last day's discards: evictions first, and then the strongest."""
+    return overview.discards(daemon)
+
+
 @router.get("/api/scans")
 async def get_scans(
     daemon: TheDaemon,
@@ -65,23 +66,21 @@ async def get_library(daemon: TheDaemon, q: SearchText = "", only: Only = None, 
     return await library.listing(daemon, q, only, offset)
 
 
-@router.get("/api/series/{server}/{series_id}")
+@router.get(SERIES)
 async def get_season(daemon: TheDaemon, server: str, series_id: str, season: int | None = None) -> shapes.Season:
     """One season's episodes, scanned or not."""
-    return await library.season(daemon, server, series_id, season)
+    return await season_of(daemon, server, series_id, season)
 
 
 @router.get("/api/doctor")
 async def get_doctor(daemon: TheDaemon) -> doctor.Report:
     """Runs the set-up checks, which read a few bytes of video."""
-    usable = {name: line.publisher.routes.usable for name, line in daemon.pipelines.items() if line.link.up}
-    routes = {name: routes[0].name if routes else "" for name, routes in usable.items()}
-    return await doctor.examine(daemon.settings, daemon.client, daemon.console_process, daemon.store.database, routes)
+    return await overview.checkup(daemon)
 
 
 @router.get(ITEM)
 async def get_item(daemon: TheDaemon, server: str, item_id: str, source_id: SourceId = "") -> shapes.ItemReport:
-    """Why it has, or does not have, markers."""
+    """What players get now, and why."""
     return await item.report(daemon, server, plain_id(item_id), source_id)
 
 
@@ -92,58 +91,6 @@ async def get_segments(daemon: TheDaemon, server: str, item_id: str) -> shapes.I
 
 
 @router.get(ITEM + "/frames")
-async def get_frames(daemon: TheDaemon, version: Version, around: Time) -> shapes.Frames:
+async def get_frames(daemon: TheDaemon, version: Version, around: Time, step: Step = None) -> shapes.Frames:
     """Small pictures from both sides of a moment. This reads the video."""
-    return await item.frames(Admin(daemon), *version, around)
-
-
-@router.put(SEGMENT)
-async def edit_segments(daemon: TheDaemon, version: Version, type: SegmentType, body: NewSpans) -> shapes.File:
-    """Sets the times, and publishes them at once."""
-    await Editor(daemon).edit(*version, type, [(span.start, span.end) for span in body.spans])
-    return _summary(daemon, version)
-
-
-@router.delete(SEGMENT)
-async def delete_segments(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.File:
-    """Takes the marker away, whatever later scans find."""
-    await Editor(daemon).delete(*version, type)
-    return _summary(daemon, version)
-
-
-@router.post(SEGMENT + "/pin")
-async def pin_segments(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.File:
-    """Keeps the detected times, whatever later scans find."""
-    await Editor(daemon).pin(*version, type)
-    return _summary(daemon, version)
-
-
-@router.post(SEGMENT + "/revert")
-async def revert_segments(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.File:
-    """Returns to the detected times, and dismisses an edit that is held for review."""
-    await Editor(daemon).revert(*version, type)
-    return _summary(daemon, version)
-
-
-@router.post(ITEM + "/scan")
-async def scan_item(daemon: TheDaemon, version: Version, wait: bool = False) -> shapes.Requested:
-    """Puts the file at the head of the queue, even if its scan is current. With `wait`, answers with the scan."""
-    admin, scan = Admin(daemon), None
-    candidate = admin.scan_now(*version)
-    if wait:
-        try:
-            scan = await asyncio.wait_for(admin.result_of(candidate), 2 * daemon.settings.scan.timeout_seconds)
-        except TimeoutError:
-            raise Problem(f"The scan is taking too long to wait for. {_summary(daemon, version).why}") from None
-    report = shapes.ScanReport.of(scan, candidate.item.id, candidate.item.title) if scan else None
-    return shapes.Requested([shapes.Entry.of(candidate)], report)
-
-
-@router.post(ITEM + "/scan-season")
-async def scan_season(daemon: TheDaemon, version: Version) -> shapes.Requested:
-    """Asks for each episode of this one's season whose scan is not current."""
-    return shapes.Requested([shapes.Entry.of(entry) for entry in await Admin(daemon).scan_season(version[0])])
-
-
-def _summary(daemon: Daemon, version: Version) -> shapes.File:
-    return Case(daemon, *version, listed=True).summary()
+    return await item.frames(Admin(daemon), *version, around, step)

@@ -6,11 +6,12 @@ from fastapi import Depends, Query, Request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from sidecar.admin.actions import Admin
+from sidecar.admin.views.library import Filter
+from sidecar.admin.views.season import any_episode
 from sidecar.admin.words import parse_time
 from sidecar.app import Daemon
 from sidecar.model import Item, MediaFile
 from sidecar.servers.replies import plain_id
-from sidecar.store.browse import Filter
 
 
 def _typed(value: Any) -> Any:
@@ -22,9 +23,10 @@ Time = Annotated[
     Field(ge=0, allow_inf_nan=False, strict=True, description="Seconds, or text such as 41:07 or 0:41:07.5."),
     BeforeValidator(_typed, json_schema_input_type=float | str),
 ]
-SearchText = Annotated[str, Query(max_length=200, description="Searches series and films, in place of any filter.")]
+SearchText = Annotated[str, Query(max_length=200, description="Searches titles, in place of any filter.")]
 Only = Annotated[Filter | None, Query(alias="filter")]
 Offset = Annotated[int, Query(ge=0, le=10**9)]
+Step = Annotated[float | None, Query(ge=0.01, le=3600, description="Seconds between frames.")]
 SourceId = Annotated[str, Query(description="Which version. By default, the first.")]
 
 
@@ -52,3 +54,10 @@ async def _version(daemon: TheDaemon, server: str, item_id: str, source_id: Sour
 
 
 Version = Annotated[tuple[Item, MediaFile], Depends(_version)]
+
+
+async def _episode(daemon: TheDaemon, server: str, series_id: str) -> Item:
+    return await any_episode(daemon, server, series_id)
+
+
+AnyEpisode = Annotated[Item, Depends(_episode)]

@@ -12,6 +12,7 @@ from prometheus_client.core import Metric
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
+from sidecar.admin.views.overview import health
 from sidecar.app import Daemon
 from sidecar.model import Outcome
 from sidecar.runtime.activity import SCAN_SECONDS_BUCKETS, Cause
@@ -28,7 +29,7 @@ class _Figures(Collector):
     daemon: Daemon
 
     def collect(self) -> Iterator[Metric]:
-        queue, activity, lines = self.daemon.queue, self.daemon.activity, self.daemon.pipelines
+        queue, activity, servers = self.daemon.queue, self.daemon.activity, health(self.daemon).servers
         yield Gauge("sidecar_queue_depth", "Files waiting in the queue.", len(queue.waiting()))
         yield Gauge("sidecar_scans_in_flight", "Files being scanned.", len(queue.in_flight()))
         yield Counter("sidecar_read_bytes", "Bytes of video read.", activity.bytes_read)
@@ -41,11 +42,11 @@ class _Figures(Collector):
         yield _by(
             "ready", Counter, "sidecar_playbacks", "Playbacks, by whether they were ready before play.", playbacks
         )
-        failures = {name: activity.publish_failures[name] for name in lines}
+        failures = {server.name: activity.publish_failures[server.name] for server in servers}
         yield _by("server", Counter, "sidecar_publish_failures", "Failed attempts to publish.", failures)
-        up = {name: line.link.up for name, line in lines.items()}
+        up = {server.name: server.up for server in servers}
         yield _by("server", Gauge, "sidecar_server_up", "Whether the server answers.", up)
-        doubted = {name: bool(line.coverage.doubt) for name, line in lines.items()}
+        doubted = {server.name: bool(server.coverage_doubt) for server in servers}
         yield _by("server", Gauge, "sidecar_coverage_doubt", "Whether a change may have been missed.", doubted)
 
         counts = accumulate(activity.scans_by_seconds[bound] for bound in SCAN_SECONDS_BUCKETS)

@@ -27,6 +27,11 @@ async def overview_page(request: Request, daemon: TheDaemon) -> Response:
     return page(request, "overview.html", status=status, queue=queue, scans=scans, period=period, bars=bars)
 
 
+@router.get("/discards")
+async def discards_page(request: Request, daemon: TheDaemon) -> Response:
+    return page(request, "discards.html", dropped=overview.discards(daemon))
+
+
 @router.get("/library")
 async def library_page(
     request: Request, daemon: TheDaemon, q: SearchText = "", only: Only = None, offset: Offset = 0

@@ -8,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from sidecar.admin import words
+from sidecar.admin.views.library import PAGE_SIZE
 from sidecar.admin.views.shapes import Hour
 from sidecar.runtime.clock import DAY, HOUR
 
@@ -21,6 +22,8 @@ _templates = jinja2.Environment(
 )
 _templates.filters |= {"timecode": words.timecode, "size": words.size, "ago": words.ago, "counted": words.counted}
 _templates.filters |= {"share": words.share, "reason": words.REASONS.get, "sentence": words.sentence}
+_templates.filters |= {"listed": words.listed}
+_templates.globals |= {"PAGE_SIZE": PAGE_SIZE}
 
 
 def page(request: Request, template: str, status_code: int = 200, **values: object) -> HTMLResponse:
@@ -31,7 +34,8 @@ def page(request: Request, template: str, status_code: int = 200, **values: obje
         given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
         return f"{daemon.settings.console.base_path}/{path}?{given}".removesuffix("?")
 
-    shared = {"url": url, "now": daemon.clock.now(), "signs_in": keys.required, "servers": list(daemon.pipelines)}
+    servers = [server.name for server in daemon.settings.servers]
+    shared = {"url": url, "now": daemon.clock.now(), "signs_in": keys.required, "servers": servers}
     return HTMLResponse(_templates.get_template(template).render(shared | values), status_code)
 
 

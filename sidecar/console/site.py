@@ -11,7 +11,7 @@ from sidecar.admin.actions import NotAllowed, Unknown
 from sidecar.admin.views.overview import release
 from sidecar.admin.words import sentence
 from sidecar.app import Daemon
-from sidecar.console import api, hooks, pages
+from sidecar.console import api, changes, hooks, pages
 from sidecar.console.guard import Guard, wants_page
 from sidecar.console.keys import Keys
 from sidecar.console.render import page
@@ -38,7 +38,7 @@ def build_site(daemon: Daemon, token: str) -> FastAPI:
     )
     site.state.daemon = daemon
     site.state.keys = Keys(token, settings.webhook_token.get_secret_value(), daemon.clock)
-    for router in (api.router, hooks.router, pages.router):
+    for router in (api.router, changes.router, hooks.router, pages.router):
         site.include_router(router)
     site.mount("/static", StaticFiles(packages=[("sidecar.console", "static")]))
 

@@ -17,10 +17,12 @@ import httpx
 
 from sidecar.config.settings import LogSettings
 from sidecar.console.site import build_site
+from sidecar.model import Status
 from sidecar.runtime.logs import configure_logging
 from sidecar.store.browse import Filter
+from sidecar.store.rows import result_row
 from tests.console.scenes import take_down
-from tests.rig import Rig, credits, intro
+from tests.rig import Rig, credits, intro, result_with
 
 SIZES = (1000, 100_000)
 ROUNDS = 15
@@ -29,20 +31,27 @@ EPISODES = 20
 
 
 def copy_rows(rig, count):
-    """Copies of the first stored file. One in ten is a film, and one in ten falls under each filter."""
+    """Copies of the first stored file. One in ten is a film, and one in ten falls under each filter.
+
+    One in a hundred was unsure and has since been fixed by hand, and the list of what needs attention must pass it.
+    """
     file, scan, publication = (rig.rows(table)[0] for table in ("files", "scans", "publications"))
-    files, scans, publications = [], [], []
+    unsure = result_row(result_with(status=Status.UNSURE))
+    results = {2: unsure, 3: unsure | {"outcome": "unreadable", "unreadable": "It has no video."}}
+    files, scans, publications, edits = [], [], [], []
     for n in range(len(rig.rows("scans")) + 1, count + 1):
         key = {"source_id": f"{n:032x}"}
         series = {"series_id": f"{n // EPISODES:032x}", "series_name": f"Series {n // EPISODES}"}
         place = {"kind": "movie", "series_id": "", "series_name": ""} if n % 10 == 0 else series
         state = {"scan_id": n, "content_hash": f"{n:064x}", "held_hash": "earlier" if n % 10 == 1 else ""}
         files.append(file | key | place | state | {"item_id": key["source_id"], "name": f"Title {n}"})
-        scans.append(scan | key | {"id": n, "outcome": {2: "unsure", 3: "unreadable"}.get(n % 10, "found")})
+        scans.append(scan | key | {"id": n} | results.get(n % 10, {}))
+        fixed = {"content_hash": state["content_hash"], "action": "delete", "spans": "[]"}
+        edits += [fixed | {"type": kind} for kind in ("intro", "credits") if n % 100 == 2]
         publications.append(publication | key | ({"owed": 1, "note": "It failed."} if n % 10 == 4 else {}))
     with rig.store.database.write() as db:
         db.execute("PRAGMA defer_foreign_keys = ON")
-        for table, rows in {"files": files, "scans": scans, "publications": publications}.items():
+        for table, rows in {"files": files, "scans": scans, "publications": publications, "edits": edits}.items():
             sql = f"INSERT INTO {table} ({', '.join(rows[0])}) VALUES ({', '.join('?' * len(rows[0]))})"
             db.conn.executemany(sql, [tuple(row.values()) for row in rows])
     assert rig.store.database.value("SELECT count(*) FROM scans") == count
@@ -77,8 +86,9 @@ async def main(folder):
     rigs = [Rig(folder / str(count)) for count in SIZES]
     try:
         consoles = [await stock(rig, count) for rig, count in zip(rigs, SIZES, strict=True)]
-        by_server = ["/library?q=Series", "/library?q=Title", "/series/den/{series}", "/items/den/{item}"]
-        pages = [*by_server, "/library", *(f"/library?filter={name}" for name in Filter), "/doctor"]
+        by_server = ["/library?q=Series", "/library?q=Title", "/library?q=Harbour S01E02"]
+        by_server += ["/series/den/{series}", "/items/den/{item}"]
+        pages = [*by_server, "/library", *(f"/library?filter={name}" for name in Filter), "/discards", "/doctor"]
         others = [
             "/",
             "/healthz",
@@ -90,6 +100,12 @@ async def main(folder):
         ]
         print(f"{'':<50}{SIZES[0]:>11,}{SIZES[1]:>11,}")
         ratios = [await compare(consoles, path) for path in [*others, *pages, *(f"/api{page}" for page in pages)]]
+        for rig in rigs:
+            # These come first in the list, and would hide the cost of the doubtful scans.
+            with rig.store.database.write() as db:
+                db.execute("UPDATE files SET held_hash = '' WHERE held_hash != ''")
+                db.execute("UPDATE publications SET owed = 0, note = '' WHERE owed")
+        ratios += [await compare(consoles, path, " (only scans)") for path in ("/", "/library?filter=attention")]
         for rig in rigs:
             await take_down(rig)
         ratios += [await compare(consoles, api + path, " (server down)") for api in ("", "/api") for path in by_server]

@@ -1,9 +1,23 @@
+import os
+import re
+import shutil
+import subprocess
 from contextlib import AsyncExitStack
 
 import httpx
 import pytest
+from playwright.async_api import async_playwright
 
 from sidecar.console.serving import serve_console
+from tests.console.scenes import PHONE
+
+# It may reach nothing but the console.
+CHROMIUM_FLAGS = [
+    *("--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--no-first-run"),
+    *("--disable-background-networking", "--disable-component-update", "--disable-extensions", "--no-proxy-server"),
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--remote-debugging-port=0",
+]
 
 
 @pytest.fixture
@@ -17,9 +31,42 @@ async def serve(rigged):
     async with AsyncExitStack() as stack:
 
         async def start(rig, console=None, **settings):
+            if hasattr(rig, "console"):
+                await rig.console.aclose()
             await rig.start(console={"port": 0, **(console or {})}, **settings)
-            rig.url = await stack.enter_async_context(serve_console(rig.daemon))
+            rig.console = await stack.enter_async_context(AsyncExitStack())
+            rig.url = await rig.console.enter_async_context(serve_console(rig.daemon))
             client = httpx.AsyncClient(base_url=rig.url, timeout=60, trust_env=False)
             return await stack.enter_async_context(client)
 
         yield start
+
+
+@pytest.fixture(scope="session")
+def chromium(tmp_path_factory):
+    """The address of one browser for all tests. Each has its own event loop, so each connects anew."""
+    if not (program := shutil.which("chromium")):
+        stop = pytest.fail if os.environ.get("SIDECAR_TEST_REQUIRE_BROWSER") == "1" else pytest.skip
+        stop("there is no `chromium` on PATH; on Debian, apt-get install chromium")
+    command = [program, *CHROMIUM_FLAGS, f"--user-data-dir={tmp_path_factory.mktemp('chromium')}", "about:blank"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as browser:
+        try:
+            address = next(found[0] for line in browser.stderr if (found := re.search(r"ws://\S+", line)))
+            browser.stderr.close()  # or its log could fill the pipe
+            yield address
+        finally:
+            browser.terminate()
+
+
+@pytest.fixture
+async def page(chromium):
+    """A script error, a dialog or a breach of the content security policy fails the test."""
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.connect_over_cdp(chromium)
+        page, faults = await browser.new_page(viewport=PHONE), []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: faults.append(dialog))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        yield page
+        await page.context.close()
+    assert faults == []

@@ -5,6 +5,7 @@ from dataclasses import replace
 from sidecar.model import Outcome, SegmentType, Status
 
 PAGE = {"Accept": "text/html"}
+PHONE = {"width": 320, "height": 640}
 TOKEN = "correct-horse-battery"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
 
@@ -23,6 +24,18 @@ async def scanned(rig, item, outcome, note):
     rig.store_result(record.item, record.file, replace(record.scan.result, types=(credits,), unreadable=unreadable))
 
 
+async def with_status(rig, item, *segments, **statuses):
+    """Stores and publishes a scan with these segments, in which the other types named ended so."""
+    await rig.found(item, *segments)
+    record = rig.store.files.get(rig.key(item))
+    types = [replace(part, status=statuses.get(part.type, part.status)) for part in record.scan.result.types]
+    rig.store_result(record.item, record.file, replace(record.scan.result, types=tuple(types)))
+
+
+def spans(start, end):
+    return {"spans": [{"start": start, "end": end}]}
+
+
 async def take_down(rig):
     rig.server.starting = True
     await rig.tick("poll")
@@ -32,9 +45,10 @@ async def take_down(rig):
 def every_page(episode):
     return [
         "/",
+        "/discards",
         "/library",
         f"/library?q={episode.series.name[:2]}",
-        "/library?filter=unsure",
+        "/library?filter=attention",
         f"/series/den/{episode.series.id}",
         f"/items/den/{episode.id}",
         "/doctor",

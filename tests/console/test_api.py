@@ -42,6 +42,8 @@ async def test_the_queue_is_in_worker_order_with_its_public_fields(rig, serve):
         "reason": "next_episode",
         "user_count": 1,
         "last_viewed": rig.clock.now(),
+        "version": "",
+        "learning": False,
     }
 
 
@@ -73,7 +75,7 @@ async def test_a_crowd_is_counted_and_not_all_listed(rig, serve):
     await rig.tick("poll")
     status = (await client.get("/api/status")).json()
     assert (status["viewer_count"], len(status["viewers"])) == (MOST_VIEWERS + 7, MOST_VIEWERS)
-    assert "and 7 more" in (await client.get("/")).text
+    assert "and 7 more are not" in (await client.get("/")).text
 
 
 async def test_health_reports_trouble_and_stays_200(rig, serve):
@@ -95,7 +97,7 @@ async def test_health_reports_trouble_and_stays_200(rig, serve):
         "servers": [server],
     }
     overview = (await client.get("/")).text
-    assert "Needs attention" in overview and "Nobody is watching" not in overview
+    assert "Cannot save" in overview and "Nobody is watching" not in overview
 
 
 async def test_a_failed_publish_shows_on_the_overview(rig, serve):
@@ -232,6 +234,18 @@ async def test_frames_are_read_on_request_and_within_the_rules(rig, serve, video
     assert (await client.get(api(episode, "/frames?around=99:00"))).status_code == 422
 
 
+async def test_frames_come_at_any_step(rig, serve, videos):
+    (episode,) = rig.add_series(videos[:1])
+    client = await serve(rig)
+
+    async def times(query):
+        return [frame["at"] for frame in (await client.get(api(episode, f"/frames?{query}"))).json()["frames"]]
+
+    assert await times("around=20&step=0.1") == [19.7, 19.8, 19.9, 20, 20.1, 20.2]
+    assert await times("around=20&step=60") == [20, 80]
+    assert (await client.get(api(episode, "/frames?around=20&step=0"))).status_code == 422
+
+
 async def test_a_read_that_may_work_later_is_503(rig, serve, videos):
     (episode,) = rig.add_series(videos[:1])
     client = await serve(rig)
@@ -311,5 +325,8 @@ async def test_the_manual_names_every_route_metric_cause_and_state(rig, serve):
     manual = (docs / "api.md").read_text() + (docs / "console.md").read_text()
     paths = (await client.get("/api/openapi.json")).json()["paths"]
     routes = [f"{verb.upper()} {re.sub('(item|series)_id', 'id', path)}" for path in paths for verb in paths[path]]
+    routes = [route.replace("/api/items/{server}/{id}", "ITEM") for route in routes]
+    routes = [route.replace("/api/series/{server}/{id}", "SERIES") for route in routes]
+    manual += " ".join(f"`DELETE {path}`" for path in re.findall(r"`\w+ (\S+)` .*`DELETE` undoes it", manual))
     metrics = re.findall(r"# TYPE (\w+)", (await client.get("/metrics")).text)
     assert [name for name in (*routes, *metrics, *Cause, *State) if f"`{name}`" not in manual] == []

@@ -89,7 +89,7 @@ async def test_each_filter_lists_its_own(rig, serve):
         assert [(file["item_id"], file["state"]) for file in files] == [(episode.id, name)]
         assert episode.id in (await client.get("/library", params={"filter": name})).text
     assert (await answer(client, unsure)).endswith("Too dark.")
-    assert "set this to 27:30 to 30:00" in (await client.get(f"/items/den/{held.id}")).text
+    assert "27:30 to 30:00</span>." in (await client.get(f"/items/den/{held.id}")).text
     await client.post(api(held, "/segments/credits/revert"))
     assert (await client.get("/api/library?filter=held")).json()["files"] == []
 

@@ -1,110 +1,105 @@
-"""Search, filters and seasons. The server knows what was never scanned; the store stands in while it is down."""
+"""Search and the lists of stored files. A server knows what was never scanned; the store stands in while it is down."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
-from statistics import median
+import re
+from dataclasses import dataclass
 
-from sidecar.admin.actions import Admin, Unknown
-from sidecar.admin.views.explain import Case
-from sidecar.admin.views.shapes import Episode, File, Listing, Season, Series, State
-from sidecar.admin.words import timecode
+from sidecar.admin.views.asking import asking, from_store
+from sidecar.admin.views.explain import publishes, summaries
+from sidecar.admin.views.shapes import Listing, Series
 from sidecar.app import Daemon
-from sidecar.model import Item, SegmentType
+from sidecar.model import Item, Record
 from sidecar.pipeline import Pipeline
-from sidecar.servers.errors import ServerError, Unavailable
+from sidecar.servers.errors import ServerError
 from sidecar.servers.server import MediaServer
-from sidecar.store.browse import Browse, Filter
+from sidecar.store.browse import Browse
+from sidecar.store.browse import Filter as Filter
 
 PAGE_SIZE = 50
-PATIENCE_SECONDS = 8.0
-# An episode is odd if a segment's length is further from its season's median than both of these.
-ODD_SECONDS, ODD_SHARE = 10.0, 0.3
-FEWEST_TO_COMPARE = 3
+MOST_SERIES_OPENED = 5  # to find an episode by its number
+NUMBERED = re.compile(r"(.+?)[\s.-]+(?:S(\d{1,4})\s?E|(\d{1,2})x)(\d{1,4})\b.*", re.IGNORECASE)
 
 
-@asynccontextmanager
-async def asking(pipeline: Pipeline) -> AsyncIterator[MediaServer]:
-    """Someone is waiting for the page, so a slow server counts as one that is down."""
-    try:
-        async with asyncio.timeout(PATIENCE_SECONDS):
-            yield pipeline.link.server
-    except TimeoutError:
-        raise Unavailable(f"It did not answer within {PATIENCE_SECONDS:g} s.") from None
+@dataclass(frozen=True)
+class Numbered:
+    """An episode as the console prints it: "Harbour Lights S01E02"."""
 
+    series: str
+    season: int
+    episode: int
 
-def from_store(server: str, error: ServerError, what: str = "what is stored") -> str:
-    return f"The server {server!r} cannot be asked, so this shows only {what}. {error}"
+    @classmethod
+    def read(cls, text: str) -> "Numbered | None":
+        match = NUMBERED.fullmatch(text)
+        return cls(match[1], int(match[2] or match[3]), int(match[4])) if match else None
 
+    def best(self, series: list[tuple[str, str]]) -> list[str]:
+        """The ids of the series to look in, an exact name first."""
+        ordered = sorted(series, key=lambda one: one[1].casefold() != self.series.casefold())
+        return [series_id for series_id, _ in ordered[:MOST_SERIES_OPENED]]
 
-def summaries(daemon: Daemon, items: Iterable[Item], listed: bool) -> list[File]:
-    return [Case(daemon, item, file, listed).summary() for item in items for file in item.files]
+    def names(self, item: Item) -> bool:
+        if item.season != self.season or item.episode is None:
+            return False
+        return item.episode <= self.episode <= (item.last_episode or item.episode)
 
 
 async def listing(daemon: Daemon, text: str, only: Filter | None, offset: int) -> Listing:
     """A search if there is text, and otherwise a page of stored files."""
     if text := text.strip():
         found = await asyncio.gather(*(_search(daemon, pipeline, text) for pipeline in daemon.pipelines.values()))
-        series, films = [one for part in found for one in part.series], [one for part in found for one in part.files]
-        return Listing(series, films, None, " ".join(part.warning for part in found).strip())
-    records = Browse(daemon.store).files(only, PAGE_SIZE + 1, offset)
-    items = [record.item for record in records[:PAGE_SIZE]]
-    series = list(dict.fromkeys(_series_of(item) for item in items if item.series_id))
+        series, files = [one for part in found for one in part.series], [one for part in found for one in part.files]
+        warning = " ".join(part.warning for part in found).strip()
+        return Listing(series, files, None, warning, any(part.truncated for part in found))
+    records = stored(daemon, only, PAGE_SIZE + 1, offset)
+    shown = records[:PAGE_SIZE]
+    series = list(dict.fromkeys(Series.of(record.item) for record in shown if record.item.series_id))
     more = offset + PAGE_SIZE if len(records) > PAGE_SIZE else None
-    return Listing(series, summaries(daemon, items, listed=False), more, "")
+    return Listing(series, summaries(daemon, shown), more, "")
+
+
+def stored(daemon: Daemon, only: Filter | None, limit: int, offset: int = 0) -> list[Record]:
+    browse = Browse(daemon.store)
+    if only is Filter.ATTENTION:
+        return browse.needing_attention(_publishing(daemon), limit, offset)
+    return browse.files(only, limit, offset)
+
+
+def attention_count(daemon: Daemon) -> int:
+    """It stops one past a page, since the overview asks every few seconds."""
+    return Browse(daemon.store).count_needing_attention(_publishing(daemon), PAGE_SIZE + 1)
+
+
+def _publishing(daemon: Daemon) -> dict[str, bool]:
+    return {name: publishes(daemon, line) for name, line in daemon.pipelines.items()}
 
 
 async def _search(daemon: Daemon, pipeline: Pipeline, text: str) -> Listing:
-    name, warning = pipeline.name, ""
+    name, numbered, limit, warning = pipeline.name, Numbered.read(text), PAGE_SIZE + 1, ""
     try:
         async with asking(pipeline) as server:
-            series, films = await server.search(text, PAGE_SIZE)
-            films = await server.items([film.id for film in films])
+            (series, films), episodes = await asyncio.gather(
+                server.search(text, limit), _episodes(server, text, numbered, limit)
+            )
+            truncated = max(len(series) + len(films), len(episodes)) > PAGE_SIZE
+            items = await server.items([item.id for item in films[:PAGE_SIZE] + episodes[:PAGE_SIZE]])
+        files = summaries(daemon, items)
     except ServerError as error:
-        browse, warning = Browse(daemon.store), from_store(name, error, "stored titles that begin with the text")
-        series = browse.series_starting(name, text, PAGE_SIZE)
-        films = [record.item for record in browse.films_starting(name, text, PAGE_SIZE)]
-    return Listing([Series(name, *one) for one in series], summaries(daemon, films, not warning), None, warning)
+        browse = Browse(daemon.store)
+        warning = from_store(name, error, "stored series and films that begin with the text")
+        series, records = browse.series_starting(name, text, limit), browse.films_starting(name, text, limit)
+        truncated, records = max(len(series), len(records)) > PAGE_SIZE, records[:PAGE_SIZE]
+        if numbered:
+            for series_id in numbered.best(browse.series_starting(name, numbered.series, limit)):
+                records += [record for record in browse.episodes(name, series_id) if numbered.names(record.item)]
+        files = summaries(daemon, records)
+    return Listing([Series(name, *one) for one in series[:PAGE_SIZE]], files, None, warning, truncated)
 
 
-async def season(daemon: Daemon, name: str, series_id: str, number: int | None) -> Season:
-    pipeline, warning = Admin(daemon).pipeline_for(name, series_id), ""
-    try:
-        async with asking(pipeline) as server:
-            episodes = await server.episodes(series_id)
-            shown, chosen = _choose(episodes, number)
-            chosen = await server.items([episode.id for episode in chosen])
-    except ServerError as error:
-        episodes = [record.item for record in Browse(daemon.store).episodes(name, series_id)]
-        if not episodes:
-            raise
-        (shown, chosen), warning = _choose(episodes, number), from_store(name, error)
-    files = summaries(daemon, chosen, not warning)
-    seasons = sorted({episode.season or 0 for episode in episodes})
-    return Season(_series_of(episodes[0]), shown, seasons, _compared(files), warning)
-
-
-def _choose(episodes: list[Item], number: int | None) -> tuple[int, list[Item]]:
-    """By default the first regular season. Episodes with no season go with the specials."""
-    if not episodes:
-        raise Unknown("The server has no series with that id, or it has no episodes.")
-    if number is None:
-        number = min((episode.season for episode in episodes if episode.season), default=0)
-    return number, [episode for episode in episodes if (episode.season or 0) == number]
-
-
-def _series_of(item: Item) -> Series:
-    return Series(item.server, item.series_id, item.series_name)
-
-
-def _compared(files: list[File]) -> list[Episode]:
-    scanned = [file for file in files if file.segments or file.state is State.NOTHING_FOUND]
-    oddities: dict[str, list[str]] = {file.source_id: [] for file in files}
-    for kind in SegmentType if len(scanned) >= FEWEST_TO_COMPARE else ():
-        lengths = {file.source_id: sum(part.length for part in file.segments if part.type is kind) for file in scanned}
-        usual = median(lengths.values())
-        for source_id, length in lengths.items():
-            if usual and abs(length - usual) > max(ODD_SECONDS, ODD_SHARE * usual):
-                has = f"{timecode(length, False)} of" if length else "No"
-                oddities[source_id].append(f"{has} {kind}, where {timecode(usual, False)} is usual.")
-    return [Episode(file, " ".join(oddities[file.source_id])) for file in files]
+async def _episodes(server: MediaServer, text: str, numbered: Numbered | None, limit: int) -> list[Item]:
+    found: list[Item] = []
+    if numbered:
+        series, _ = await server.search(numbered.series, limit)
+        for series_id in numbered.best(series):
+            found += filter(numbered.names, await server.episodes(series_id))
+    return found or await server.search_episodes(text, limit)

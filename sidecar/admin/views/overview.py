@@ -3,13 +3,15 @@
 from functools import cache
 from heapq import nsmallest
 from importlib.metadata import version
-from itertools import islice
 
+from sidecar.admin import doctor
 from sidecar.admin.views import shapes
 from sidecar.admin.views.explain import Case
-from sidecar.admin.words import CAUSES, sentence
+from sidecar.admin.views.library import attention_count
+from sidecar.admin.words import CAUSES, counted, sentence
 from sidecar.app import Daemon
 from sidecar.demand.playbacks import Playback
+from sidecar.model import Candidate
 from sidecar.pipeline import Pipeline
 from sidecar.queue import rank
 from sidecar.runtime.activity import Discard
@@ -18,7 +20,10 @@ from sidecar.store.browse import Browse
 # Each viewer costs several queries, and an open page asks every few seconds.
 MOST_VIEWERS = 50
 MOST_DISCARDS = 20
+MOST_RETRYING = 50
 SCANS_CHARTED = 50
+# Fewer failures than this are forgotten once nobody wants those files.
+FAILURES_REMEMBERED = 3
 
 
 @cache
@@ -34,22 +39,33 @@ def health(daemon: Daemon) -> shapes.Health:
     return shapes.Health("ok" if well else "degraded", problem, servers, scan_problem)
 
 
+async def checkup(daemon: Daemon) -> doctor.Report:
+    usable = {name: line.publisher.routes.usable for name, line in daemon.pipelines.items() if line.link.up}
+    routes = {name: routes[0].name if routes else "" for name, routes in usable.items()}
+    return await doctor.examine(daemon.settings, daemon.client, daemon.console_process, daemon.store.database, routes)
+
+
 def queue(daemon: Daemon) -> shapes.Queue:
     settling = sorted((entry for line in daemon.pipelines.values() for entry in line.planner.settling()), key=rank)
     lists = (daemon.queue.waiting(), daemon.queue.in_flight(), settling)
     return shapes.Queue(daemon.queue.limit, *([shapes.Entry.of(entry) for entry in entries] for entries in lists))
 
 
+def discards(daemon: Daemon, limit: int | None = None) -> shapes.Discards:
+    recent = daemon.activity.recent_discards
+    return shapes.Discards(len(recent), list(map(_discarded, recent[:limit])))
+
+
 def recent_scans(daemon: Daemon, limit: int, before: int | None = None) -> list[shapes.ScanReport]:
     return [
-        shapes.ScanReport.of(scan, record.item.id, record.item.title)
+        shapes.ScanReport.of(scan, record.listing, record.file)
         for scan in daemon.store.scans.recent(limit, before)
         if (record := daemon.store.files.get(scan.key))
     ]
 
 
 def status(daemon: Daemon) -> shapes.Status:
-    activity, pipelines = daemon.activity, daemon.pipelines.values()
+    activity, pipelines, dropped = daemon.activity, daemon.pipelines.values(), discards(daemon, MOST_DISCARDS)
     # What a server last said of its viewers is no longer known to be true once it is down.
     playing = [(line, playback) for line in pipelines if line.link.up for playback in line.planner.playbacks.all()]
     newest = nsmallest(MOST_VIEWERS, playing, key=lambda entry: -entry[1].began)
@@ -61,11 +77,15 @@ def status(daemon: Daemon) -> shapes.Status:
         servers=[_server(daemon, line) for line in pipelines],
         viewer_count=len(playing),
         viewers=[_viewer(daemon, line, playback) for line, playback in newest],
-        discards=[_discarded(discard) for discard in islice(activity.recent_discards, MOST_DISCARDS)],
+        discards=dropped.discards,
         playbacks=activity.playbacks.total(),
         ready_before_play=activity.playbacks[True],
         hours=[shapes.Hour(start, count.total(), count[True]) for start, count in activity.playbacks_by_hour.items()],
         recent_reads=[shapes.Read(*cost) for cost in Browse(daemon.store).recent_costs(SCANS_CHARTED)],
+        scan_problem=activity.scan_problem,
+        retrying=_retrying(daemon),
+        discard_count=dropped.count,
+        attention_count=attention_count(daemon),
     )
 
 
@@ -83,7 +103,30 @@ def _server(daemon: Daemon, line: Pipeline) -> shapes.ServerStatus:
         publish_problem=Browse(daemon.store).publish_problem(line.name),
         tracearr_problem=line.tracearr.problem if line.tracearr else "",
         backlog=line.pending.backlog_size,
+        key_refused=line.link.key_refused,
+        read_problem=_read_problem(line),
     )
+
+
+def _failed(line: Pipeline) -> dict[Candidate, str]:
+    """The files that are still wanted and whose last attempt failed, with the cause."""
+    causes = line.admission.backoff.causes
+    return {wanted: cause for key, cause in causes.items() if (wanted := line.pending.strongest(key))}
+
+
+def _retrying(daemon: Daemon) -> list[shapes.Retry]:
+    failed = {candidate: cause for line in daemon.pipelines.values() for candidate, cause in _failed(line).items()}
+    resting = [one for one in failed if not (daemon.queue.is_waiting(one.key) or daemon.queue.is_in_flight(one.key))]
+    strongest = nsmallest(MOST_RETRYING, resting, rank)
+    return [shapes.Retry(shapes.Entry.of(one), sentence(failed[one])) for one in strongest]
+
+
+def _read_problem(line: Pipeline) -> str:
+    backoff = line.admission.backoff
+    if not backoff.failed_in_a_row or (backoff.failed_in_a_row < FAILURES_REMEMBERED and not _failed(line)):
+        return ""
+    attempts = "attempt" if backoff.failed_in_a_row == 1 else counted(backoff.failed_in_a_row, "attempt")
+    return f"The last {attempts} to scan failed. {sentence(next(reversed(backoff.causes.values()), ''))}"
 
 
 def _viewer(daemon: Daemon, line: Pipeline, playback: Playback) -> shapes.Viewer:
@@ -102,12 +145,15 @@ def _viewer(daemon: Daemon, line: Pipeline, playback: Playback) -> shapes.Viewer
         settled=playback.settled,
         counted=daemon.rules.counts(session.user),
         ready_before_play=playback.ready,
-        next=Case(daemon, following, following.files[0], listed=True).summary() if following else None,
+        next=Case(daemon, following, following.files[0], is_listed=True).summary() if following else None,
+        readiness=playback.readiness,
+        next_problem=line.planner.live.problem(playback),
     )
 
 
 def _discarded(discard: Discard) -> shapes.Discarded:
-    why = sentence(discard.detail) or CAUSES.get(discard.cause, "")
-    if discard.displaced_by:
-        why = f"It gave up its place to {discard.displaced_by.item.title}."
-    return shapes.Discarded(discard.at, shapes.Entry.of(discard.candidate), discard.cause, why)
+    why, winner = sentence(discard.detail) or CAUSES.get(discard.cause, ""), discard.displaced_by
+    if winner:
+        why = f"It gave up its place to {winner.item.title}."
+    displaced_by = shapes.Entry.of(winner) if winner else None
+    return shapes.Discarded(discard.at, shapes.Entry.of(discard.candidate), discard.cause, why, displaced_by)

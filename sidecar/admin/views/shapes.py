@@ -4,7 +4,23 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, Self
 
-from sidecar.model import Candidate, EditAction, ItemKind, Method, Outcome, Reason, Scan, Segment, SegmentType
+from sidecar.admin.words import version_name
+from sidecar.demand.readiness import Readiness
+from sidecar.model import (
+    Candidate,
+    EditAction,
+    Item,
+    ItemKind,
+    MediaFile,
+    Method,
+    Outcome,
+    Reason,
+    Scan,
+    Segment,
+    SegmentType,
+)
+from sidecar.model import Status as SearchStatus
+from sidecar.publish.served import ServedMarker
 from sidecar.runtime.activity import Cause
 
 
@@ -14,6 +30,7 @@ class State(StrEnum):
     PUBLISHED = "published"
     PARTLY_PUBLISHED = "partly_published"
     UNPUBLISHED = "unpublished"
+    COVERED = "covered"  # players get another provider's markers, and none of ours
     HELD = "held"
     DELETED = "deleted"
     NOTHING_FOUND = "nothing_found"
@@ -37,6 +54,8 @@ class Entry:
     reason: Reason
     user_count: int
     last_viewed: float
+    version: str
+    learning: bool  # the work is to learn its series' theme
 
     @classmethod
     def of(cls, entry: Candidate) -> Self:
@@ -49,7 +68,15 @@ class Entry:
             reason=entry.reason,
             user_count=entry.user_count,
             last_viewed=entry.last_viewed,
+            version=version_name(entry.item, entry.file),
+            learning=entry.learning,
         )
+
+
+@dataclass(frozen=True)
+class Retry:
+    entry: Entry
+    why: str
 
 
 @dataclass(frozen=True)
@@ -77,15 +104,16 @@ class ScanReport:
     bytes_read: int
     requests: int
     size: int
+    version: str
 
     @classmethod
-    def of(cls, scan: Scan, item_id: str, title: str) -> Self:
+    def of(cls, scan: Scan, item: Item, file: MediaFile) -> Self:
         return cls(
             id=scan.id,
             server=scan.key.server,
-            item_id=item_id,
+            item_id=item.id,
             source_id=scan.key.source_id,
-            title=title,
+            title=item.title,
             outcome=scan.result.outcome,
             segments=list(scan.result.segments),
             notes=dict(scan.result.notes),
@@ -96,6 +124,7 @@ class ScanReport:
             bytes_read=scan.bytes_read,
             requests=scan.requests,
             size=scan.signature.size,
+            version=version_name(item, file),
         )
 
 
@@ -135,6 +164,16 @@ class ServerStatus(ServerHealth):
     publish_problem: str
     tracearr_problem: str
     backlog: int
+    key_refused: bool
+    read_problem: str  # set while attempts to scan keep failing
+
+
+@dataclass(frozen=True)
+class Concern:
+    """Why a file needs attention."""
+
+    type: SegmentType | None  # None if it is about the whole file
+    why: str
 
 
 @dataclass(frozen=True)
@@ -158,6 +197,18 @@ class File:
     why: str
     scan_pending: bool
     segments: list[Segment]
+    version: str  # tells it from the item's other versions; empty if there are none
+    publish_pending: bool
+    left_to_others: list[SegmentType]  # the types that another provider has marked
+    attention: list[Concern]
+
+
+@dataclass(frozen=True)
+class Changed(File):
+    """A file after an admin's change, which is stored whether or not players have it yet."""
+
+    delivered: bool
+    message: str
 
 
 @dataclass(frozen=True)
@@ -175,6 +226,8 @@ class Viewer:
     counted: bool  # false if a rule leaves this user out
     ready_before_play: bool
     next: File | None
+    readiness: Readiness
+    next_problem: str  # why the next episode could not be looked up
 
 
 @dataclass(frozen=True)
@@ -183,6 +236,13 @@ class Discarded:
     entry: Entry
     cause: Cause
     why: str
+    displaced_by: Entry | None
+
+
+@dataclass(frozen=True)
+class Discards:
+    count: int  # in the last day
+    discards: list[Discarded]
 
 
 @dataclass(frozen=True)
@@ -212,6 +272,10 @@ class Status:
     ready_before_play: int
     hours: list[Hour]
     recent_reads: list[Read]
+    scan_problem: str
+    retrying: list[Retry]  # still wanted, and resting after a failed attempt
+    discard_count: int
+    attention_count: int  # counted no further than one past a page
 
 
 @dataclass(frozen=True)
@@ -220,6 +284,22 @@ class Series:
     id: str
     name: str
 
+    @classmethod
+    def of(cls, episode: Item) -> Self:
+        return cls(episode.server, episode.series_id, episode.series_name)
+
+
+@dataclass(frozen=True)
+class SeriesType:
+    type: SegmentType
+    off: bool
+    themes: int
+
+
+@dataclass(frozen=True)
+class SeriesTypes:
+    types: list[SeriesType]
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -227,6 +307,7 @@ class Listing:
     files: list[File]
     next_offset: int | None
     warning: str  # set when a server could not be asked
+    truncated: bool = False  # a search has more matches than these
 
 
 @dataclass(frozen=True)
@@ -242,6 +323,7 @@ class Season:
     seasons: list[int]
     episodes: list[Episode]
     warning: str
+    types: list[SeriesType]
 
 
 @dataclass(frozen=True)
@@ -252,7 +334,7 @@ class Span:
 
 @dataclass(frozen=True)
 class TypeReport:
-    """All that is known of a file's intro, or of its credits."""
+    """All that is known of one type of segment in a file."""
 
     type: SegmentType
     why: str
@@ -260,6 +342,12 @@ class TypeReport:
     edit: EditAction | None
     held: list[Span] | None  # an edit of the file's earlier content; empty for a deletion
     published: list[Span]
+    status: SearchStatus | None
+    searched: bool  # false if the type does not fit a film, or is turned off for the series
+    edited: list[Span]  # as typed or pinned
+    can_undo: bool
+    can_replace: bool
+    replaced: list[Span]  # another provider's times, which can be put back
 
 
 @dataclass(frozen=True)
@@ -269,6 +357,10 @@ class ItemReport:
     other_versions: list[File]
     scans: list[ScanReport]
     warning: str
+    markers: list[ServedMarker] | None  # what players get now; None if the server could not be asked
+    markers_advice: str  # where to change another provider's
+    held_for_versions: bool
+    published_anyway: bool
 
 
 @dataclass(frozen=True)

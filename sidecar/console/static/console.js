@@ -1,7 +1,9 @@
 // Pages are rendered by the server. This keeps their [data-live] parts fresh, and sends their buttons to the API.
 
 const POLL_MILLISECONDS = 2500;
-const TOAST_MILLISECONDS = 6000;
+const TOAST_MILLISECONDS = 8000;
+const FRAMES_MOVED = 5; // of six, so that one frame stays in view
+const NOT_ANSWERING = "The sidecar is not answering, so this page shows what was last known.";
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 // As the server last sent each part, so that one which has not changed is left alone.
@@ -16,24 +18,36 @@ async function refresh() {
   if (reply?.redirected) return location.reload(); // signed out
   const html = reply?.ok && (await reply.text().catch(() => ""));
   if (mine !== newestRefresh) return;
-  document.getElementById("offline").hidden = Boolean(html);
+  showStale(html ? "" : reply ? "This page could not be updated, so it may be out of date." : NOT_ANSWERING);
   if (!html) return;
   for (const part of all("[data-live]", new DOMParser().parseFromString(html, "text/html"))) {
     const old = document.getElementById(part.id);
+    if (!old) return location.reload(); // a part that this page has no place for
     const beingEdited = all("input", old).some((field) => field.value !== field.defaultValue);
     if (rendered.get(part.id) !== part.outerHTML && !beingEdited) replace(old, part);
   }
 }
 
+// No badge may go on saying that all is well.
+function showStale(warning) {
+  const notice = document.getElementById("offline");
+  notice.hidden = !warning;
+  if (notice.textContent !== warning) notice.textContent = warning;
+  document.body.classList.toggle("stale", Boolean(warning));
+}
+
 function replace(old, part) {
   const focused = old.contains(document.activeElement) && document.activeElement;
-  const name = (control) => control.id || control.getAttribute("href") || control.ariaLabel;
+  const name = (control) => control.getAttribute("href") || control.ariaLabel || control.dataset.action || control.textContent;
   rendered.set(part.id, part.outerHTML);
+  for (const fold of all("details", part)) fold.open = document.getElementById(fold.id)?.open;
   old.replaceWith(part);
   if (!focused) return;
   // If the control has gone, focus rests on its part: another link could be followed by mistake, and a field would
   // bring up a phone's keyboard.
-  const successor = all("a, button, input", part).find((control) => name(control) === name(focused));
+  const successor = all("a, button, input, summary", part).find(
+    (control) => name(control) === name(focused) && control.dataset.method === focused.dataset.method,
+  );
   if (!successor) part.tabIndex = -1;
   (successor ?? part).focus({ preventScroll: true });
 }
@@ -43,9 +57,10 @@ async function poll() {
   setTimeout(poll, POLL_MILLISECONDS);
 }
 
-function toast(text) {
+function toast(text, allWell = true) {
   const line = document.getElementById("toast");
   line.textContent = text;
+  line.className = allWell ? "" : "warn";
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => (line.textContent = ""), TOAST_MILLISECONDS);
 }
@@ -81,10 +96,17 @@ function endEditing(part) {
 }
 
 async function act(button) {
-  const answer = await call(button, button.dataset.method, button.dataset.action);
+  const { confirm, method, action, done } = button.dataset;
+  if (confirm && button.textContent !== confirm) return (button.textContent = confirm);
+  await report(await call(button, method, action), done);
+}
+
+// The server words what became of a change, since only it knows whether players got it.
+async function report(answer, done = "") {
   if (!answer) return;
   const count = answer.requested?.length;
-  toast(button.dataset.done || (count ? `Asked for ${count} scan${count > 1 ? "s" : ""}.` : "No episode needs a scan."));
+  const scans = count ? `Asked for ${count} scan${count > 1 ? "s" : ""}.` : "No episode needs a scan.";
+  toast(answer.message ?? `${done} ${answer.requested ? scans : ""}`.trim(), answer.delivered);
   await refresh();
 }
 
@@ -92,30 +114,35 @@ async function save(form) {
   const spans = all(".span", form)
     .map((span) => Object.fromEntries(all("input", span).map((field) => [field.name, field.value.trim()])))
     .filter((span) => span.start || span.end);
-  const answer = await call(form.querySelector(".primary"), "PUT", form.dataset.edit, { spans });
-  if (!answer) return;
-  toast(`Saved. ${answer.why}`);
-  await refresh();
+  await report(await call(form.querySelector(".primary"), "PUT", form.dataset.edit, { spans }));
 }
 
 function timecode(seconds) {
   return new Date(Math.round(seconds * 10) * 100).toISOString().slice(11, 21).replace(/^00:0?|^0|\.0$/g, "");
 }
 
-async function showFrames(button) {
-  const boundary = button.closest(".boundary");
+// `move` is -1 or 1 for the frames before or after those in view, and 0 for those around the field's time.
+async function showFrames(control, move) {
+  const boundary = control.closest(".boundary");
   const field = boundary.querySelector("input");
-  const url = new URL(button.dataset.frames, location);
-  url.searchParams.set("around", field.value);
-  const answer = await call(button, "GET", url);
+  const step = boundary.querySelector("select").value;
+  const moved = Math.min(Math.max(0, boundary.around + move * FRAMES_MOVED * step), boundary.dataset.runtime);
+  const url = new URL(boundary.dataset.frames, location);
+  url.searchParams.set("around", move ? moved.toFixed(1) : field.value || boundary.around || 0);
+  url.searchParams.set("step", step);
+  const answer = await call(control, "GET", url);
   if (!answer) return;
-  const show = (chosen) =>
+  boundary.around = answer.around;
+  const show = (chosen) => {
+    boundary.chosen = chosen;
     answer.frames.forEach((frame, n) => {
       const skipped = frame.at >= chosen === (field.name === "start");
+      const fate = chosen === undefined ? "" : skipped ? " skipped" : " plays";
       pictures[n].ariaPressed = frame.at === chosen;
-      pictures[n].className = skipped ? "skipped" : "";
-      pictures[n].lastChild.textContent = `${timecode(frame.at)} ${skipped ? "skipped" : "plays"}`;
+      pictures[n].className = fate.trim();
+      pictures[n].lastChild.textContent = timecode(frame.at) + fate;
     });
+  };
   const pictures = answer.frames.map((frame) => {
     const onclick = () => {
       field.value = timecode(frame.at);
@@ -124,7 +151,7 @@ async function showFrames(button) {
     const picture = element("img", { src: `data:image/jpeg;base64,${frame.jpeg}`, alt: "" });
     return element("button", { type: "button", onclick }, picture, "");
   });
-  show(answer.around);
+  show(move ? boundary.chosen : field.value ? answer.around : undefined);
   boundary.querySelector(".filmstrip").replaceChildren(...pictures);
 }
 
@@ -136,8 +163,11 @@ function addSpan(button) {
 
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-action]")) act(target);
-  if (target.matches("[data-frames]")) showFrames(target);
+  if (target.matches("[data-move]")) showFrames(target, Number(target.dataset.move));
   if (target.matches("[data-add]")) addSpan(target);
+});
+document.addEventListener("change", ({ target }) => {
+  if (target.matches(".stepping select")) showFrames(target, 0);
 });
 document.addEventListener("submit", (event) => {
   if (!event.target.matches("[data-edit]")) return;

@@ -1,0 +1,121 @@
+"""The JSON API's routes that change something. Each docstring here goes into the OpenAPI document."""
+
+import asyncio
+
+from fastapi import APIRouter
+
+from sidecar.admin.actions import Admin
+from sidecar.admin.edits import Editor
+from sidecar.admin.series import SeriesActions
+from sidecar.admin.views import shapes
+from sidecar.admin.views.item import after_change, why
+from sidecar.admin.views.season import series_types
+from sidecar.console.api import ITEM, SERIES
+from sidecar.console.inputs import AnyEpisode, NewSpans, TheDaemon, Version
+from sidecar.model import SegmentType
+from sidecar.runtime.errors import Problem
+
+SEGMENT = ITEM + "/segments/{type}"
+
+router = APIRouter()
+
+
+@router.put(SEGMENT)
+async def edit_segments(daemon: TheDaemon, version: Version, type: SegmentType, body: NewSpans) -> shapes.Changed:
+    """Sets the times, and publishes them at once."""
+    spans = [(span.start, span.end) for span in body.spans]
+    return after_change(daemon, *version, await Editor(daemon).edit(*version, type, spans))
+
+
+@router.delete(SEGMENT)
+async def delete_segments(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.Changed:
+    """Takes our marker away, whatever later scans find."""
+    return after_change(daemon, *version, await Editor(daemon).delete(*version, type))
+
+
+@router.post(SEGMENT + "/pin")
+async def pin_segments(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.Changed:
+    """Keeps the detected times, whatever later scans find."""
+    return after_change(daemon, *version, await Editor(daemon).pin(*version, type))
+
+
+@router.post(SEGMENT + "/revert")
+async def revert_segments(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.Changed:
+    """Returns to the detected times, and dismisses an edit that is held for review."""
+    return after_change(daemon, *version, await Editor(daemon).revert(*version, type))
+
+
+@router.post(SEGMENT + "/undo")
+async def undo_change(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.Changed:
+    """Takes back the last edit, pin, deletion or return."""
+    return after_change(daemon, *version, await Editor(daemon).undo(*version, type))
+
+
+@router.post(SEGMENT + "/replace")
+async def replace_marker(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.Changed:
+    """Puts ours in place of another provider's marker, whose times are kept. With none of ours, theirs just goes."""
+    return after_change(daemon, *version, await Editor(daemon).replace(*version, type))
+
+
+@router.delete(SEGMENT + "/replace")
+async def undo_replacement(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.Changed:
+    """Puts the other provider's times back."""
+    return after_change(daemon, *version, await Editor(daemon).undo_replace(*version, type))
+
+
+@router.put(ITEM + "/publish-anyway")
+async def publish_anyway(daemon: TheDaemon, version: Version) -> shapes.Changed:
+    """Publishes this version's markers although another version has a different runtime."""
+    return after_change(daemon, *version, await Editor(daemon).publish_anyway(*version, on=True))
+
+
+@router.delete(ITEM + "/publish-anyway")
+async def withhold_again(daemon: TheDaemon, version: Version) -> shapes.Changed:
+    """Withholds them again."""
+    return after_change(daemon, *version, await Editor(daemon).publish_anyway(*version, on=False))
+
+
+@router.post(ITEM + "/scan")
+async def scan_item(daemon: TheDaemon, version: Version, wait: bool = False) -> shapes.Requested:
+    """Puts the file at the head of the queue, even if its scan is current. With `wait`, answers with the scan."""
+    admin, scan = Admin(daemon), None
+    candidate = admin.scan_now(*version)
+    if wait:
+        try:
+            scan = await asyncio.wait_for(admin.result_of(candidate), 2 * daemon.settings.scan.timeout_seconds)
+        except TimeoutError:
+            raise Problem(f"The scan is taking too long to wait for. {why(daemon, *version)}") from None
+    return shapes.Requested([shapes.Entry.of(candidate)], shapes.ScanReport.of(scan, *version) if scan else None)
+
+
+@router.post(ITEM + "/scan-season")
+async def scan_season(daemon: TheDaemon, version: Version) -> shapes.Requested:
+    """Asks for each episode of this one's season whose scan is not current."""
+    return shapes.Requested([shapes.Entry.of(entry) for entry in await Admin(daemon).scan_season(version[0])])
+
+
+@router.post(ITEM + "/teach")
+async def teach_theme(daemon: TheDaemon, version: Version) -> shapes.Requested:
+    """Takes this episode's edited or pinned intro for the series' theme, and searches the season for it."""
+    return shapes.Requested([shapes.Entry.of(entry) for entry in await SeriesActions(daemon).teach(*version)])
+
+
+@router.delete(SERIES + "/themes/{type}")
+async def forget_theme(daemon: TheDaemon, episode: AnyEpisode, type: SegmentType) -> shapes.SeriesTypes:
+    """Forgets the series' themes of this type, and the markers that they found. Edits and pins stay."""
+    SeriesActions(daemon).forget_theme(episode, type)
+    return shapes.SeriesTypes(series_types(daemon, episode))
+
+
+@router.put(SERIES + "/off/{type}")
+async def turn_type_off(daemon: TheDaemon, episode: AnyEpisode, type: SegmentType) -> shapes.SeriesTypes:
+    """The type is no longer searched for in this series, and only an admin's own times for it are published."""
+    SeriesActions(daemon).turn(episode, type, off=True)
+    return shapes.SeriesTypes(series_types(daemon, episode))
+
+
+@router.delete(SERIES + "/off/{type}")
+async def turn_type_on(daemon: TheDaemon, episode: AnyEpisode, type: SegmentType) -> shapes.SeriesTypes:
+    """Turns it on again."""
+    SeriesActions(daemon).turn(episode, type, off=False)
+    return shapes.SeriesTypes(series_types(daemon, episode))

@@ -1,0 +1,123 @@
+"""The one list of files that need an admin, and what takes a file off it."""
+
+from dataclasses import replace
+
+import pytest
+
+from sidecar.model import Outcome, SegmentType, Status
+from tests.console.scenes import api, scanned, spans, with_status
+from tests.rig import credits, intro
+from tests.standin import Fault
+
+
+async def listed(client, only="attention"):
+    """The types in question, by item id. Every file must give the same verdict on its own page."""
+    files = (await client.get("/api/library", params={"filter": only})).json()["files"]
+    if only == "attention":
+        everything = (await client.get("/api/library")).json()["files"]
+        assert {file["item_id"] for file in everything if file["attention"]} <= {file["item_id"] for file in files}
+        assert all(file["attention"] for file in files)
+        assert (await client.get("/api/status")).json()["attention_count"] == len(files)
+    return {file["item_id"]: [concern["type"] for concern in file["attention"]] for file in files}
+
+
+async def test_each_type_is_judged_by_itself(rig, serve):
+    whole, no_credits, no_intro, unsure_intro, nothing, unsure_recap, unlearnt = rig.add_series(7)
+    client = await serve(rig)
+    await rig.found(whole, intro(10, 60), credits(1700, 1800))
+    await rig.found(no_credits, intro(10, 60))
+    await rig.found(no_intro, credits(1700, 1800))
+    await with_status(rig, unsure_intro, credits(1700, 1800), intro=Status.UNSURE)
+    await rig.found(nothing)
+    await with_status(rig, unsure_recap, credits(1700, 1800), recap=Status.UNSURE)
+    await with_status(rig, unlearnt, credits(1700, 1800), intro=Status.UNSURE)
+    record = rig.store.files.get(rig.key(unlearnt))
+    waiting = replace(record.scan.result.of(SegmentType.INTRO), learn_at=0.0)
+    rig.store_result(record.item, record.file, replace(record.scan.result, types=(waiting,)))
+
+    assert await listed(client) == {unsure_intro.id: ["intro"], no_credits.id: ["credits"]}
+    assert "No credits</span>" in (await client.get(f"/items/den/{no_credits.id}")).text
+    assert "4 of 7 ready" in (await client.get(f"/series/den/{whole.series.id}")).text
+
+
+@pytest.mark.parametrize("outcome", [Outcome.UNSURE, Outcome.UNREADABLE])
+async def test_typed_times_or_saying_there_is_none_resolve_a_file(rig, serve, outcome):
+    typed, none = rig.add_series(2)
+    client = await serve(rig)
+    for episode in (typed, none):
+        await scanned(rig, episode, outcome, "Too dark.")
+    assert len(await listed(client)) == len(await listed(client, outcome)) == 2
+
+    await client.put(api(typed, "/segments/credits"), json=spans(1700, 1800))
+    await client.delete(api(none, "/segments/credits"))
+    assert await listed(client) == await listed(client, outcome) == {}
+
+    await client.post(api(none, "/segments/credits/undo"))
+    assert list(await listed(client)) == [none.id]
+
+
+async def test_a_file_stays_until_every_type_is_settled(rig, serve):
+    (episode,) = rig.add_series(1)
+    client = await serve(rig)
+    await with_status(rig, episode, intro=Status.UNSURE, credits=Status.UNSURE)
+    assert await listed(client) == {episode.id: ["intro", "credits"]}
+    await client.put(api(episode, "/segments/credits"), json=spans(1700, 1800))
+    assert await listed(client) == {episode.id: ["intro"]}
+
+    switch = f"/api/series/den/{episode.series.id}/off/intro"
+    assert (await client.put(switch)).json()["types"][0] == {"type": "intro", "off": True, "themes": 0}
+    assert await listed(client) == {}
+    await client.delete(switch)
+    assert await listed(client) == {episode.id: ["intro"]}
+
+
+async def test_a_file_is_listed_once_and_leaves_when_publishing_works_or_it_is_gone(rig, serve):
+    failed, both = rig.add_series(2)
+    client = await serve(rig)
+    rig.faults.add(Fault.SERVER_ERROR, "writes")
+    await rig.found(failed, credits(1700, 1800))
+    await rig.found(both, intro(10, 60))
+    assert await listed(client) == {failed.id: [None], both.id: [None, "credits"]}
+
+    rig.faults.clear()
+    await rig.tick("changes", after=3600)
+    assert await listed(client) == {both.id: ["credits"]}
+    rig.library.remove(both)
+    await rig.tick("reconcile")
+    assert await listed(client) == {}
+
+
+async def test_a_held_edit_is_listed_by_type(rig, serve):
+    (episode,) = rig.add_series(1)
+    client = await serve(rig)
+    await rig.found(episode, credits(1700, 1800))
+    await client.put(api(episode, "/segments/intro"), json=spans(10, 60))
+    await client.put(api(episode, "/segments/credits"), json=spans(1650, 1800))
+    rig.library.replace_file(episode, size=5)
+    await rig.tick("reconcile")
+
+    await client.post(api(episode, "/segments/credits/revert"))
+    assert await listed(client) == {episode.id: ["intro"]}
+    await client.post(api(episode, "/segments/intro/revert"))
+    assert await listed(client) == {}
+
+
+async def test_what_another_provider_covers_is_in_no_list_unless_it_blocks_an_edit(rig, serve):
+    (episode,) = rig.add_series(1)
+    rig.library.add_marker(episode, "credits", 1500, 1800)
+    client = await serve(rig)
+    await rig.found(episode, credits(1700, 1800))
+    assert await listed(client) == await listed(client, "unpublished") == {}
+    assert (await client.get("/api/library")).json()["files"][0]["state"] == "covered"
+
+    await client.put(api(episode, "/segments/credits"), json=spans(1710, 1800))
+    assert list(await listed(client)) == [episode.id]
+
+
+@pytest.mark.parametrize(("options", "settings"), [({"plugins": ()}, {}), ({}, {"publish": {"dry_run": True}})])
+async def test_a_fault_of_the_whole_server_lists_no_file(rigged, serve, options, settings):
+    rig = rigged(**options)
+    (episode,) = rig.add_series(1)
+    client = await serve(rig, **settings)
+    await rig.found(episode, credits(1700, 1800))
+    assert (await listed(client), list(await listed(client, "unpublished"))) == ({}, [episode.id])

@@ -1,0 +1,98 @@
+"""The overview says only what is true."""
+
+import re
+from pathlib import Path
+
+from tests.rig import credits
+from tests.standin import Fault
+
+
+async def headline(client):
+    return re.search(r'class="badge \w*">([^<]+)', (await client.get("/")).text)[1]
+
+
+async def test_failing_reads_are_told_until_one_works(rig, serve, videos):
+    first, second = rig.add_series(videos[:2])
+    client = await serve(rig)
+    await rig.tick("reconcile")
+    rig.faults.add(Fault.SERVER_ERROR, "media")
+    viewer = await rig.watch(first)
+    await rig.work()
+
+    page, status = (await client.get("/")).text, (await client.get("/api/status")).json()
+    assert [(one["entry"]["item_id"], "500" in one["why"]) for one in status["retrying"]] == [
+        (second.id, True),
+        (first.id, True),
+    ]
+    assert await headline(client) == "Scans are failing"
+    assert "The last 2 attempts to scan failed" in page and "Nothing is waiting" not in page and ">Up<" not in page
+
+    await rig.tick("poll", after=60)
+    await rig.work()
+    viewer.stop()
+    await rig.tick("poll")
+    assert await headline(client) == "Scans are failing"
+    rig.faults.clear()
+    await rig.watch(rig.library.add_film("Junk", Path(__file__), runtime=100))
+    await rig.tick("poll", after=900)
+    await rig.work()
+    assert await headline(client) == "Running"
+
+
+async def test_a_fault_of_our_own_is_told(rig, serve):
+    client = await serve(rig)
+    rig.daemon.activity.scan_problem = "A module is missing."
+    assert await headline(client) == "Scans are failing"
+    assert "A module is missing." in (await client.get("/")).text
+
+
+async def test_a_refused_key_is_not_an_outage(rig, serve):
+    client = await serve(rig)
+    rig.faults.add(Fault.UNAUTHORIZED)
+    await rig.tick("poll")
+    assert await headline(client) == "Key refused"
+    assert ">Down<" not in (await client.get("/")).text
+
+    rig.faults.clear()
+    rig.server.starting = True
+    await rig.tick("poll")
+    assert await headline(client) == "Server down"
+
+
+async def test_a_failed_look_up_is_not_the_end_of_the_series(rig, serve):
+    first, _ = rig.add_series(2)
+    client = await serve(rig)
+    rig.faults.add(Fault.SERVER_ERROR, path="/episodes")
+    await rig.watch(first)
+    page = (await client.get("/")).text
+    assert "could not be looked up" in page and "No next episode" not in page
+
+
+async def test_discards_begin_with_evictions_and_can_all_be_seen(rig, serve):
+    series = [rig.add_series(5, f"Series {n}") for n in range(5)]
+    client = await serve(rig, queue={"limit": 3})
+    for n, episodes in enumerate(series):
+        await rig.watch(episodes[0], f"viewer{n}")
+
+    dropped, page = (await client.get("/api/discards")).json(), (await client.get("/")).text
+
+    first = dropped["discards"][0]
+    assert (first["cause"], first["displaced_by"]["reason"]) == ("evicted", "next_episode")
+    assert dropped["count"] == len(dropped["discards"]) == rig.daemon.activity.discards.total() > 8
+    assert f"{dropped['count']} in the last day" in page and "gave up its place" in page
+    assert series[4][1].id in page.partition('id="discards"')[2].partition("</section>")[0]
+    assert (await client.get("/discards")).text.count('class="badge') == dropped["count"]
+
+
+async def test_a_viewer_whose_markers_never_reached_players_is_not_called_ready(rigged, serve):
+    rig = rigged(plugins=())
+    (episode,) = rig.add_series(1)
+    client = await serve(rig)
+    await rig.found(episode, credits(1700, 1800))
+    await rig.watch(episode)
+    assert "not ready: players got no markers" in (await client.get("/")).text
+
+
+def test_the_console_knows_nothing_of_the_store_or_the_wiring():
+    source = "".join(path.read_text() for path in (Path(__file__).parents[2] / "sidecar/console").glob("*.py"))
+    assert re.findall(r"sidecar\.(?:store|pipeline|catalog)|daemon\.(?:store|pipelines|catalog)", source) == []
