@@ -1,163 +1,175 @@
-"""The search for credits: sample keyframes back from the end, grow each lettered one, and weigh the block."""
+"""The rule for credits: a run of lettering with enough signs of credits, less whatever shows story."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from sidecar.detect.blocks import LONGEST_BLOCK, Grower
-from sidecar.detect.dialogue import without_dialogue
-from sidecar.detect.hints import Hints
-from sidecar.detect.intro import Finding
-from sidecar.detect.reel import JUST_BEFORE, Reel
+from sidecar.detect.expected import NEAR_SECONDS, Expected
+from sidecar.detect.index.dialogue import Dialogue
 from sidecar.detect.request import ScanRequest
-from sidecar.detect.weigh import ENOUGH, SHORTEST_CREDITS, Verdict, weigh
+from sidecar.detect.scenes import scenes_under
+from sidecar.detect.spans import Span, without
+from sidecar.detect.text.pages import JUST_BEFORE, Pages
+from sidecar.detect.text.runs import LONGEST_RUN, Run, RunFinder
+from sidecar.detect.text.signs import is_plain, lettering_signs
 from sidecar.media.audio import Soundtrack
 from sidecar.media.container import Media
 from sidecar.media.errors import BudgetSpent, MediaUnreadable
-from sidecar.model import ItemKind, Segment, Theme
+from sidecar.model import ItemKind, Segment, SegmentType, Status, TypeResult
+
+ENOUGH_POINTS = 60
+SHORTEST_CREDITS = 7.0
+JOINED_WITHIN = 2.0
 
 # Seconds of story that are searched: from the end for the last credits, and before those for earlier ones.
 LONGEST_SCENE_AFTER = {ItemKind.EPISODE: 300.0, ItemKind.MOVIE: 420.0}
 LONGEST_SCENE_BETWEEN = {ItemKind.EPISODE: 75.0, ItemKind.MOVIE: 180.0}
-SEARCHED_LIKE_SIBLINGS = 20.0  # enough before credits that start where the siblings' did
-SIBLING_SLACK = 5.0
 EARLIEST_END = 0.4  # of the duration; lettering that ends sooner is the opening's
-
 # Short credits are followed by little, so the stride can lengthen with the story passed.
-FIRST_STRIDE, FIRST_STRIDE_BETWEEN, LONGEST_STRIDE = 7.0, 12.0, 20.0
-STRIDE_GROWTH = 0.12
-
-JOINED_WITHIN = 2.0
-SONG_LEAD = 5.0  # an ending song's own first and last seconds often carry no lettering
+FIRST_STRIDE, FIRST_STRIDE_BETWEEN, LONGEST_STRIDE, STRIDE_GROWTH = 7.0, 12.0, 20.0, 0.12
 
 
-@dataclass(frozen=True)
-class Credits:
-    segments: tuple[Segment, ...]
-    note: str = ""  # why there are none
-    unsure: bool = False
-    learnt: tuple[Theme, ...] = ()
-
-
-def find_credits(media: Media, request: ScanRequest, find_song: Callable[[float | None], Finding]) -> Credits:
-    """`find_song` finds a known ending song, and given a time it may learn the one that plays there."""
-    reel, sound = Reel(media), Soundtrack.of(media)
-    song = find_song(None)
-    search = Search(reel, sound, replace(Hints.gather(media, request), song=song.segment), request.kind)
+def find_credits(media: Media, request: ScanRequest, dialogue: Dialogue, song: Segment | None) -> TypeResult:
+    """`song` is where the series' ending song plays, if one is known."""
+    search = CreditsSearch(media, request, dialogue, Expected.of(media, request, song))
     try:
-        search.run()
-        if not song.segment and (time := search.likely_song_time()):
-            song = find_song(time)
-            if song.segment:
-                search = Search(reel, sound, replace(search.hints, song=song.segment), request.kind)
-                search.run()
+        search.search()
     except BudgetSpent:
-        segments = search.segments()
-        return Credits(segments, "" if segments else "The byte budget ran out before credits were found.", True)
-    if not reel.decoded_any:
+        note = "The byte budget ran out during the search for credits."
+        return TypeResult(SegmentType.CREDITS, Status.INTERRUPTED, search.segments(), note)
+    if not search.pages.decoded_any and search.looked:
         raise MediaUnreadable("no picture near the end can be decoded")
-    if segments := search.segments():
-        return Credits(segments, learnt=song.learnt)
-    if doubtful := search.best_refused():
-        seen = f"Lettering at {doubtful.block.start:.0f} s lasts {doubtful.block.length:.0f} s"
-        doubt = "people talk under it" if doubtful.points >= ENOUGH else "too little shows that it is credits"
-        return Credits((), f"{seen}, but {doubt}.", True, song.learnt)
-    return Credits((), f"No credits were found in the last {media.duration - search.reached:.0f} s.")
+    learn_at = search.song_time if request.kind is ItemKind.EPISODE and not song else None
+    if search.found:
+        return TypeResult(SegmentType.CREDITS, Status.FOUND, search.segments(), learn_at=learn_at)
+    if search.doubts:
+        return TypeResult(SegmentType.CREDITS, Status.UNSURE, note=max(search.doubts)[1], learn_at=learn_at)
+    note = f"No credits were found in the last {media.duration - search.reached:.0f} s."
+    return TypeResult(SegmentType.CREDITS, Status.ABSENT, note=note)
 
 
-class Search:
-    def __init__(self, reel: Reel, sound: Soundtrack | None, hints: Hints, kind: ItemKind) -> None:
-        self.hints = hints
-        self.reached = reel.duration  # the earliest time looked at
-        self._reel = reel
-        self._sound = sound
-        self._kind = kind
-        self._grower = Grower(reel, hints)
-        self._verdicts: list[Verdict] = []
+class CreditsSearch:
+    """Samples keyframes back from the end, and applies the rule to each run of lettering that it meets."""
 
-    def run(self) -> None:
-        self._walk_back(self._reel.duration)
-        for time in sorted(self.hints.places(), reverse=True):
-            verdict = self._try(time) if EARLIEST_END * self._reel.duration <= time < self._reel.duration else None
-            if verdict and verdict.is_credits:
-                self._walk_back(verdict.block.start - JUST_BEFORE)
+    def __init__(self, media: Media, request: ScanRequest, dialogue: Dialogue, expected: Expected) -> None:
+        self.pages = Pages(media)
+        self.found: list[Segment] = []
+        self.doubts: list[tuple[int, str]] = []  # a refused run's points, and why it was refused
+        self.song_time: float | None = None  # in lettering over picture that an ending song could settle
+        self.reached = media.duration  # the earliest time searched
+        self.looked = False
+        self._media = media
+        self._kind = request.kind
+        self._dialogue = dialogue
+        self._expected = expected
+        self._sound = Soundtrack.of(media)
+        self._finder = RunFinder(self.pages, expected.backed)
+        self._earliest = EARLIEST_END * media.duration
+        self._followed: list[Span] = []
+        self._story: list[Span] = []
+
+    def search(self) -> None:
+        self._walk_back(self._media.duration)
+        for time in self._expected.places():
+            known = len(self.found)
+            if self._earliest <= time < self._media.duration and (run := self._look(time)) and self.found[known:]:
+                self._walk_back(run.start - JUST_BEFORE)
 
     def segments(self) -> tuple[Segment, ...]:
+        """Those found, with runs that touch made one."""
         joined: list[Segment] = []
-        for verdict in self._accepted():
-            segment = self._widened_to_song(verdict.segment())
-            if joined and segment.start - joined[-1].end <= JOINED_WITHIN:
+        for segment in sorted(self.found, key=lambda segment: segment.start):
+            gap = Span(joined[-1].end, segment.start) if joined else None
+            if gap and gap.length <= JOINED_WITHIN and not any(map(gap.overlap, self._story)):
                 longer = max(joined[-1], segment, key=lambda part: part.length)
                 joined[-1] = replace(longer, start=joined[-1].start, end=max(segment.end, joined[-1].end))
             else:
                 joined.append(segment)
         return tuple(joined)
 
-    def best_refused(self) -> Verdict | None:
-        lasting = (verdict for verdict in self._verdicts if verdict.block.length >= SHORTEST_CREDITS)
-        return max(lasting, key=lambda verdict: verdict.points, default=None)
+    def _apply_rule(self, run: Run) -> None:
+        """Sound is only read for a run that would otherwise be credits."""
+        if not (whole := self._as_credits(run)):
+            return
+        try:
+            story = scenes_under(run, self._dialogue, self._sound, has_sound=bool(self._media.audio))
+        except MediaUnreadable:
+            self._doubt(run, 100, "its sound cannot be decoded, and people may talk under it")
+            return
+        parts = [self._as_credits(run.within(part)) for part in without(run.span, story)] if story else [whole]
+        self.found += filter(None, parts)
+        self._story += story
+        if story:
+            self._doubt(run, 100, "people talk under it")
 
-    def likely_song_time(self) -> float | None:
-        """The middle of the longest lettering over picture. On a plain ground a song would add nothing."""
-        blocks = [verdict.block for verdict in self._verdicts if not verdict.block.plain]
-        longest = max(blocks, key=lambda block: block.length, default=None)
-        return (longest.start + longest.end) / 2 if longest and longest.length >= 2 * SHORTEST_CREDITS else None
-
-    def _accepted(self) -> list[Verdict]:
+    def _as_credits(self, run: Run) -> Segment | None:
         # Lettering from the first second on is a slide show or a title reel, with no story to end.
-        return sorted(
-            (
-                v
-                for v in self._verdicts
-                if v.is_credits and v.block.start > JOINED_WITHIN and v.block.length < LONGEST_BLOCK
-            ),
-            key=lambda verdict: verdict.block.start,
+        if not (SHORTEST_CREDITS <= run.span.length < LONGEST_RUN and run.span.start > JOINED_WITHIN and run.pages):
+            return None
+        leads_on = any(0 <= segment.start - run.span.end <= JOINED_WITHIN for segment in self.found)
+        signs = [*lettering_signs(run, self.pages, leads_on), *self._expected.signs(run.span)]
+        points = sum(sign.points for sign in signs)
+        if points < ENOUGH_POINTS:
+            self._doubt(run, points, "too little shows that it is credits")
+            return None
+        sources = "+".join(dict.fromkeys(["lettering", *(sign.source for sign in signs)]))
+        reasons = ", ".join(sign.reason for sign in signs)
+        evidence = f"Lettering lasts {run.span.length:.0f} s, with these signs of credits: {reasons}."
+        return Segment(SegmentType.CREDITS, *run.span, sources, min(points, 99) / 100, evidence)
+
+    def _doubt(self, run: Run, points: int, reason: str) -> None:
+        self.doubts.append(
+            (points, f"Lettering at {run.span.start:.0f} s lasts {run.span.length:.0f} s, but {reason}.")
         )
 
     def _walk_back(self, time: float) -> None:
         story_since = time
-        while time >= EARLIEST_END * self._reel.duration and story_since - time <= self._story_searched():
-            verdict = self._try(time)
-            if verdict and verdict.block.start < time:
-                time = verdict.block.start - JUST_BEFORE
-                story_since = time if verdict.is_credits else story_since
+        while time >= (earliest := max(self._earliest, story_since - self._story_searched())):
+            quiet = self._dialogue.last_quiet(earliest, time, SHORTEST_CREDITS)
+            self.reached = min(self.reached, earliest if quiet is None else quiet)
+            if quiet is None:
+                return
+            time, known = quiet, len(self.found)
+            if (run := self._look(time)) and run.start < time:
+                time = run.start - JUST_BEFORE
+                story_since = time if self.found[known:] else story_since
                 continue
-            key = self._reel.video.span(time)[0]
-            self.reached = min(self.reached, key)
-            first_stride = FIRST_STRIDE_BETWEEN if self._accepted() else FIRST_STRIDE
+            key = self.pages.video.span(time)[0]
+            first_stride = FIRST_STRIDE_BETWEEN if self.found else FIRST_STRIDE
             stride = min(first_stride + STRIDE_GROWTH * (story_since - time), LONGEST_STRIDE)
             # The keyframe after a point is never a longer stride away than the point itself.
-            time = min(key - JUST_BEFORE, self._reel.video.span(key - stride)[1])
+            time = min(key - JUST_BEFORE, self.pages.video.span(key - stride)[1])
 
     def _story_searched(self) -> float:
-        if not (accepted := self._accepted()):
+        if not self.found:
             return LONGEST_SCENE_AFTER[self._kind]
-        starts = [start for start, _ in self.hints.siblings]
-        if starts and abs(min(starts) - accepted[0].block.start) <= SIBLING_SLACK:
-            return SEARCHED_LIKE_SIBLINGS
-        return LONGEST_SCENE_BETWEEN[self._kind]
+        like_siblings = self._expected.starts_like_siblings(min(segment.start for segment in self.found))
+        return LONGEST_STRIDE if like_siblings else LONGEST_SCENE_BETWEEN[self._kind]
 
-    def _try(self, time: float) -> Verdict | None:
-        """Weigh the block at the keyframe before `time`, unless there is none or it has been weighed."""
-        if self._is_weighed(time):
+    def _look(self, time: float) -> Span | None:
+        """Applies the rule to the run at the keyframe before `time`, unless there is none or it has been met."""
+        if any(span.holds(time) for span in self._followed):
             return None
-        page = self._reel.sample(time)
-        if self._is_weighed(page.time) or not self._grower.is_seed(page):
+        page, self.looked = self.pages.at_keyframe(time), True
+        if any(span.holds(page.time) for span in self._followed) or not self._finder.is_promising(page):
             return None
-        later = [verdict.block.start for verdict in self._accepted() if verdict.block.start > page.time]
-        block = self._grower.grow(page, min(later, default=self._reel.duration))
-        verdict = weigh(block, self._reel, self.hints, any(start - block.end <= JOINED_WITHIN for start in later))
-        if verdict.is_credits and self._sound and "theme" not in verdict.sources:
-            start, end = without_dialogue(block, self._sound)
-            verdict = replace(verdict, start=start, end=end)
-        self._verdicts.append(verdict)
-        return verdict
+        limit = min(
+            (segment.start for segment in self.found if segment.start > page.time), default=self._media.duration
+        )
+        run = self._widened(self._finder.run_through(page, limit))
+        self._followed.append(run.span)
+        known = len(self.found)
+        self._apply_rule(run)
+        # Credits over picture that run to the end of the file are whole, and a song would add nothing to them.
+        is_settled = bool(self.found[known:]) and run.span.end == limit
+        if run.pages and not is_plain(run) and run.span.length >= 2 * SHORTEST_CREDITS and not is_settled:
+            self.song_time = self.song_time or run.span.start + run.span.length / 2
+        return run.span
 
-    def _is_weighed(self, time: float) -> bool:
-        return any(verdict.block.start <= time <= verdict.block.end for verdict in self._verdicts)
-
-    def _widened_to_song(self, segment: Segment) -> Segment:
-        if not (song := self.hints.song):
-            return segment
-        start = song.start if 0 < segment.start - song.start <= SONG_LEAD else segment.start
-        end = song.end if 0 < song.end - segment.end <= SONG_LEAD else segment.end
-        return replace(segment, start=start, end=self._reel.duration if self._reel.duration - end < 1 else end)
+    def _widened(self, run: Run) -> Run:
+        """Over picture, the first and last seconds of a song or a chapter often carry no lettering."""
+        start, end = run.span
+        for backed in self._expected.backed if run.pages else ():
+            if not run.pages[0].plain and 0 < run.span.start - backed.start <= NEAR_SECONDS:
+                start = backed.start
+            if not run.pages[-1].plain and 0 < backed.end - run.span.end <= NEAR_SECONDS:
+                end = self._media.duration if self._media.duration - backed.end < 1 else backed.end
+        return replace(run, span=Span(start, end))

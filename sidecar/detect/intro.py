@@ -1,7 +1,7 @@
 """The rule for intros: a known theme, or else a chapter that is borne out, and never a spoken line."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sidecar.detect.episode import INTRO_SECONDS, Episode
 from sidecar.detect.index.opening_chapter import doubt_about
@@ -13,18 +13,12 @@ from sidecar.detect.spans import Span, without
 from sidecar.media.audio import Soundtrack
 from sidecar.media.container import Media
 from sidecar.media.errors import BudgetSpent, MediaUnreadable
-from sidecar.model import Segment, SegmentType, Status, Theme, TypeResult
+from sidecar.model import Segment, SegmentType, Status, TypeResult
 
 INTRO = SegmentType.INTRO
 CHAPTER_CONFIDENCE = 0.8
 SNAP_SECONDS = 1.0  # an intro that starts this near the start of playback starts there
 UNDECODABLE = "There is no decoder for the sound."
-
-
-@dataclass(frozen=True)
-class Finding:
-    segment: Segment | None
-    learnt: tuple[Theme, ...] = ()
 
 
 def find_intro(media: Media, request: ScanRequest) -> TypeResult:

@@ -1,35 +1,45 @@
 """The entry point for scanning one file: a request in, a result for each type out."""
 
+import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from sidecar.detect.credits import find_credits
-from sidecar.detect.intro import Finding, find_intro
+from sidecar.detect.index.dialogue import Dialogue
+from sidecar.detect.intro import find_intro
+from sidecar.detect.recaps import find_recap_or_preview
 from sidecar.detect.request import DETECTOR_VERSION, Detection, ScanRequest
 from sidecar.detect.sound.ending_song import find_ending_song
+from sidecar.detect.spans import Span, without
 from sidecar.media.container import Media
 from sidecar.media.errors import BudgetSpent, MediaUnavailable, MediaUnreadable
 from sidecar.media.identity import content_hash
 from sidecar.media.meter import Cost, Meter
 from sidecar.media.source import Budget, Source
-from sidecar.model import ItemKind, SegmentType, Status, TypeResult
+from sidecar.model import Segment, SegmentType, Status, TypeResult
+
+# Where two types overlap, the earlier one here keeps its place: it rests on more than a chapter's word.
+SEARCH_ORDER = (SegmentType.CREDITS, SegmentType.INTRO, SegmentType.RECAP, SegmentType.PREVIEW)
+SHORTEST_REMAINDER = 3.0
+
+BUDGET_SPENT = "The byte budget ran out."
+CLOCK_RESTARTS = "The file's clock goes backwards, as in joined recordings, so a marker could fall anywhere."
 
 
 def scan(request: ScanRequest, meter: Meter | None = None) -> Detection:
     """Blocks until done. Raises `MediaUnavailable` when the bytes cannot be had, and `Interrupted`."""
-    budget = Budget(request.byte_budget, meter or Meter())
-    with Source(request.location, budget) as source:
+    with Source(request.location, Budget(request.byte_budget, meter or Meter())) as source:
         identity = ""
         try:
             identity = content_hash(source)
             with Media(source) as media:
-                detection = _detect(media, request, budget)
+                results = _search_all(media, request)
+                detection = Detection(duration=media.duration, types=results, first_timestamp=media.origin)
         except MediaUnreadable as error:
             detection = Detection(unreadable=str(error))
         except BudgetSpent:
-            note = "The byte budget ran out while the file was being opened."
-            wanted = [kind for kind in SegmentType if kind in request.wanted]
-            detection = Detection(types=tuple(TypeResult(kind, Status.INTERRUPTED, note=note) for kind in wanted))
+            detection = Detection(types=_none_of(request, Status.INTERRUPTED, BUDGET_SPENT))
         except MediaUnavailable as error:
             error.cost = Cost(source.bytes_read, source.requests)
             raise
@@ -37,32 +47,49 @@ def scan(request: ScanRequest, meter: Meter | None = None) -> Detection:
         return replace(detection, content_hash=identity, types=types, cost=Cost(source.bytes_read, source.requests))
 
 
-def _detect(media: Media, request: ScanRequest, budget: Budget) -> Detection:
-    is_episode = request.kind is ItemKind.EPISODE
-    results = {kind: TypeResult(kind, Status.ABSENT) for kind in SegmentType if kind in request.wanted}
-    others, learn_at = request.settled, None
+def _search_all(media: Media, request: ScanRequest) -> tuple[TypeResult, ...]:
+    dialogue = Dialogue(media)
+    results, taken = {}, list(request.settled)
+    for kind in (kind for kind in SEARCH_ORDER if kind in request.wanted and not media.clock_restarts):
+        try:
+            results[kind] = _clear_of(_search(kind, media, request, dialogue), taken)
+        except BudgetSpent:
+            results[kind] = TypeResult(kind, Status.INTERRUPTED, note=BUDGET_SPENT)
+        taken += results[kind].segments
+    if media.clock_restarts:
+        return _none_of(request, Status.UNSURE, CLOCK_RESTARTS)
+    return tuple(results[kind] for kind in SegmentType if kind in results)
 
-    def find_song(at: float | None) -> Finding:
-        nonlocal learn_at
-        learn_at = at if is_episode else None
-        with suppress(BudgetSpent, MediaUnreadable):
-            return Finding(find_ending_song(media, request) if is_episode and at is None else None)
-        return Finding(None)
 
-    if SegmentType.CREDITS in results:
-        credits = find_credits(media, request, find_song)
-        open_ended = Status.INTERRUPTED if budget.spent else Status.UNSURE
-        status = Status.FOUND if credits.segments else open_ended if credits.unsure else Status.ABSENT
-        results[SegmentType.CREDITS] = TypeResult(SegmentType.CREDITS, status, credits.segments, credits.note, learn_at)
-        others += credits.segments
-    if SegmentType.INTRO in results and is_episode:
-        intro = find_intro(media, request)
-        if any(o.type is SegmentType.CREDITS and part.end > o.start for o in others for part in intro.segments):
-            note = "The theme plays during or after the credits, so it is no intro."
-            intro = TypeResult(SegmentType.INTRO, Status.ABSENT, note=note)
-        results[SegmentType.INTRO] = intro
-    elif request.wanted == {SegmentType.INTRO}:
-        results[SegmentType.INTRO] = TypeResult(
-            SegmentType.INTRO, Status.ABSENT, note="Films are not searched for intros."
-        )
-    return Detection(duration=media.duration, types=tuple(results.values()), first_timestamp=media.origin)
+def _search(kind: SegmentType, media: Media, request: ScanRequest, dialogue: Dialogue) -> TypeResult:
+    if kind not in SegmentType.of(request.kind):
+        return TypeResult(kind, Status.ABSENT, note=f"Films are not searched for {kind}s.")
+    if kind is SegmentType.CREDITS:
+        song = None
+        with suppress(MediaUnreadable):  # the credits rule says so if it needs the sound
+            song = find_ending_song(media, request)
+        return find_credits(media, request, dialogue, song)
+    if kind is SegmentType.INTRO:
+        return find_intro(media, request)
+    return find_recap_or_preview(kind, media, dialogue)
+
+
+def _clear_of(result: TypeResult, taken: Sequence[Segment]) -> TypeResult:
+    """Cuts back what overlaps a segment of another type. An intro also cannot follow the start of the credits."""
+    holes = [Span(other.start, other.end) for other in taken if other.type is not result.type]
+    if result.type is SegmentType.INTRO:
+        holes += [Span(other.start, math.inf) for other in taken if other.type is SegmentType.CREDITS]
+    segments = tuple(
+        replace(segment, start=part.start, end=part.end)
+        for segment in result.segments
+        for part in without(Span(segment.start, segment.end), holes)
+        if part.length >= max(SHORTEST_REMAINDER, segment.length / 4)
+    )
+    if segments or not result.segments:
+        return replace(result, segments=segments)
+    note = f"What looks like the {result.type} lies within a segment of another type, or after the credits."
+    return replace(result, status=Status.ABSENT, segments=(), note=note, learn_at=None)
+
+
+def _none_of(request: ScanRequest, status: Status, note: str) -> tuple[TypeResult, ...]:
+    return tuple(TypeResult(kind, status, note=note) for kind in SegmentType if kind in request.wanted)

@@ -2,40 +2,30 @@
 
 import math
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
 import av
 from av.container import InputContainer
 from av.index import IndexEntry
-from av.stream import Disposition, Stream
+from av.stream import Stream
 
+from sidecar.media.demuxer import demux, main_video, open_container, timestamp_of, translated
 from sidecar.media.errors import MediaUnreadable
-from sidecar.media.matroska import MAGIC, Matroska
+from sidecar.media.fragments import Fragments, Keyframe
+from sidecar.media.matroska import CUES, LARGEST_ELEMENT, MAGIC, Matroska, ReaderWithoutFonts
 from sidecar.media.reader import Reader
-from sidecar.media.source import HEAD, PAGE, Source
+from sidecar.media.source import HEAD, Source
 from sidecar.media.unindexed import ByteMap, next_cluster
 
 LONGEST_SECONDS = 12 * 3600
-MOST_PIXELS = 8192 * 4320
-
-# Playlists and other formats that name further files are not among these, and no protocol is allowed.
-SAFE_OPTIONS = {
-    "format_whitelist": "matroska,webm,mov,mp4,mpegts,mpeg,avi,asf,flv",
-    "protocol_whitelist": "none",
-    "max_pixels": str(MOST_PIXELS),
-    "skip_frame": "all",  # opening decodes no picture
-    "fpsprobesize": "0",
-}
-# Matroska and MP4 describe their streams in a header. The others must be sampled.
-HAS_HEADER = re.compile(rb"\x1a\x45\xdf\xa3|....ftyp", re.DOTALL)
-HEADER_PROBE_BYTES, SAMPLED_PROBE_BYTES = 32, 5_000_000
 MATROSKA_DURATION = re.compile(rb"\x44\x89[\x84\x88]")
 MATROSKA_CLUSTER = b"\x1f\x43\xb6\x75"
-STILL_CODECS = {"mjpeg", "png", "bmp", "gif", "webp"}
 UNINDEXED_READ_SECONDS = 2.0  # about what a read gets through, as it starts early
+INTO_FRAGMENT_SECONDS = 0.4  # past the difference between decoding and display times
+FRAGMENTS_CHECKED = 3
 MISSING_END_SECONDS = 10  # a file that stops this far short of its stated length is cut off
 
 
@@ -58,14 +48,16 @@ class Media:
         if source.size == 0:
             raise MediaUnreadable("the file is empty")
         self.matroska = Matroska(source) if source.read(0, len(MAGIC)) == MAGIC else None
-        self._reader = Reader(source)
+        self._fragments = Fragments(source) if source.read(4, 4) == b"ftyp" else None
+        self._fragment_starts: list[Keyframe] = []
+        self._reader = self._new_reader()
         self._container = self._open(self._reader)
         self._format = self._container.format.name.split(",")[0]
-        self.video = _main_video(self._container)
+        self.video = main_video(self._container)
         self.audio = self._container.streams.audio
         self.subtitles = self._container.streams.subtitles
         self.origin = self._find_origin()
-        self.duration = self._stated_duration()
+        self.duration: float = self._stated_duration()
         self._byte_map: ByteMap | None = None
         if not self._load_index():
             self._byte_map = self._map_bytes()
@@ -83,12 +75,19 @@ class Media:
         return self._byte_map is None
 
     @property
+    def clock_restarts(self) -> bool:
+        """If so, timestamps do not say when a viewer sees a frame. It may only come to light while reading."""
+        return self._byte_map is not None and self._byte_map.clock_restarts
+
+    @property
     def aspect(self) -> float:
         """Width over height as shown, which differs from the stored shape on DVDs and broadcasts."""
         stretch = float(self.video.sample_aspect_ratio or 1)
         return min(max(stretch * self.video.width / self.video.height, 0.25), 4.0)
 
     def chapters(self) -> list[Chapter]:
+        if self.source.location.hides_chapters:
+            return []
         return [
             Chapter(
                 chapter["metadata"].get("title", ""),
@@ -104,7 +103,7 @@ class Media:
         return timestamp * stream.time_base.numerator / stream.time_base.denominator - self.origin
 
     def time_of(self, packet: "av.Packet[Any]") -> float:
-        return self.seconds(packet.stream, _timestamp(packet))
+        return self.seconds(packet.stream, timestamp_of(packet))
 
     def index_span(self, time: float) -> tuple[float, float]:
         """When the indexed keyframe at or before `time` comes, and when the next one does. Reads nothing."""
@@ -127,13 +126,17 @@ class Media:
             self.source.prefetch(entry.pos, expected_bytes)
         # MP4 lists decoding times but seeks by display times, so aim well between two keyframes.
         target = (entry.timestamp + following.timestamp) // 2 if following else self._ticks(self.duration)
-        with _translated(self._reader):
+        if self._fragment_starts:  # a fragment may hold further keyframes
+            target = min(target, self._ticks(self.seconds(self.video, entry.timestamp) + INTO_FRAGMENT_SECONDS))
+        with translated(self._reader):
             # MP4 and AVI index every packet, and their demuxers then step over the other streams' bytes.
             for other in self._container.streams:
                 wanted = other.index == stream.index or self._format == "matroska"
                 other.discard = av.stream.Discard.default if wanted else av.stream.Discard.all
-            self._container.seek(max(target, entry.timestamp), stream=self.video)
-        return _demux(self._container, self._reader, stream)
+            # The first seek into a fragment loads its index, and then loses its place in that.
+            for _ in range(2 if self._fragment_starts else 1):
+                self._container.seek(max(target, entry.timestamp), stream=self.video)
+        return demux(self._container, self._reader, stream)
 
     def keyframe_bytes(self, time: float) -> int | None:
         """The size of the keyframe at or before `time`, if the index states it."""
@@ -147,18 +150,19 @@ class Media:
         seconds = self.seconds(self.video, last.timestamp) - self.seconds(self.video, first.timestamp)
         return (last.pos - first.pos) / seconds if seconds > 0 else None
 
+    def _new_reader(self, skip: range = range(0)) -> Reader:
+        return ReaderWithoutFonts(self.source, self.matroska, skip) if self.matroska else Reader(self.source)
+
     def _open(self, reader: Reader) -> InputContainer:
-        probe = HEADER_PROBE_BYTES if HAS_HEADER.match(self.source.read(0, 8)) else SAMPLED_PROBE_BYTES
-        with _translated(reader):
-            options = {**SAFE_OPTIONS, "probesize": str(probe)}
-            # A small buffer makes FFmpeg ask for a large packet by its exact size.
-            return av.open(reader, "r", options=options, buffer_size=PAGE, metadata_errors="replace")
+        # Told nothing, FFmpeg would visit every fragment rather than use a list at the end of the file.
+        options = {"use_mfra_for": "pts"} if self._fragments and self._fragments.listed_at_end else {}
+        return open_container(reader, self.source.read(0, 8), options)
 
     def _find_origin(self) -> float:
         if self._container.start_time is not None:
             return self._container.start_time / av.time_base
-        for packet in _demux(self._container, self._reader):
-            return float(_timestamp(packet) * packet.time_base)
+        for packet in demux(self._container, self._reader):
+            return float(timestamp_of(packet) * packet.time_base)
         raise MediaUnreadable("the file holds no frames")
 
     def _stated_duration(self) -> float:
@@ -175,8 +179,12 @@ class Media:
     def _load_index(self) -> bool:
         if self._format in ("mpegts", "mpeg"):
             return False
+        if self._fragments and self._load_fragments(self._fragments):
+            return True
+        if self.matroska and len(cues := self.matroska.extent(CUES)) <= LARGEST_ELEMENT:
+            self.source.prefetch(cues.start, len(cues))
         if self._format in ("matroska", "asf"):
-            with _translated(self._reader):
+            with translated(self._reader):
                 self._container.seek(self._ticks(1), stream=self.video)  # these load it at the first seek
         entries = self.video.index_entries
         last = entries[len(entries) - 1].pos if len(entries) else 0
@@ -189,11 +197,39 @@ class Media:
             raise MediaUnreadable("the file has no index, and its format cannot be searched without one")
         return True
 
+    def _load_fragments(self, fragments: Fragments) -> bool:
+        assert self.video.time_base
+        self._fragment_starts = starts = fragments.keyframes(self.video.id, self.video.time_base)
+        if not starts:
+            return False
+        if starts[-1].pos >= self.source.size:
+            raise MediaUnreadable("the file is cut off before its end")
+        if not all(map(self._starts_on_keyframe, starts[-FRAGMENTS_CHECKED:])):
+            for start in starts:  # only the fragments themselves say where their keyframes are
+                self._starts_on_keyframe(start)
+            self._fragment_starts = []
+        if fragments.listed_at_end:  # which does not give the length
+            self.duration = self.seconds(self.video, starts[-1].timestamp) + INTO_FRAGMENT_SECONDS
+            last = self.packets(self.video, self.duration)
+            ends = (self.seconds(self.video, timestamp_of(packet) + (packet.duration or 0)) for packet in last)
+            self.duration = max(ends, default=0.0)
+        return True
+
+    def _starts_on_keyframe(self, fragment: Keyframe) -> bool:
+        """Also makes FFmpeg add that fragment to its index."""
+        start = self.seconds(self.video, fragment.timestamp)
+        inside, entries = self._ticks(start + INTO_FRAGMENT_SECONDS), self.video.index_entries
+        with translated(self._reader):
+            self._container.seek(inside, stream=self.video, any_frame=True)
+        return entries[max(0, entries.search_timestamp(inside))].pos >= fragment.pos
+
     def _map_bytes(self) -> ByteMap:
         first = (next_cluster(self.source, 0) or 0) if self._format == "matroska" else 0
         self._header_bytes = first
         byte_map = ByteMap(self._times_from, first, self.source.size)
-        if byte_map.end < self.duration - MISSING_END_SECONDS:
+        if self._format != "matroska":  # which is not made by joining recordings end to end
+            byte_map.check_clock()
+        if byte_map.end < self.duration - MISSING_END_SECONDS and not byte_map.clock_restarts:
             raise MediaUnreadable("the file is cut off before its end")
         self.duration = self.duration or byte_map.end
         return byte_map
@@ -203,58 +239,23 @@ class Media:
 
     def _packets_from(self, offset: int) -> "Iterator[av.Packet[Any]]":
         if self._format != "matroska":
-            with _translated(self._reader):
+            with translated(self._reader):
                 self._container.seek(offset, unsupported_byte_offset=True)
-            yield from _demux(self._container, self._reader)
+            yield from demux(self._container, self._reader)
         elif (cluster := next_cluster(self.source, offset)) is not None:
             # The demuxer would read all that lies before the cluster, so it is shown a file without that part.
-            reader = Reader(self.source, skip=range(self._header_bytes, cluster))
-            yield from _demux(self._open(reader), reader)
+            reader = self._new_reader(skip=range(self._header_bytes, cluster))
+            yield from demux(self._open(reader), reader)
 
     def _ticks(self, time: float) -> int:
         assert self.video.time_base
         return math.floor((time + self.origin) / self.video.time_base + 1e-3)
 
-    def _entries_around(self, time: float) -> tuple[IndexEntry, IndexEntry | None]:
+    def _entries_around(self, time: float) -> tuple[IndexEntry | Keyframe, IndexEntry | Keyframe | None]:
+        if starts := self._fragment_starts:
+            after = max(1, bisect_right(starts, self._ticks(time), key=lambda start: start.timestamp))
+            return starts[after - 1], starts[after] if after < len(starts) else None
         entries = self.video.index_entries
         entry = entries[max(0, entries.search_timestamp(self._ticks(time)))]
         following = entries.search_timestamp(entry.timestamp + 1, backward=False)
         return entry, entries[following] if following >= 0 else None
-
-
-@contextmanager
-def _translated(reader: Reader) -> Iterator[None]:
-    """A failure to get bytes outranks whatever FFmpeg made of their absence."""
-    try:
-        yield
-    except av.FFmpegError as error:
-        reader.raise_failure()
-        raise MediaUnreadable(f"not a video in a supported format ({error.strerror})") from None
-    reader.raise_failure()
-
-
-def _demux(container: InputContainer, reader: Reader, *streams: Stream) -> "Iterator[av.Packet[Any]]":
-    with _translated(reader):
-        for packet in container.demux(*streams):
-            reader.raise_failure()
-            if packet.size and (packet.pts is not None or packet.dts is not None):
-                yield packet
-
-
-def _timestamp(packet: "av.Packet[Any]") -> int:
-    return packet.pts if packet.pts is not None else packet.dts or 0
-
-
-def _main_video(container: InputContainer) -> av.VideoStream:
-    """The largest moving picture. Cover art is a video stream too, and may be larger."""
-    streams = [
-        stream
-        for stream in container.streams.video
-        if stream.codec_context and not stream.disposition & Disposition.attached_pic
-    ]
-    if not streams:
-        raise MediaUnreadable("the file has no video stream that can be decoded")
-    video = max(streams, key=lambda stream: (stream.name not in STILL_CODECS, stream.width * stream.height))
-    if not 0 < video.width * video.height <= MOST_PIXELS:
-        raise MediaUnreadable("the frame size is unknown, or beyond the limit of 8192x4320")
-    return video

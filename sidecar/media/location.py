@@ -10,3 +10,4 @@ class Location:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)  # may hold the API key
     size: int | None = None  # the size that the server lists; any other means that the file changed
     bytes_per_second: int | None = None  # None reads at full speed
+    hides_chapters: bool = False  # for scoring detection against them

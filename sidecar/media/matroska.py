@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from sidecar.media.reader import Reader
 from sidecar.media.source import Source
 
 MAGIC = b"\x1a\x45\xdf\xa3"
+VOID = b"\xec\x01"  # padding, with a size in the seven bytes that follow
 SEGMENT, SEEK_HEAD, SEEK_ID, SEEK_POSITION = 0x18538067, 0x114D9B74, 0x53AB, 0x53AC
 TRACKS, TRACK_NUMBER, TRACK_TYPE, SUBTITLE_TYPES = 0x1654AE6B, 0xD7, 0x83, (0x11, 0x21)
 ATTACHMENTS, CLUSTER, BLOCK_GROUP, BLOCK, SIMPLE_BLOCK = 0x1941A469, 0x1F43B675, 0xA0, 0xA1, 0xA3
@@ -41,7 +43,7 @@ class Matroska:
         with suppress(ValueError, KeyError):
             found, content = self._head_at(self._places[element])
             if found == element:
-                return range(self._places[element], content.stop)
+                return range(self._places[element], min(content.stop, self._source.size))
         return range(0)
 
     def subtitle_tracks(self) -> list[int]:
@@ -92,6 +94,25 @@ class Matroska:
         extent = self.extent(element)
         data = self._source.read(extent.start, len(extent)) if len(extent) <= LARGEST_ELEMENT else b""
         return next((content for _, content in _children(data)), b"")
+
+
+class ReaderWithoutFonts(Reader):
+    """FFmpeg reads every attachment as it opens a file, so it is shown padding in their place."""
+
+    def __init__(self, source: Source, matroska: Matroska, skip: range) -> None:
+        super().__init__(source, skip)
+        fonts = matroska.extent(ATTACHMENTS)
+        is_hidden = len(fonts) > LONGEST_HEAD and not (skip and fonts.start >= skip.start)
+        self._fonts_at = fonts.start
+        self._padding_head = VOID + (len(fonts) - len(VOID) - 7).to_bytes(7) if is_hidden else b""
+
+    def read(self, length: int) -> bytes:
+        at = self._fonts_at - self.tell()
+        data = super().read(length)
+        if -len(self._padding_head) < at < len(data):
+            head = self._padding_head[max(0, -at) : len(data) - at]
+            return data[: max(0, at)] + head + data[max(0, at) + len(head) :]
+        return data
 
 
 def _number(data: bytes, start: int) -> tuple[int, int]:

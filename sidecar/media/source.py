@@ -32,7 +32,7 @@ class Source:
         self.bytes_read = 0
         self.requests = 0
         self.changed = False
-        self._location = location
+        self.location = location
         self._budget = budget
         self._transport = transport_for(location)
         self._version: Version | None = None
@@ -101,11 +101,11 @@ class Source:
         self.requests += 1
         meter.requests += 1
         data, version = self._transport.fetch(offset, length, self._arrived)
-        if self._location.bytes_per_second:
-            self._resume_at = began + len(data) / self._location.bytes_per_second
+        if self.location.bytes_per_second:
+            self._resume_at = began + len(data) / self.location.bytes_per_second
 
-        if self._location.size not in (None, version.size):
-            raise MediaChanged(f"the file holds {version.size} bytes, but {self._location.size} were listed")
+        if self.location.size not in (None, version.size):
+            raise MediaChanged(f"the file holds {version.size} bytes, but {self.location.size} were listed")
         if self._version not in (None, version):
             raise MediaChanged("the file changed while it was being read")
         if len(data) < min(length, version.size - offset):

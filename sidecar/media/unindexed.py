@@ -16,6 +16,9 @@ LONGEST_SEARCH = 64_000_000  # bytes without a frame, after which the file count
 NEAR_SECONDS = 1.5  # reading on for this long is cheaper than another probe
 NEAR_BYTES = 262_144
 MOST_PROBES = 24
+REORDER_SECONDS = 2.0  # frames are stored a little out of the order in which they are shown
+# From one check of the clock to the next. A restart anywhere between the two then shows as an earlier time.
+CHECK_GROWTH = 1.5
 
 
 def next_cluster(source: Source, offset: int) -> int | None:
@@ -36,6 +39,7 @@ class ByteMap:
     def __init__(self, times_from: Callable[[int], Iterator[float]], first: int, size: int) -> None:
         """`times_from` gives the times of the frames that follow a byte offset."""
         self._times_from = times_from
+        self.clock_restarts = False  # as in recordings that were joined end to end
         self.end = self._last_time(first, size)
         self._known = [(0.0, first), (self.end, size)]
 
@@ -48,12 +52,24 @@ class ByteMap:
             share = (min(time, late) - NEAR_SECONDS / 2 - early) / (late - early)
             # Credits take far fewer bytes a second than story, which can stall interpolation: halve as well.
             offset = low + int((high - low) * (0.5 if probe % 3 == 2 else min(max(share, 0.001), 0.999)))
-            insort(self._known, (next(self._times_from(offset), self.end), offset))
+            self._probe(offset)
         return low
+
+    def check_clock(self) -> None:
+        """Probes whether time rises through the file. Every later probe checks that too."""
+        offset = self._known[-1][1]
+        while (offset := int(offset / CHECK_GROWTH)) > NEAR_BYTES and not self.clock_restarts:
+            self._probe(offset)
 
     def bytes_for(self, seconds: float) -> int:
         """How many bytes that much playing time takes on average."""
         return round(seconds * self._known[-1][1] / max(self.end, 1))
+
+    def _probe(self, offset: int) -> None:
+        time = next(self._times_from(offset), self.end)
+        if any((time - known if offset < place else known - time) > REORDER_SECONDS for known, place in self._known):
+            self.clock_restarts = True
+        insort(self._known, (time, offset))
 
     def _last_time(self, first: int, size: int) -> float:
         length = SEARCH_STEP

@@ -9,14 +9,15 @@ from typing import Any
 
 import av
 
-from sidecar.media.container import MOST_PIXELS, Media
+from sidecar.media.container import Media
+from sidecar.media.demuxer import MOST_PIXELS
 from sidecar.media.errors import MediaUnreadable
 
 LONGEST_KEYFRAME_GAP = 64.0
 FIRST_LOOK_BACK = 1.0
 CLOCK_SLACK = 0.001
 MOST_BARREN_PACKETS = 120  # in a row without a picture; reading on would stream a damaged file
-SIZE_MARGIN = 1.3  # over recent keyframes' sizes: guessing short costs a second request
+SIZE_MARGIN = 1.3  # over the smallest recent keyframe: guessing short costs a request, and guessing long bytes
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Video:
     def keyframe(self, time: float) -> Picture:
         """The keyframe at or before `time`, at the cost of its own bytes alone."""
         stated = self._media.keyframe_bytes(time) if self._media.indexed else None
-        for packet in self._packets(time, stated or round(SIZE_MARGIN * max(self._recent_sizes, default=0))):
+        for packet in self._packets(time, stated or round(SIZE_MARGIN * min(self._recent_sizes, default=0))):
             self._recent_sizes.append(packet.size)
             self._decoder.skip_frame = "DEFAULT"
             for picture in self._decode(packet) + self._decode(None):

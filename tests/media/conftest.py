@@ -1,7 +1,8 @@
 import pytest
 
 from sidecar.demo.parts import credits_roll, story
-from sidecar.demo.video import write_video
+from sidecar.demo.video import Encoding
+from tests.detect import credit_clips
 from tests.media.range_server import serving
 
 
@@ -12,8 +13,8 @@ def server(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def clip_bytes(tmp_path_factory):
-    return write_video(tmp_path_factory.mktemp("clip") / "clip.mkv", [story(40), credits_roll(14)]).path.read_bytes()
+def clip_bytes():
+    return credit_clips.clip([story(40), credits_roll(14)], Encoding()).read_bytes()
 
 
 @pytest.fixture

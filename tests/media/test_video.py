@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from sidecar.demo.parts import black, credits_roll, story
-from sidecar.demo.video import Encoding, write_video
+from sidecar.demo.video import Encoding
 from sidecar.detect.request import ScanRequest
 from sidecar.detect.scan import scan
 from sidecar.media.container import Media
@@ -19,6 +19,7 @@ from sidecar.media.source import Budget, Source
 from sidecar.media.stills import stills
 from sidecar.media.video import Video
 from sidecar.model import ItemKind, Outcome
+from tests.detect import credit_clips
 
 
 def scan_film(path):
@@ -65,8 +66,8 @@ def remux(source, target, *, options=None, delay=0, times=1, cover=False):
         ("long-gaps.mkv", Encoding(gop_seconds=10)),
     ],
 )
-def test_every_format_gives_the_same_credits(tmp_path, name, encoding):
-    assert_credits(write_video(tmp_path / name, [story(13), credits_roll(14)], encoding).path, 13)
+def test_every_format_gives_the_same_credits(name, encoding):
+    assert_credits(credit_clips.clip([story(13), credits_roll(14)], encoding, name), 13)
 
 
 @pytest.mark.parametrize(
@@ -92,8 +93,8 @@ def test_a_keyframe_deep_in_a_file_is_reached_without_reading_up_to_it(clip, tmp
         assert source.bytes_read < source.size / 10
 
 
-def test_stills_show_the_frames_at_their_times_in_the_order_asked(tmp_path):
-    path = write_video(tmp_path / "a.mkv", [story(3), black(2), story(3)], Encoding(audio_codec=None)).path
+def test_stills_show_the_frames_at_their_times_in_the_order_asked():
+    path = credit_clips.clip([story(3), black(2), story(3)])
     jpegs, cost = stills(Location(str(path)), [3.1, 2.9, 4.9, 5.1, -4, 99], width=160)
     images = [Image.open(io.BytesIO(jpeg)) for jpeg in jpegs]
     assert {(image.format, image.size) for image in images} == {("JPEG", (160, 90))}

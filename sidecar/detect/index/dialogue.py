@@ -85,10 +85,12 @@ class Dialogue:
         spoken = [Span(line.start, line.end) for line, kind in self._classified(start, end) if kind in closing]
         return [gap for gap in without(Span(start, end), spoken) if gap.length >= least]
 
-    def last_spoken(self, before: float, earliest: float = 0.0) -> float | None:
-        """When the last line ends that starts before a time and is surely speech."""
-        lines = (line for line in reversed(self.lines) if earliest <= line.end and line.start < before)
-        return next((line.end for line in lines if self._kind(line) is LineKind.SPEECH), None)
+    def last_quiet(self, earliest: float, latest: float, least: float) -> float | None:
+        """The last time between the two that may lie in `least` seconds without speech."""
+        if not any(latest - least < line.end and line.start < latest for line in self.lines):
+            return latest
+        gaps = self.gaps(earliest - least, latest + least, least, keep_doubtful=True)
+        return next((min(gap.end, latest) for gap in reversed(gaps) if gap.start < latest), None)
 
     def _classified(self, start: float, end: float) -> list[tuple[Subtitle, LineKind]]:
         lines = [line for line in self.lines if line.end > start and line.start < end]

@@ -11,18 +11,21 @@ LOUDNESS = 0.08  # root mean square; the detector is deaf to quiet mixes
 MOST_GAIN = 30  # more would raise hiss to the level of speech
 LONGEST_PAUSE = 2.0  # within one stretch of voice
 SHORTEST_VOICE = 0.5  # seconds; instruments set the detector off for less
-CLEAR_SPEECH = 0.85  # its mean certainty about talk; about singing it is less sure
+CLEAR_SPEECH, CLEAREST_SPEECH = 0.85, 0.95  # its mean certainty about talk; about singing it is less sure
 SPEECH_WITHOUT_NOTES = 0.6  # and what is left of that once held notes are taken out
 NOTE_STEPS = 15  # a quarter of a second; a syllable's pitch moves on sooner
 
 
-def find_talk(sound: Soundtrack, start: float, end: float) -> list[Span]:
+def find_talk(sound: Soundtrack, start: float, end: float, *, expect_song: bool = False) -> list[Span]:
     """Reads all the sound between two times."""
-    return talk_in(sound.samples(start, end), start) if end > start else []
+    return talk_in(sound.samples(start, end), start, expect_song=expect_song) if end > start else []
 
 
-def talk_in(samples: Samples, start: float = 0.0) -> list[Span]:
-    """The stretches of talk in samples that begin at `start`. Give it two seconds at least."""
+def talk_in(samples: Samples, start: float = 0.0, *, expect_song: bool = False) -> list[Span]:
+    """The stretches of talk in samples that begin at `start`. Give it two seconds at least.
+
+    With `expect_song`, all but the clearest voice must pass the test for held notes.
+    """
     chances = voice_chances(_levelled(samples)) if len(samples) >= STEP else np.zeros(0)
     voiced = np.flatnonzero(chances > 0.5)
     talk = []
@@ -32,10 +35,11 @@ def talk_in(samples: Samples, start: float = 0.0) -> list[Span]:
             continue
         heard = samples[steps[0] * STEP : (steps[-1] + 1) * STEP]
         if (
-            chances[steps].mean() >= CLEAR_SPEECH
+            chances[steps].mean() >= (CLEAREST_SPEECH if expect_song else CLEAR_SPEECH)
             or voice_chances(_levelled(_without_notes(heard)))[steps - steps[0]].mean() >= SPEECH_WITHOUT_NOTES
         ):
-            talk.append(Span(start + stretch.start * STEP_SECONDS, start + stretch.end * STEP_SECONDS))
+            onset = max(0.0, stretch.start * STEP_SECONDS - SHORTEST_VOICE)  # the detector takes that long to be sure
+            talk.append(Span(start + onset, start + stretch.end * STEP_SECONDS))
     return talk
 
 

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from sidecar.detect.lettering import CELL, WORKING_PIXELS, Grey, Line, around, halved, has_sharp_detail
-from sidecar.detect.page import Page, look_at
+from sidecar.detect.text.lettering import CELL, WORKING_PIXELS, Grey, Line, around, halved, has_sharp_detail
+from sidecar.detect.text.page import Page, look_at
 from sidecar.media.container import Media
 from sidecar.media.errors import MediaUnreadable
 from sidecar.media.video import Picture, Video
@@ -17,6 +17,7 @@ from sidecar.media.video import Picture, Video
 TICK = 1 / 3  # between keyframes, one picture is kept for each tick; it is also the precision of an edge
 JUST_BEFORE = 0.002
 KEPT_PICTURES = 64
+CLOSE_UP_PIXELS = WORKING_PIXELS / 4  # which costs as much as a whole picture at the usual size
 PEEK_SECONDS = (1.0, 2.0)
 
 # Two pictures are the same if they differ this little on average, and hardly a pixel differs much.
@@ -31,7 +32,7 @@ ROLL_LIKENESS = 0.6
 LINES_TRACKED = 5
 
 
-class Reel:
+class Pages:
     def __init__(self, media: Media) -> None:
         self._media = media
         self.duration = media.duration
@@ -49,7 +50,7 @@ class Reel:
         self._seeks = 0
         self._last_looked: tuple[Grey, Page] | None = None
 
-    def sample(self, time: float) -> Page:
+    def at_keyframe(self, time: float) -> Page:
         """The keyframe at or before `time`. Encoders favour the blank between two cards, so look past that."""
         start, end = self.video.span(time)
         if start not in self._keys:
@@ -72,8 +73,9 @@ class Reel:
     def look_closer(self, page: Page, expected: list[Line]) -> Page:
         """Thin lettering over a busy picture is easily missed, so look again where some is expected."""
         place = around(expected).padded(2 * CELL, CELL)
-        shown = self._grey_at(page.time) if place.width * place.height <= WORKING_PIXELS / 3 else None
-        if shown and page.time not in self._closer:
+        # Of a full page, a band through the middle is enough.
+        place = place.padded(0, min(0.0, (CLOSE_UP_PIXELS / place.width - place.height) / 2))
+        if page.time not in self._closer and (shown := self._grey_at(page.time)):
             self._closer[page.time] = look_at(page.time, shown[1], closely=place)
         return self._closer.get(page.time, page)
 

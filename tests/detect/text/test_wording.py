@@ -2,7 +2,7 @@
 
 import pytest
 
-from sidecar.detect.wording import Wording, judge_line
+from sidecar.detect.text.wording import Wording, judge_line
 
 LINES = {
     Wording.CREDIT: [
@@ -13,11 +13,21 @@ LINES = {
         "Réalisation",
         "撮影監督",
         "プロデューサー",
+        "Heron Pictures",
+    ],
+    Wording.NOTICE: [
+        "We are grateful to all who helped.",
+        "For Ann, with love.",
         "© 2019 Heron Pictures, Inc. All rights reserved.",
         "Filmed on location in the county of Kent",
     ],
-    Wording.PROSE: [
+    Wording.SENTENCE: [
         "He never returned.",
+        "Dr Hale was stripped of his medical license.",
+        "The studio kept the copyright.",
+        "Sigue luchando por los derechos humanos.",
+        "For ten days the city burned.",
+        "And then...",
         "THE WAR ENDED IN 1945",
         "SHE BECAME A FILM DIRECTOR",
         "Il ne revint jamais au village",
@@ -30,8 +40,21 @@ LINES = {
         "CLOSED IN 1974",
         "DAS DORF WURDE VERLASSEN",
     ],
-    Wording.MAYBE_PROSE: ["NORA FINCH LEFT TOWN", "LISBON, 1755", "KAUPUNKI RAKENNETTIIN SODAN JALKEEN UUDELLEEN"],
-    Wording.OTHER: ["Ann Lee", "Sammy Okoro Jr.", "Ludwig van Berg", "CENTRAL STATION", "山田 太郎", "1st AD", "のん"],
+    Wording.UNCLEAR: ["NORA FINCH LEFT TOWN", "LISBON, 1755", "KAUPUNKI RAKENNETTIIN SODAN JALKEEN UUDELLEEN"],
+    Wording.NAME: [
+        "SCRIPTURE",
+        "DIRECTORY",
+        "Old Nurse . . .",
+        "Second Guard ....... TOM OKORO",
+        "Dolly Wrangler Ann Lee",
+        "Ann Lee",
+        "Sammy Okoro Jr.",
+        "Ludwig van Berg",
+        "CENTRAL STATION",
+        "山田 太郎",
+        "1st AD",
+        "のん",
+    ],
 }
 
 
@@ -42,4 +65,4 @@ def test_a_legible_line(text, wording):
 
 def test_an_illegible_line_counts_as_a_sentence_if_it_is_as_long_as_one():
     assert judge_line("Opoa", 0.5, 5).wording is Wording.ILLEGIBLE
-    assert judge_line("Opoa eeH", 0.5, 15).wording is Wording.PROSE
+    assert judge_line("Opoa eeH", 0.5, 15).wording is Wording.SENTENCE

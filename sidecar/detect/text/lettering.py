@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from sidecar.detect.models import text_map
+from sidecar.detect.text.models import text_map
 
 Grey = NDArray[np.uint8]
 Pixel = TypeVar("Pixel", np.uint8, np.bool_)
@@ -23,7 +23,6 @@ BODY = (0.17, 0.75)
 BETWEEN_LOGOS = (0.25, 0.75)
 
 FLAT_LEVELS = 5  # grey levels either side of the backdrop's own that grain and banding account for
-PANEL_SHARE = 0.7
 EDGE_LEVELS = 22  # the least step, over two pixels, that a letter's stroke makes
 CELL = 16
 EDGES_IN_A_CELL = 12
@@ -82,12 +81,6 @@ def off_backdrop(small: Grey) -> NDArray[np.bool_]:
     return marked
 
 
-def is_panel(small: Grey, text: Line) -> bool:
-    """Whether the column that the text stands in is one even shade from top to bottom."""
-    column = Line(text.left, MIDDLE[0] * len(small), text.right, MIDDLE[1] * len(small)).cut_from(small)
-    return bool(_differs_from_commonest(column).mean() <= 1 - PANEL_SHARE)
-
-
 def has_marks_in_margins(small: Grey) -> bool:
     """Whether an otherwise empty picture shows something above or below, such as a subtitle."""
     band = small[:, _part(small.shape[1], BETWEEN_LOGOS)]
@@ -136,9 +129,37 @@ def find_lines(grey: Grey, small: Grey, *, close_up: bool = False, within: Line 
     return lines
 
 
+def lines_on_even_ground(small: Grey) -> list[Line] | None:
+    """Finds lines by their outline alone, at a hundredth of the model's cost. None if anything else is there."""
+    contrast = np.abs(small.astype(np.int16) - _commonest(small[_part(small.shape[0], MIDDLE)]))
+    # Letterbox bars are even rows of another shade.
+    contrast[np.ptp(small, axis=1) <= FLAT_LEVELS] = 0
+    ink = contrast > max(2 * EDGE_LEVELS, contrast.max() // 3)
+    lines = []
+    for top, bottom in _runs(ink.any(axis=1)):
+        band = ink[top:bottom]
+        spaces = np.ones(2 * len(band) + 1)  # between words, and not between columns
+        for left, right in _runs(np.convolve(band.any(axis=0), spaces)[len(band) : -len(band)] > 0):
+            columns = left + np.flatnonzero(band[:, left:right].any(axis=0))
+            letters = band[:, columns[0] : columns[-1] + 1]
+            height, width = letters.shape
+            if height <= SHALLOWEST_LINE or top == 0 or bottom == len(small):
+                continue  # an accent, or a line that is cut by the frame
+            strokes = np.count_nonzero(np.diff(letters, axis=1), axis=1).max() / 2
+            if not LEAST_LINE_SHAPE <= width / height <= strokes or height > TALLEST_LINE * len(small) / 2:
+                return None
+            # The model's boxes are this much larger than the ink.
+            box = Line(int(columns[0]), top, int(columns[-1]) + 1, bottom)
+            lines.append(box.padded(height / 5, height / 5))
+    return lines or None
+
+
 def _differs_from_commonest(grey: Grey) -> NDArray[np.bool_]:
-    shade = int(np.bincount(grey[::2, ::2].ravel()).argmax())
-    return np.abs(grey.astype(np.int16) - shade) > FLAT_LEVELS
+    return np.abs(grey.astype(np.int16) - _commonest(grey)) > FLAT_LEVELS
+
+
+def _commonest(grey: Grey) -> int:
+    return int(np.bincount(grey[::2, ::2].ravel()).argmax())
 
 
 def _part(length: int, shares: tuple[float, float]) -> slice:

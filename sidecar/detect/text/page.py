@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import pairwise
 from statistics import median
@@ -10,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from sidecar.detect.lettering import (
+from sidecar.detect.text.lettering import (
+    BODY,
     Grey,
     Line,
     around,
@@ -19,11 +21,11 @@ from sidecar.detect.lettering import (
     has_marks_in_margins,
     in_body,
     in_corner,
-    is_panel,
+    lines_on_even_ground,
     off_backdrop,
 )
-from sidecar.detect.models import STRIP_HEIGHT, read_line
-from sidecar.detect.wording import Reading, Wording, judge_line
+from sidecar.detect.text.models import STRIP_HEIGHT, read_line
+from sidecar.detect.text.wording import LEGIBLE, Reading, Wording, is_notice, judge_line
 
 BLANK_SHARE = 0.0003  # of the pixels may differ from the backdrop in a blank picture: dust and noise
 PLAIN_SHARE = 0.01  # and in a plain one, outside its lettering
@@ -50,10 +52,14 @@ MARGIN = 0.25  # line heights, so that a final full stop is not cut off
 
 @dataclass(eq=False)
 class Text:
-    """The lines in the body of a picture. They are read only when asked, and only as far as needed."""
+    """The lines of a picture that may be credits. They are read only when asked, and only as far as needed."""
 
     lines: list[Line]
     strips: list[Grey] = field(repr=False)  # the lines worth reading
+
+    @classmethod
+    def of(cls, lines: list[Line], grey: Grey) -> "Text":
+        return cls(lines, [_strip(grey, line) for line in _worth_reading(lines)])
 
     @cached_property
     def line_height(self) -> float:
@@ -61,32 +67,45 @@ class Text:
 
     @cached_property
     def reading(self) -> Reading:
-        """The first line that is a credit or a sentence decides. Failing that, the widest does."""
-        # One long line is much for a card, and nothing special in a roll.
-        shape = median(line.width / line.height for line in self.lines) * ROLL_SHAPE
+        """The first line that is a credit, a notice or a sentence decides. Failing that, the widest does."""
+        # One long line is much for a card, and nothing special in a list.
+        is_list = len(self.lines) >= DENSE_LINES
+        usual_shape = median(line.width / line.height for line in self.lines) * ROLL_SHAPE
         readings = []
-        for strip in self.strips:
-            own_shape = strip.shape[1] / strip.shape[0]
-            readings.append(judge_line(*_read(strip), shape if len(self.lines) >= DENSE_LINES else own_shape))
-            if readings[-1].wording in (Wording.PROSE, Wording.CREDIT):
+        for number, strip in enumerate(self.strips):
+            line = self._widest if number == 0 else _read(strip)
+            readings.append(judge_line(*line, usual_shape if is_list else strip.shape[1] / strip.shape[0]))
+            if readings[-1].wording is Wording.SENTENCE and not is_list and self._is_notice():
+                return Reading(Wording.NOTICE)
+            if readings[-1].wording in (Wording.CREDIT, Wording.NOTICE, Wording.SENTENCE):
                 return readings[-1]
         wordings = [reading.wording for reading in readings]
-        if len(self.lines) >= DENSE_LINES:
-            # In a long list, a job that is not known and a name share a line.
-            return Reading(Wording.OTHER) if wordings[0] is Wording.MAYBE_PROSE else readings[0]
         # A credit has a job and a name, so one line that cannot be read may as well be a short sentence.
-        is_doubtful = Wording.MAYBE_PROSE in wordings or wordings == [Wording.ILLEGIBLE]
-        return Reading(Wording.MAYBE_PROSE) if is_doubtful else readings[0]
+        if not is_list and (Wording.UNCLEAR in wordings or wordings == [Wording.ILLEGIBLE]):
+            return Reading(Wording.UNCLEAR)
+        return readings[0]
 
     @property
     def wording(self) -> Wording:
         return self.reading.wording
+
+    @property
+    def is_legible(self) -> bool:
+        return self._widest[1] >= LEGIBLE
 
     def resembles(self, other: "Text") -> bool:
         """Perhaps the same words, moved or a little nearer, as a sign is when the camera moves."""
         return len(self.lines) == len(other.lines) and all(
             abs(a.width - b.width) <= SAME_WIDTH * a.width for a, b in zip(self.lines, other.lines, strict=True)
         )
+
+    def says_the_same(self, other: "Text") -> bool:
+        """Two names are often of one width, so on cards that resemble each other the widest lines are compared."""
+        if not self.resembles(other):
+            return False
+        if len(self.lines) >= DENSE_LINES or not (self.is_legible and other.is_legible):
+            return True
+        return SequenceMatcher(None, self._widest[0], other._widest[0]).ratio() > 0.5
 
     def same_as(self, other: "Text") -> bool:
         return len(self.lines) == len(other.lines) and all(map(_same_box, self.lines, other.lines))
@@ -97,6 +116,20 @@ class Text:
         is_longer = around(later.lines).bottom > around(self.lines).bottom + self.line_height / 2
         return is_longer and kept > KEPT_SHARE * len(self.lines)
 
+    @cached_property
+    def _widest(self) -> tuple[str, float]:
+        return _read(self.strips[0])
+
+    def _is_notice(self) -> bool:
+        """What makes a sentence small print or thanks may stand anywhere in it, so all of it is read."""
+        strips = sorted(zip(_worth_reading(self.lines), self.strips, strict=True), key=lambda pair: pair[0].top)
+        pieces = (
+            piece
+            for _, strip in strips
+            for piece in np.array_split(strip, 1 + strip.shape[1] // (LONGEST_STRIP * len(strip)), axis=1)
+        )
+        return is_notice(" ".join(_read(piece)[0] for piece in pieces))
+
 
 @dataclass(frozen=True)
 class Page:
@@ -106,12 +139,15 @@ class Page:
     blank: bool = False
     plain: bool = False  # nothing but lettering, on one even shade
     bare: bool = False  # mostly one even shade, like a logo, a fading card or a very dark scene
-    on_panel: bool = False  # the lettering has a ground of its own beside the picture
     width: int = 0
+    is_empty_below: bool = False  # but for the top margin, through which a roll leaves
 
     @property
     def dense(self) -> bool:
         return len(self.lines) >= DENSE_LINES
+
+    def is_another_card_like(self, other: "Page") -> bool:
+        return bool(self.text and other.text and self.styled_like(other) and not self.text.says_the_same(other.text))
 
     def styled_like(self, other: "Page") -> bool:
         """Lettering of the same size and alignment, on the same kind of ground."""
@@ -131,21 +167,44 @@ def look_at(time: float, grey: Grey, closely: Line | None = None) -> Page:
     marked = off_backdrop(small)
     if marked.mean() <= BLANK_SHARE and not has_marks_in_margins(small):
         return Page(time, blank=True)
-    lines = find_lines(grey, small, close_up=closely is not None, within=closely)
-    unexplained = _share_outside(marked, lines)
     bare = bool(marked.mean() <= MOSTLY_BACKDROP)
-    if bare and (not lines or unexplained > PLAIN_SHARE) and _is_thin(marked):
+    if bare and (lines := lines_on_even_ground(small)) and _share_outside(marked, lines) <= PLAIN_SHARE:
+        page = _page(time, grey, small, lines, plain=True, bare=True)
+        if page.dense or (page.text and page.text.is_legible):  # and so no row of lights in the dark
+            return page
+    lines = find_lines(grey, small, close_up=closely is not None, within=closely)
+    if bare and (not lines or _share_outside(marked, lines) > PLAIN_SHARE) and _is_thin(marked):
         lines = find_lines(grey, small, close_up=True)
-        unexplained = _share_outside(marked, lines)
+    return _page(time, grey, small, lines, plain=_share_outside(marked, lines) <= PLAIN_SHARE, bare=bare)
+
+
+def _page(time: float, grey: Grey, small: Grey, lines: list[Line], *, plain: bool, bare: bool) -> Page:
+    text = _text_in_body(lines, grey, small, plain) or _text_in_margin(lines, grey, small)
+    kept = [line for line in lines if not in_corner(line, small) and (text or not in_body(line, small))]
+    is_empty_below = plain and bool(lines) and all(line.middle < BODY[0] * len(small) for line in lines)
+    return Page(time, text, tuple(kept), plain=plain, bare=bare, width=small.shape[1], is_empty_below=is_empty_below)
+
+
+def _text_in_body(lines: list[Line], grey: Grey, small: Grey, plain: bool) -> Text | None:
     body = [line for line in lines if in_body(line, small)]
-    text = Text(body, [_strip(grey, line) for line in _worth_reading(body)]) if body else None
-    plain = unexplained <= PLAIN_SHARE
-    is_slight = sum(line.width / line.height for line in body) < SLIGHT_SHAPE and not (plain and len(body) > 1)
-    if text and is_slight and text.wording is not Wording.CREDIT:
-        text, lines = None, [line for line in lines if line not in body]
-    kept = tuple(line for line in lines if not in_corner(line, small))
-    on_panel = text is not None and is_panel(small, around(body))
-    return Page(time, text, kept, on_panel=on_panel, plain=plain, bare=bare, width=small.shape[1])
+    if not body:
+        return None
+    if len(body) == 1:  # a card may reach from the body into a margin
+        lines = [line for line in lines if abs(line.middle - body[0].middle) <= 2 * body[0].height]
+    text = Text.of(lines if len(body) == 1 else body, grey)
+    is_slight = sum(line.width / line.height for line in text.lines) < SLIGHT_SHAPE and not (plain and len(body) > 1)
+    return None if is_slight and text.wording is not Wording.CREDIT else text
+
+
+def _text_in_margin(lines: list[Line], grey: Grey, small: Grey) -> Text | None:
+    """Where subtitles, tickers and logos go, only a job title or a pair of names counts."""
+    margin = [line for line in lines if not in_body(line, small)]
+    for side in ([line for line in margin if (2 * line.middle > len(small)) == low] for low in (True, False)):
+        if len(side) > 1 or (side and not in_corner(side[0], small)):
+            text = Text.of(side, grey)
+            if text.reading.jobs or (len(side) > 1 and text.reading.is_capitalised):
+                return text
+    return None
 
 
 def built_up(pages: Iterable[Page]) -> set[Text]:

@@ -1,0 +1,1 @@
+"""Evidence from the lettering in the picture."""

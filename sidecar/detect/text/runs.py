@@ -1,0 +1,187 @@
+"""Following lettering from one picture to the whole run of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from sidecar.detect.spans import Span
+from sidecar.detect.text.page import Page
+from sidecar.detect.text.pages import JUST_BEFORE, TICK, Pages
+from sidecar.detect.text.story import without_story_at_ends
+from sidecar.detect.text.wording import Wording
+
+HOP_SECONDS = 4.2  # the most that is stepped over between two keyframes, where they come more often
+STEP_SECONDS = 1.0  # and between two pictures near an edge
+LONGEST_BLANK, LONGEST_BLANK_AT_END = 10.0, 30.0  # logos included
+# Picture between two cards: after plain ones only a fade, and over picture more if a song or chapter says so.
+LONGEST_FADE, LONGEST_PAUSE, LONGEST_BACKED_PAUSE = 2.0, 4.0, 15.0
+SHORTEST_SCENE = 1.5  # less picture than this at the very end is a sting or a stray frame
+LONGEST_RUN = 20 * 60
+
+BACK, ON = -1, 1
+
+
+class Role(Enum):
+    LETTERING = auto()
+    BLANK = auto()
+    PICTURE = auto()  # story, unless more lettering follows it shortly
+
+
+@dataclass(frozen=True)
+class Run:
+    span: Span
+    pages: tuple[Page, ...]  # those that were looked at, in order
+
+    def within(self, span: Span) -> "Run":
+        return Run(span, tuple(page for page in self.pages if span.holds(page.time)))
+
+
+class RunFinder:
+    """Hops from keyframe to keyframe while they show lettering, and decodes between them only at an edge."""
+
+    def __init__(self, pages: Pages, backed: Sequence[Span]) -> None:
+        """`backed` is where a chapter or an ending song suggests credits."""
+        self._pages = pages
+        self._backed = backed
+
+    def is_promising(self, page: Page) -> bool:
+        """Following is costly, and most lettering over picture is a sign: that needs a neighbour in its style."""
+        if not page.text or self._role(page, [page]) is not Role.LETTERING:
+            return False
+        if page.plain or page.dense or self._is_backed(page) or page.text.wording is Wording.CREDIT:
+            return True
+        neighbours = (self._pages.at_keyframe(time) for way in (BACK, ON) for time in self._hops(page, way)[:1])
+        return any(page.is_another_card_like(other) for other in neighbours)
+
+    def run_through(self, first_seen: Page, limit: float) -> Run:
+        """`limit` is where the next credits start, or the end of the video. The run has no pages if all is story."""
+        latest = limit if limit == self._pages.duration else limit - JUST_BEFORE
+        pages, bounds, seen = [first_seen], Span(0.0, latest), []
+        while True:
+            pages, reached_bound = self._follow(pages, ON, bounds.end)
+            pages = self._follow(pages[::-1], BACK, bounds.start)[0][::-1]
+            seen += pages
+            kept = without_story_at_ends(pages, seen, self._pages, self._backed)
+            if len(kept) in (0, len(pages)):
+                end = limit if reached_bound and bounds.end == latest else pages[-1].time
+                return Run(Span(pages[0].time, end), tuple(kept))
+            # The true edge lies between a page of story and the nearest page kept.
+            start = max((page.time + TICK for page in pages if page.time < kept[0].time), default=bounds.start)
+            end = min((page.time - TICK for page in pages if page.time > kept[-1].time), default=bounds.end)
+            pages, bounds = kept, Span(start, end)
+
+    def _follow(self, pages: list[Page], way: int, bound: float) -> tuple[list[Page], bool]:
+        """Adds the pages that come next in one direction, and tells whether they last up to `bound`."""
+        pages = list(pages)
+        while abs(pages[-1].time - pages[0].time) < LONGEST_RUN:
+            page, reached_bound = self._next_keyframe(pages, way, bound), False
+            if not page:
+                page, reached_bound = self._next_picture(pages, way, bound)
+            if not page:
+                return pages + ([] if reached_bound else self._last_ticks(pages, way, bound)), reached_bound
+            pages.append(page)
+        return pages, False
+
+    def _hops(self, page: Page, way: int) -> list[float]:
+        """The keyframes within a hop, furthest first, or else the nearest one."""
+        span = self._pages.video.span
+        times: list[float] = []
+        start, end = span(page.time)
+        time = end if way == ON else start if page.time - start > TICK else span(start - JUST_BEFORE)[0]
+        while time < self._pages.duration and way * (time - (times or [page.time])[-1]) > JUST_BEFORE:
+            if times and abs(time - page.time) > HOP_SECONDS:
+                break
+            times.append(time)
+            time = span(time)[1] if way == ON else span(time - JUST_BEFORE)[0]
+        return times[::-1]
+
+    def _next_keyframe(self, pages: list[Page], way: int, bound: float) -> Page | None:
+        last = pages[-1]
+        for time in (time for time in self._hops(last, way) if way * (bound - time) >= 0):
+            page = self._look_again(self._pages.at_keyframe(time), pages)
+            is_new = way * (page.time - last.time) > 0 and way * (bound - page.time) >= 0
+            # Where the ground changes, a scene under the cards may end, so that is found to the second.
+            if is_new and page.plain == last.plain and self._role(page, pages) is Role.LETTERING:  # noqa: SIM102
+                if not (page.plain and self._pages.may_hide_scene(*sorted((last.time, page.time)))):
+                    return page
+        return None
+
+    def _next_picture(self, pages: list[Page], way: int, bound: float) -> tuple[Page | None, bool]:
+        """Steps on through blanks and short pauses. Also tells whether only those lie before `bound`."""
+        time, pause = pages[-1].time, 0.0
+        to_the_end = bound == self._pages.duration
+        while way * (bound - time) > TICK / 2:
+            step = min(STEP_SECONDS, abs(bound - time))
+            time += way * step
+            if pages[-1].time - time > LONGEST_FADE + TICK and pages[-1].plain and self._is_in_scene(time):
+                return None, False
+            page = self._look_again(self._pages.at(time), pages)
+            if way * (page.time - pages[-1].time) <= 0 or way * (page.time - bound) > 0:
+                continue
+            role = self._role(page, pages, is_decoding=True)
+            if role is Role.LETTERING:
+                return page, False
+            pause += step * (role is Role.PICTURE)
+            is_sting = to_the_end and bound - time + pause <= SHORTEST_SCENE
+            if role is Role.PICTURE and pause > self._longest_pause(pages, page) and not is_sting:
+                return None, False
+            if abs(time - pages[-1].time) - pause > (LONGEST_BLANK_AT_END if to_the_end else LONGEST_BLANK):
+                return None, False
+        return None, way == ON and pause <= SHORTEST_SCENE
+
+    def _is_in_scene(self, time: float) -> bool:
+        """Whether the keyframe before `time` shows full picture. After that much black, the credits start here."""
+        return not ((keyframe := self._pages.at_keyframe(time)).bare or keyframe.blank)
+
+    def _last_ticks(self, pages: list[Page], way: int, bound: float) -> list[Page]:
+        """The lettered pictures within a step of the last one found."""
+        found: list[Page] = []
+        for ticks in range(1, round(STEP_SECONDS / TICK)):
+            page = self._look_again(self._pages.at(pages[-1].time + way * ticks * TICK), pages)
+            if way * (page.time - bound) > 0 or self._role(page, pages, is_decoding=True) is not Role.LETTERING:
+                break
+            found += [page] if way * (page.time - pages[-1].time) > 0 else []
+        return found
+
+    def _look_again(self, page: Page, pages: list[Page]) -> Page:
+        """Fine lettering over a busy picture is easily missed, so look closer where the last pages had theirs."""
+        if page.text or page.blank or pages[-1].plain:
+            return page
+        expected = [line for recent in _recent(pages) if recent.text for line in recent.text.lines]
+        closer = self._pages.look_closer(page, expected)
+        return closer if closer.text else page
+
+    def _longest_pause(self, pages: list[Page], pause: Page) -> float:
+        if all(page.plain for page in pages if abs(page.time - pages[-1].time) <= 2 * HOP_SECONDS):
+            return LONGEST_FADE if pause.bare else 0.0
+        return LONGEST_BACKED_PAUSE if self._is_backed(pause) else LONGEST_PAUSE
+
+    def _role(self, page: Page, pages: list[Page], *, is_decoding: bool = False) -> Role:
+        """What a page is beside the run so far. Tests of motion need more pictures, so most wait for `is_decoding`."""
+        is_rolling = self._pages.is_rolling
+        if page.blank:
+            return Role.BLANK
+        if not page.text:
+            # A roll comes in through the subtitles' place and leaves through the top.
+            if (page.bare or (is_decoding and page.lines and is_rolling(pages[-1]))) and is_rolling(page):
+                return Role.LETTERING
+            return Role.BLANK if page.is_empty_below or (is_decoding and self._pages.is_logo(page)) else Role.PICTURE
+        if not page.dense and page.text.wording is Wording.SENTENCE and not is_rolling(page):
+            return Role.PICTURE
+        belongs = (
+            page.plain
+            or any(page.styled_like(recent) for recent in _recent(pages))
+            or self._is_backed(page)
+            or page.text.wording is Wording.CREDIT
+            or (any(recent.dense for recent in _recent(pages)) and is_rolling(page))
+            or self._pages.is_logo(page)
+        )
+        return Role.LETTERING if belongs else Role.PICTURE
+
+    def _is_backed(self, page: Page) -> bool:
+        return any(span.holds(page.time) for span in self._backed)
+
+
+def _recent(pages: list[Page]) -> list[Page]:
+    """The nearest pages whose lettering the next one is compared with."""
+    return [page for page in pages if page.text][-3:]

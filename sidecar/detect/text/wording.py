@@ -1,0 +1,94 @@
+"""Whether a line of text reads like a credit, like a name, or like story. A sentence outranks any word in it."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from sidecar.detect.text import vocabulary
+
+LEGIBLE = 0.85  # the model's certainty; scripts that it does not know come out as doubtful look-alikes
+SENTENCE_SHAPE = 11  # line heights; names and job titles are seldom this long
+WORDS_IN_A_NAME = 3
+
+ACCENTS = "[\u0300-\u036f]"
+LOST_SPACE = re.compile("(?<=[a-z])(?=[A-Z])")
+NUMBER = re.compile(r"\b\d+\b")
+PAST_TENSE = re.compile(r"\w{3}ed\b")
+DOT_LEADER = re.compile(r"(?: ?[.·]){2,}")
+# A full stop after an initial or a short abbreviation (A.C.E., Jr., Inc.) ends no sentence.
+SENTENCE_END = re.compile(r"(?:(?<!\.\w)(?<!\b\w)(?<!\b(?:jr|sr|co))(?<!\b(?:inc|ltd|llc))\.|[!?])[\"'”’]?$")  # noqa: RUF001
+# Titles in Japanese and Chinese often have no full stop, but their particles and verb endings show.
+CJK_SENTENCE = re.compile(
+    r"。|[\u3400-\u9fff],[\u3400-\u9fff]{4}|(?:[\u3041-\u3096][\u3400-\u9fff、]+){2}[\u3041-\u3096]"
+    r"|[\u30a1-\u9fff][はがをにも].*[\u3041-\u9fff][たるいすだ]$|[\u3400-\u9fff]{4}[了的是]|[了的是][\u3400-\u9fff]{4}"
+)
+
+
+class Wording(Enum):
+    CREDIT = auto()  # a job title, a company or a copyright
+    NAME = auto()  # which a sign may be too
+    NOTICE = auto()  # small print, thanks or a dedication, worded as a sentence
+    UNCLEAR = auto()  # no job, and unlike a name: it has many words or a number
+    SENTENCE = auto()
+    ILLEGIBLE = auto()
+
+
+@dataclass(frozen=True)
+class Reading:
+    wording: Wording
+    jobs: frozenset[str] = frozenset()
+    is_capitalised: bool = False  # a name with every word capitalised, as few subtitles have
+
+
+def judge_line(text: str, certainty: float, shape: float) -> Reading:
+    """`shape` is the line's width over its height. Doubt between a sentence and a credit goes to the sentence."""
+    text = unicodedata.normalize("NFKC", text)
+    words = [word for word in DOT_LEADER.sub(" ", text).split() if word[0].isalpha()]
+    is_title_case = all(word[0].isupper() for word in words) and not text.isupper()
+    # In a cast list, dots lead from a part to its player. The reader may see only one of them.
+    is_cast_row = bool(DOT_LEADER.search(text)) and not any(word[0].islower() for word in words)
+    folded = _folded(text.rstrip(". ") if is_cast_row or (is_title_case and len(words) == 2) else text)
+    spaced = _folded(LOST_SPACE.sub(" ", text))
+    jobs = frozenset(vocabulary.JOB_TITLES.findall(spaced) + vocabulary.JOB_TITLES_CJK.findall(folded))
+
+    if _is_sentence(folded, words, shape, bool(jobs)) or (certainty < LEGIBLE and shape >= SENTENCE_SHAPE and not jobs):
+        return Reading(Wording.NOTICE if is_notice(text) else Wording.SENTENCE)
+    if vocabulary.OWNERSHIP.search(folded):
+        return Reading(Wording.CREDIT)
+    if jobs:
+        return Reading(Wording.CREDIT, jobs)
+    if vocabulary.NOTICES.search(folded):
+        return Reading(Wording.NOTICE)
+    if certainty < LEGIBLE:
+        return Reading(Wording.ILLEGIBLE)
+    # A job that is not known may share a line with a name. In capitals, that cannot be told from a sentence.
+    most_words = WORDS_IN_A_NAME * (2 if is_title_case or is_cast_row else 1)
+    is_name = sum(len(word) > 1 for word in words) <= most_words and not NUMBER.search(text)
+    if not is_name:
+        return Reading(Wording.UNCLEAR)
+    return Reading(Wording.NAME, is_capitalised=len(words) > 1 and all(word[0].isupper() for word in words))
+
+
+def is_notice(sentence: str) -> bool:
+    """Small print, thanks or a dedication."""
+    folded = _folded(sentence)
+    tells = vocabulary.NARRATIVE_WORDS.search(folded) or PAST_TENSE.search(folded) or folded.endswith(("..", "?"))
+    return bool(vocabulary.NOTICES.search(folded) or (vocabulary.LIST_OPENERS.search(folded) and not tells))
+
+
+def _is_sentence(folded: str, words: list[str], shape: float, has_job: bool) -> bool:
+    lower_case = sum(word[0].islower() for word in words)
+    return bool(
+        (SENTENCE_END.search(folded) and (len(words) >= 3 or lower_case or shape >= SENTENCE_SHAPE / 2))
+        or (vocabulary.NARRATIVE_WORDS.search(folded) and len(words) >= 3)
+        or vocabulary.DATED.search(folded)
+        or (vocabulary.LINKING_WORDS.search(folded) and len(words) >= 5 and not has_job)
+        or CJK_SENTENCE.search(folded)
+        # "Written and directed by" is mostly lower case too, but short.
+        or (len(words) >= (6 if has_job else 4) and lower_case > len(words) / 2)
+    )
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", re.sub(ACCENTS, "", unicodedata.normalize("NFD", text.casefold())))

@@ -1,0 +1,89 @@
+"""Talk and subtitles under the credits."""
+
+import pytest
+
+from sidecar.demo.parts import black, credit_cards, credits_roll, story
+from sidecar.model import Outcome
+from tests.detect.credit_clips import (
+    CORPUS,
+    PICTURE,
+    Subtitles,
+    assert_spans,
+    clip,
+    detect,
+    dubbed,
+    needs_corpus,
+    spoken,
+)
+
+OVER_PICTURE = [story(20), credit_cards(30, background=PICTURE)]
+PLAIN = [story(20), credit_cards(30)]
+
+
+def test_a_scene_with_dialogue_under_the_cards_stays():
+    assert_spans(detect(dubbed(clip(OVER_PICTURE), talk=[(0, 32)])), (32, 50))
+
+
+def test_talk_all_through_the_cards_is_unsure():
+    detection = detect(dubbed(clip(OVER_PICTURE), talk=[(0, 50)]))
+    assert (detection.outcome, detection.segments) == (Outcome.UNSURE, ())
+    assert "talk" in detection.note
+
+
+def test_a_scene_under_the_cards_lasts_through_its_lulls():
+    picture = clip([story(6), credit_cards(21, background=PICTURE), credits_roll(12)])
+    assert_spans(detect(dubbed(picture, talk=[(15, 19)])), (27, 39))
+
+
+def test_a_voice_over_plain_credits_stays_too():
+    assert_spans(detect(dubbed(clip(PLAIN), talk=[(0, 20), (32, 38)])), (20, 32), (38, 50))
+
+
+def test_talk_is_heard_where_there_are_bytes_only_for_spot_checks(monkeypatch):
+    monkeypatch.setattr("sidecar.detect.sound.listening.PLAIN_ALLOWANCE", 1)
+    assert_spans(detect(dubbed(clip(PLAIN), talk=[(0, 32)])), (32, 50))
+
+
+def test_last_words_over_black_stay():
+    picture = clip([story(14), black(6, chapter="Credits"), credit_cards(12), black(8)])
+    assert_spans(detect(dubbed(picture, talk=[(0, 21), (36, 40)])), (21, 36))
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (spoken(20, 31), [(31, 50)]),
+        (spoken(34, 35), [(20, 34), (35, 50)]),
+        (spoken(20, 50, "♪ Row me home ♪"), [(20, 50)]),
+        (spoken(20, 50, "Row me home tonight"), [(20, 50)]),
+        (spoken(44, 50, "Subtitles by Ann Lee."), [(20, 50)]),
+    ],
+    ids=["speech", "one short line", "lyrics", "unmarked lyrics", "the subtitler"],
+)
+def test_no_marker_covers_a_spoken_line_even_if_no_voice_is_heard(lines, expected):
+    assert_spans(detect(dubbed(clip(PLAIN), tracks=[Subtitles(spoken(0, 20) + lines)])), *expected)
+
+
+def test_a_forced_track_does_not_stand_in_for_listening():
+    assert_spans(detect(dubbed(clip(PLAIN), [(0, 32)], [Subtitles(spoken(0, 20), forced=True)])), (32, 50))
+
+
+def test_no_picture_is_read_where_subtitles_show_speech():
+    picture = clip([story(90), credits_roll(12)])
+    bare, subtitled = detect(dubbed(picture)), detect(dubbed(picture, tracks=[Subtitles(spoken(0, 90))]))
+    assert subtitled.segments == bare.segments
+    assert subtitled.cost.bytes_read < bare.cost.bytes_read
+
+
+@pytest.mark.parametrize(("parts", "outcome"), [(OVER_PICTURE, Outcome.UNSURE), (PLAIN, Outcome.FOUND)])
+def test_cards_over_picture_are_unsure_if_the_sound_cannot_be_decoded(tmp_path, parts, outcome):
+    (path := tmp_path / "a.mkv").write_bytes(dubbed(clip(parts)).read_bytes().replace(b"A_FLAC", b"A_NONE", 1))
+    detection = detect(path)
+    assert detection.outcome is outcome
+    assert ("cannot be decoded" in detection.note) == (outcome is Outcome.UNSURE)
+
+
+@needs_corpus
+@pytest.mark.parametrize(("voice", "expected"), [("song", [(20, 50)]), ("reading", [])])
+def test_a_real_singer_is_no_scene_and_a_real_reader_is(voice, expected):
+    assert_spans(detect(dubbed(clip(OVER_PICTURE), sound=(20, CORPUS / "voices" / f"{voice}.opus"))), *expected)
