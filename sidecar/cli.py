@@ -7,6 +7,7 @@ import click
 from sidecar.commands.demo import demo
 from sidecar.commands.detect import detect
 from sidecar.commands.doctor import doctor
+from sidecar.commands.evaluate import evaluate
 from sidecar.commands.markers import backup, export, import_, unpublish
 from sidecar.commands.queue import queue
 from sidecar.commands.run import run
@@ -24,7 +25,8 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[run, demo, doctor, status, queue, scan, detect, backup, export, import_, unpublish]
+    cls=_Commands,
+    commands=[run, demo, doctor, status, queue, scan, detect, evaluate, backup, export, import_, unpublish],
 )
 @click.version_option(package_name="credits-sidecar")
 def main() -> None:

@@ -1,12 +1,14 @@
-"""What a scan costs beside Intro Skipper's method, through HTTP ranges with bytes counted at the server.
+"""What a scan for credits costs beside Intro Skipper's method, through HTTP ranges with bytes counted at the server.
 
     python -m tests.benchmarks.detection_cost CORPUS
 
-CORPUS holds `full/`: three long 1080p episodes and their labels.json. The baseline needs ffmpeg with chromaprint.
+CORPUS holds `full/`: three long 1080p episodes and their labels.json. Copies of them with subtitles and in other
+containers (12 GB) are made in a temporary folder. That and the baseline need ffmpeg, with chromaprint.
 """
 
 import json
 import multiprocessing
+import os
 import resource
 import subprocess
 import sys
@@ -22,9 +24,11 @@ from sidecar.media.location import Location
 from sidecar.model import ItemKind, SegmentType
 from tests.media.range_server import serving
 
-CREDITS_WINDOW, INTRO_WINDOW = 450, 600
+CREDITS_WINDOW = 450
 TOLERANCE = 2
-CREDITS, INTRO = frozenset([SegmentType.CREDITS]), frozenset([SegmentType.INTRO])
+CREDITS = frozenset([SegmentType.CREDITS])
+LINE_EVERY = 3.5  # seconds
+TRACKS, FONTS, FONT_BYTES = 30, 12, 2_000_000
 CHROMAPRINT = "-vn -ac 2 -f chromaprint -fp_format raw -"
 # Few frames a second keep the encode short; a decoder's memory depends on their size, not their number.
 TO_4K = "-vf fps=1,scale=3840:2160 -pix_fmt yuv420p10le -c:v libx265 -preset ultrafast -g 8 -x265-params log-level=none"
@@ -52,11 +56,10 @@ class Worker(ProcessPoolExecutor):
         super().__init__(1, multiprocessing.get_context("spawn"))
         self.server = server
 
-    def scan(self, file, wanted, siblings=(), **more):
+    def scan(self, file, kind=ItemKind.EPISODE, **more):
         server = self.server
         server.bytes_sent = server.requests = 0
-        own, *others = (Location(server.url(path)) for path in (file, *siblings))
-        request = ScanRequest(own, ItemKind.EPISODE, wanted, siblings=tuple(others), **more)
+        request = ScanRequest(Location(server.url(file)), kind, CREDITS, **more)
         return Run(*self.submit(scan_in_worker, request).result(), server.bytes_sent / 1e6, server.requests)
 
 
@@ -84,24 +87,19 @@ def credits_baseline(file, duration):
     return megabytes_between(file, start, duration), cpu + ffmpeg_cpu(f"-ss {start}", file, CHROMAPRINT)
 
 
-def intro_baseline(file):
-    return megabytes_between(file, 0, INTRO_WINDOW), ffmpeg_cpu(f"-t {INTRO_WINDOW}", file, CHROMAPRINT)
-
-
-def is_right(run, truth, kind):
-    label = next(label for label in truth["segments"] if label["type"] == kind)
+def is_right(run, truth):
+    label = next(label for label in truth["segments"] if label["type"] == "credits")
     return any(
-        segment.type == kind
-        and label["start"][0] - TOLERANCE <= segment.start <= label["start"][1] + TOLERANCE
+        label["start"][0] - TOLERANCE <= segment.start <= label["start"][1] + TOLERANCE
         and label["end"][0] - TOLERANCE <= segment.end <= label["end"][1] + TOLERANCE
         for segment in run.detection.segments
     )
 
 
-def report(name, kind, runs, baselines, truths):
+def report(name, runs, baselines, truths):
     megabytes, cpu = mean(run.megabytes for run in runs), mean(run.cpu for run in runs)
     base_megabytes, base_cpu = map(mean, zip(*baselines, strict=True))
-    right = sum(is_right(run, truth, kind) for run, truth in zip(runs, truths, strict=True))
+    right = sum(is_right(run, truth) for run, truth in zip(runs, truths, strict=True))
     print(
         f"{name}: {megabytes:.1f} MB against {base_megabytes:.0f} ({base_megabytes / megabytes:.1f} times fewer); "
         f"{cpu:.2f} s of CPU against {base_cpu:.2f} ({base_cpu / cpu:.1f} times less); "
@@ -114,42 +112,87 @@ def as_sibling(run):
     return (SiblingResult(run.detection.duration, run.detection.segments),)
 
 
-def measure_episodes(folder):
+def remux(file, target, *options):
+    command = ["ffmpeg", "-v", "error", "-nostdin", "-i", file, *options, "-c", "copy", target]
+    subprocess.run(list(map(str, command)), check=True)
+    return target
+
+
+def with_subtitles(file, truth, target, tracks=1, fonts=0):
+    """Speech all through the story, up to its last second."""
+
+    def clock(seconds):
+        return time.strftime("%H:%M:%S", time.gmtime(seconds)) + f",{int(seconds % 1 * 1000):03}"
+
+    starts = (number * LINE_EVERY for number in range(int(truth["duration"] / LINE_EVERY)))
+    silent = [(label["start"][0], label["end"][1]) for label in truth["segments"]]
+    lines = [f"{clock(at)} --> {clock(at + 2)}" for at in starts if not any(a - 2 < at < b for a, b in silent)]
+    srt, font = target.with_suffix(".srt"), target.with_suffix(".ttf")
+    srt.write_text("".join(f"{n}\n{line}\nWe should have turned back.\n\n" for n, line in enumerate(lines, 1)))
+    font.write_bytes(os.urandom(FONT_BYTES))
+    attached = ["-attach", font] * fonts + ["-metadata:s:t", "mimetype=font/ttf"] * bool(fonts)
+    return remux(file, target, "-i", srt, "-map", "0", *["-map", "1"] * tracks, *attached)
+
+
+def measure_episodes(worker, files, truths, work):
+    subtitled = [with_subtitles(*pair, work / f"subtitled-{pair[0].name}") for pair in zip(files, truths, strict=True)]
+    worker.scan(files[0])  # loads the models
+    # Each scan runs next to its baseline, so that a busy machine slows both alike.
+    bare, with_lines, baselines = zip(
+        *(
+            (worker.scan(file), worker.scan(copy), credits_baseline(file, truth["duration"]))
+            for file, copy, truth in zip(files, subtitled, truths, strict=True)
+        ),
+        strict=True,
+    )
+    for name, group, alone in (("Bare", files, bare), ("Subtitled", subtitled, with_lines)):
+        report(name, alone, baselines, truths)
+        guided = [worker.scan(file, sibling_results=as_sibling(alone[n - 1])) for n, file in enumerate(group)]
+        report(f"{name}, a sibling scanned", guided, baselines, truths)
+        report(f"{name}, as a film", [worker.scan(file, ItemKind.MOVIE) for file in group], baselines, truths)
+    print(f"Worker's peak memory at 1080p: {worker.scan(files[0]).peak_mb:.0f} MB", flush=True)
+    return with_lines[0]
+
+
+def measure_containers(worker, file, truth, subtitled, work):
+    def compare(name, copy, plain):
+        run = worker.scan(copy)
+        copy.unlink()
+        print(
+            f"{name}: {run.megabytes:.1f} MB in {run.requests} requests, against {plain.megabytes:.1f} MB in "
+            f"{plain.requests}; {'right' if is_right(run, truth) else 'WRONG'}",
+            flush=True,
+        )
+
+    plain = worker.scan(remux(file, work / "plain.mp4"))
+    for name, flags in (("one sidx", "dash+global_sidx"), ("a sidx each", "dash")):
+        compare(
+            f"MP4 in fragments with {name}", remux(file, work / "parts.mp4", "-movflags", f"{flags}+delay_moov"), plain
+        )
+    laden = with_subtitles(file, truth, work / "laden.mkv", TRACKS, FONTS)
+    compare(f"{TRACKS} subtitle tracks with fonts", laden, subtitled)
+
+
+def measure_4k(worker, episode, work):
+    ffmpeg_cpu("-sseof -80", episode, f"{TO_4K} -c:a copy {work / '4k.mkv'}")
+    run = worker.scan(work / "4k.mkv")
+    print(f"Worker's peak memory at 4K (HEVC, 10-bit): {run.peak_mb:.0f} MB; credits {run.detection.outcome}")
+
+
+def main(folder):
     labels = json.loads((folder / "labels.json").read_text())
-    files, truths = [folder / name for name in labels], list(labels.values())
-    with serving(folder) as server, Worker(server) as worker:
-        worker.scan(files[0], CREDITS)  # loads the models
-        # Each scan runs next to its baseline, so that a busy machine slows both alike.
-        pairs = [
-            (worker.scan(file, CREDITS), credits_baseline(file, truth["duration"]))
-            for file, truth in zip(files, truths, strict=True)
-        ]
-        alone, baselines = zip(*pairs, strict=True)
-        report("Credits, no sibling scanned", "credits", alone, baselines, truths)
-        guided = [worker.scan(file, CREDITS, sibling_results=as_sibling(alone[n - 1])) for n, file in enumerate(files)]
-        report("Credits, a sibling scanned", "credits", guided, baselines, truths)
-
-        baselines = [intro_baseline(file) for file in files]
-        learning = [worker.scan(file, INTRO, siblings=[files[n - 1]]) for n, file in enumerate(files)]
-        report("Intro, learning the theme from a sibling", "intro", learning, baselines, truths)
-        known = [
-            worker.scan(file, INTRO, themes=lesson.detection.learnt, sibling_results=as_sibling(lesson))
-            for file, lesson in zip(files, learning[-1:] + learning[:-1], strict=True)
-        ]
-        report("Intro, theme known", "intro", known, baselines, truths)
-        print(f"Worker's peak memory at 1080p: {known[-1].peak_mb:.0f} MB", flush=True)
-    return files[0]
-
-
-def measure_4k(episode):
-    with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as server, Worker(server) as worker:
-        file = Path(folder) / "4k.mkv"
-        ffmpeg_cpu("-sseof -80", episode, f"{TO_4K} -c:a copy {file}")
-        run = worker.scan(file, CREDITS)
-        print(f"Worker's peak memory at 4K (HEVC, 10-bit): {run.peak_mb:.0f} MB; credits {run.detection.outcome}")
+    with tempfile.TemporaryDirectory() as name, serving(work := Path(name)) as server:
+        files, truths = [work / file for file in labels], list(labels.values())
+        for file in files:
+            file.symlink_to(folder / file.name)
+        with Worker(server) as worker:
+            subtitled = measure_episodes(worker, files, truths, work)
+            measure_containers(worker, files[0], truths[0], subtitled, work)
+        with Worker(server) as worker:
+            measure_4k(worker, files[0], work)
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         raise SystemExit(__doc__)
-    measure_4k(measure_episodes(Path(sys.argv[1]).resolve() / "full"))
+    main(Path(sys.argv[1]).resolve() / "full")
