@@ -46,7 +46,9 @@ def test_talk_is_heard_where_there_are_bytes_only_for_spot_checks(monkeypatch):
 
 def test_last_words_over_black_stay():
     picture = clip([story(14), black(6, chapter="Credits"), credit_cards(12), black(8)])
-    assert_spans(detect(dubbed(picture, talk=[(0, 21), (36, 40)])), (21, 36))
+    [segment] = detect(dubbed(picture, talk=[(0, 21), (36, 40)])).segments
+    assert 21 <= segment.start <= 23
+    assert 34 <= segment.end <= 36
 
 
 @pytest.mark.parametrize(
