@@ -20,7 +20,7 @@ def queue(config: Path | None, as_json: bool) -> None:
         echo_json(answer)
         return
     rows = [
-        [stage.replace("_", " "), *(entry[field] for field in FIELDS)]
+        [stage.replace("_", " ") + " (theme)" * entry["learning"], *(entry[field] for field in FIELDS)]
         for stage in ("in_flight", "waiting", "settling")
         for entry in answer[stage]
     ]

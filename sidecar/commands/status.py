@@ -9,7 +9,7 @@ from sidecar.admin.words import counted, share, size
 from sidecar.commands.client import ask, daemon_settings, echo_json, echo_table, json_option, printable
 from sidecar.commands.common import config_option
 
-WARNINGS = ("problem", "route_advice", "publish_problem", "coverage_doubt", "tracearr_problem")
+WARNINGS = ("problem", "read_problem", "route_advice", "publish_problem", "coverage_doubt", "tracearr_problem")
 
 
 @click.command()
@@ -24,7 +24,9 @@ def status(config: Path | None, as_json: bool) -> None:
     servers = answer["servers"]
     echo_table(("SERVER", "STATE", "KIND", "ROUTE"), [_server_row(server) for server in servers])
     warnings = [f"{server['name']}: {server[name]}" for server in servers for name in WARNINGS if server[name]]
-    for warning in filter(None, (*warnings, answer["store_problem"], answer["dry_run"] and "This is a dry run.")):
+    warnings += [answer["store_problem"], answer["scan_problem"], answer["dry_run"] and "This is a dry run."]
+    warnings += [answer["attention_count"] and "Some files need attention. The console's library lists them."]
+    for warning in filter(None, warnings):
         click.echo(printable(warning))
     if answer["viewers"]:
         click.echo()
@@ -40,7 +42,8 @@ def status(config: Path | None, as_json: bool) -> None:
 
 def _server_row(server: dict[str, Any]) -> list[str]:
     kind = f"{server['kind']} {server['version']}".strip()
-    return [server["name"], "up" if server["up"] else "down", kind or "-", server["route"] or "-"]
+    state = "up" if server["up"] else "key refused" if server["key_refused"] else "down"
+    return [server["name"], state, kind or "-", server["route"] or "-"]
 
 
 def _viewer_row(viewer: dict[str, Any]) -> list[str]:

@@ -15,7 +15,7 @@ class ScanBackoff:
         self._files: Backoff[FileKey] = Backoff(clock, first=30, longest=6 * HOUR)
         self._servers: Backoff[str] = Backoff(clock, first=30, longest=900, grace=2)
         self.causes: BoundedMap[FileKey, str] = BoundedMap(1000)  # of the files whose last attempt failed
-        self.failed_in_a_row = 0  # attempts, on any of the server's files
+        self.failed_in_a_row = 0  # files; one that failed before the last success does not count again
 
     def refusal(self, candidate: Candidate) -> Refusal | None:
         key = candidate.key
@@ -32,8 +32,8 @@ class ScanBackoff:
         if blame_server and key not in self.causes:
             self._servers.fail(key.server)
         self._files.fail(key)
+        self.failed_in_a_row += key not in self.causes
         self.causes[key] = cause
-        self.failed_in_a_row += 1
 
     def clear(self, key: FileKey) -> None:
         """After a scan that worked, or when an admin asks for one."""

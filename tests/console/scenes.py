@@ -32,6 +32,12 @@ async def with_status(rig, item, *segments, **statuses):
     rig.store_result(record.item, record.file, replace(record.scan.result, types=tuple(types)))
 
 
+def awaiting_theme(rig, item):
+    record = rig.store.files.get(rig.key(item))
+    waiting = replace(record.scan.result.of(SegmentType.INTRO), status=Status.UNSURE, learn_at=0.0)
+    rig.store_result(record.item, record.file, replace(record.scan.result, types=(waiting,)))
+
+
 def spans(start, end):
     return {"spans": [{"start": start, "end": end}]}
 

@@ -1,11 +1,9 @@
 """The one list of files that need an admin, and what takes a file off it."""
 
-from dataclasses import replace
-
 import pytest
 
-from sidecar.model import Outcome, SegmentType, Status
-from tests.console.scenes import api, scanned, spans, with_status
+from sidecar.model import Outcome, Status
+from tests.console.scenes import api, awaiting_theme, scanned, spans, with_status
 from tests.rig import credits, intro
 from tests.standin import Fault
 
@@ -30,10 +28,8 @@ async def test_each_type_is_judged_by_itself(rig, serve):
     await with_status(rig, unsure_intro, credits(1700, 1800), intro=Status.UNSURE)
     await rig.found(nothing)
     await with_status(rig, unsure_recap, credits(1700, 1800), recap=Status.UNSURE)
-    await with_status(rig, unlearnt, credits(1700, 1800), intro=Status.UNSURE)
-    record = rig.store.files.get(rig.key(unlearnt))
-    waiting = replace(record.scan.result.of(SegmentType.INTRO), learn_at=0.0)
-    rig.store_result(record.item, record.file, replace(record.scan.result, types=(waiting,)))
+    await rig.found(unlearnt, credits(1700, 1800))
+    awaiting_theme(rig, unlearnt)
 
     assert await listed(client) == {unsure_intro.id: ["intro"], no_credits.id: ["credits"]}
     assert "No credits</span>" in (await client.get(f"/items/den/{no_credits.id}")).text

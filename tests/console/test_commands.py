@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from sidecar.cli import main
 from tests.console.scenes import TOKEN
+from tests.standin import Fault
 
 
 @pytest.fixture
@@ -42,6 +43,13 @@ async def test_queue_and_status_print_tables_or_json(rig, serve, sidecar):
     assert "Har [2J bour" in status
     for name in ("queue", "status"):
         assert json.loads((await sidecar(name, "--json")).output) == (await client.get(f"/api/{name}")).json()
+
+
+async def test_status_tells_a_refused_key_from_an_outage(rig, serve, sidecar):
+    await serve(rig)
+    rig.faults.add(Fault.UNAUTHORIZED)
+    await rig.tick("poll")
+    assert "den     key refused" in (await sidecar("status")).output
 
 
 async def test_commands_find_a_generated_token_and_the_sub_path(rig, serve, sidecar):

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from tests.console.scenes import api, awaiting_theme
 from tests.rig import credits
 from tests.standin import Fault
 
@@ -25,7 +26,7 @@ async def test_failing_reads_are_told_until_one_works(rig, serve, videos):
         (first.id, True),
     ]
     assert await headline(client) == "Scans are failing"
-    assert "The last 2 attempts to scan failed" in page and "Nothing is waiting" not in page and ">Up<" not in page
+    assert "Scanning has failed for 2 files" in page and "Nothing is waiting" not in page and ">Up<" not in page
 
     await rig.tick("poll", after=60)
     await rig.work()
@@ -37,6 +38,33 @@ async def test_failing_reads_are_told_until_one_works(rig, serve, videos):
     await rig.tick("poll", after=900)
     await rig.work()
     assert await headline(client) == "Running"
+
+
+async def test_one_file_that_goes_on_failing_is_listed_and_raises_no_alarm(rig, serve):
+    missing, junk = rig.library.add_film("Missing"), rig.library.add_film("Junk", Path(__file__), runtime=100)
+    client = await serve(rig)
+    await rig.tick("reconcile")
+    for film in (missing, junk):
+        await rig.watch(film, film.name)
+        await rig.work()
+    await rig.tick("poll", after=120)
+    assert await rig.work() == 1
+    assert await headline(client) == "Running"
+    assert "Will retry" in (await client.get("/")).text
+
+
+async def test_the_queue_and_the_item_say_when_a_theme_is_being_learnt(rig, serve):
+    (episode,) = rig.add_series(1)
+    client = await serve(rig)
+    await rig.found(episode, credits(1700, 1800))
+    awaiting_theme(rig, episode)
+    await rig.watch(episode)
+
+    assert [entry["learning"] for entry in (await client.get("/api/queue")).json()["waiting"]] == [True]
+    assert "learning the theme" in (await client.get("/")).text
+    report = (await client.get(api(episode))).json()
+    assert report["file"]["why"].endswith("to learn its series' theme.")
+    assert report["types"][0]["status"] == "unsure" and "waits for the series' theme" in report["types"][0]["why"]
 
 
 async def test_a_fault_of_our_own_is_told(rig, serve):

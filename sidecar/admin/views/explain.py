@@ -115,7 +115,10 @@ class Case:
             return EDITS[self.edits[kind].action]
         if kind in self.off:
             return "It is turned off for this series."
+        planned = any(part.type is kind for part in self.plan.segments)
         if not (result := self.result.of(kind)) or not result.segments:
+            if planned:
+                return "An import gave these times."
             if self.result.unreadable or not result:
                 return sentence(self.result.unreadable) or "Not looked for yet."
             learn = self._daemon.catalog.needs(self.item, self.file).learn
@@ -125,7 +128,7 @@ class Case:
             return "Detected, but players get another provider's marker instead."
         if kind in self.publication.not_carried:
             return "Detected, but this server's plugin has no marker of this type."
-        if any(part.type is kind for part in self.plan.segments):
+        if planned:
             return "Detected by the last scan."
         cause = self.plan.by_choice.get(kind) or " ".join(self.plan.notes) or "It is too short, or overlaps an edit."
         return f"Detected, but left out. {cause}"
@@ -139,7 +142,7 @@ class Case:
         if self.result.unreadable:
             return concerns + ([] if self.edits else [Concern(None, sentence(self.result.unreadable))])
         unsettled = Browse(self._daemon.store).unsettled_types(self.file.key) if self.result.types else []
-        return concerns + [Concern(kind, f"No {kind} marker. {self.why(kind)}") for kind in unsettled]
+        return concerns + [Concern(kind, f"We have no {kind} marker. {self.why(kind)}") for kind in unsettled]
 
     def _left_to_others(self) -> list[SegmentType]:
         if self._served is not None:

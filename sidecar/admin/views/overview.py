@@ -22,8 +22,6 @@ MOST_VIEWERS = 50
 MOST_DISCARDS = 20
 MOST_RETRYING = 50
 SCANS_CHARTED = 50
-# Fewer failures than this are forgotten once nobody wants those files.
-FAILURES_REMEMBERED = 3
 
 
 @cache
@@ -123,10 +121,11 @@ def _retrying(daemon: Daemon) -> list[shapes.Retry]:
 
 def _read_problem(line: Pipeline) -> str:
     backoff = line.admission.backoff
-    if not backoff.failed_in_a_row or (backoff.failed_in_a_row < FAILURES_REMEMBERED and not _failed(line)):
+    # A single failure is forgotten once nobody wants that file.
+    if backoff.failed_in_a_row < (1 if _failed(line) else 2):
         return ""
-    attempts = "attempt" if backoff.failed_in_a_row == 1 else counted(backoff.failed_in_a_row, "attempt")
-    return f"The last {attempts} to scan failed. {sentence(next(reversed(backoff.causes.values()), ''))}"
+    files, latest = counted(backoff.failed_in_a_row, "file"), next(reversed(backoff.causes.values()), "")
+    return f"Scanning has failed for {files} since it last worked. {sentence(latest)}"
 
 
 def _viewer(daemon: Daemon, line: Pipeline, playback: Playback) -> shapes.Viewer:

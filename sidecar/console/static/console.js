@@ -2,6 +2,7 @@
 
 const POLL_MILLISECONDS = 2500;
 const TOAST_MILLISECONDS = 8000;
+const FOLLOW_UP_MILLISECONDS = 15000; // a change to a series reaches its episodes in the background
 const FRAMES_MOVED = 5; // of six, so that one frame stays in view
 const NOT_ANSWERING = "The sidecar is not answering, so this page shows what was last known.";
 
@@ -10,6 +11,7 @@ const all = (selector, within = document) => [...within.querySelectorAll(selecto
 const rendered = new Map(all("[data-live]").map((part) => [part.id, part.outerHTML]));
 let toastTimer;
 let newestRefresh = 0;
+let followUntil = 0;
 
 async function refresh() {
   const mine = ++newestRefresh;
@@ -53,7 +55,8 @@ function replace(old, part) {
 }
 
 async function poll() {
-  if (!document.hidden && document.querySelector("[data-poll]")) await refresh();
+  const awaited = document.querySelector("[data-poll], .stale") || Date.now() < followUntil;
+  if (awaited && !document.hidden) await refresh();
   setTimeout(poll, POLL_MILLISECONDS);
 }
 
@@ -107,6 +110,7 @@ async function report(answer, done = "") {
   const count = answer.requested?.length;
   const scans = count ? `Asked for ${count} scan${count > 1 ? "s" : ""}.` : "No episode needs a scan.";
   toast(answer.message ?? `${done} ${answer.requested ? scans : ""}`.trim(), answer.delivered);
+  if (answer.types) followUntil = Date.now() + FOLLOW_UP_MILLISECONDS;
   await refresh();
 }
 
