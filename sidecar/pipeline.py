@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 
 from sidecar.common import Common
 from sidecar.demand.admission import Admission
+from sidecar.demand.backfill import Backfill
 from sidecar.demand.backoff import ScanBackoff
 from sidecar.demand.disks import Disks
 from sidecar.demand.eligibility import Eligibility
@@ -62,6 +63,7 @@ class Pipeline:
         self.admission = Admission(link, common.catalog, common.queue, eligibility, ScanBackoff(clock), disks)
         self.pending = PendingDemand(common.queue, self.admission, common.activity, wake_workers)
         self.planner = Planner(common, self.admission, self.pending, tracearr, self._recheck)
+        self.backfill = Backfill(common, self.admission, self.pending)
 
         self.access = Access(link, common)
         self.publisher = Publisher(link, common, self.access.read_hash)
@@ -89,7 +91,7 @@ class Pipeline:
             "changes": (changes.tick, 30.0),
             "reconcile": (self._reconcile, DAY),
             "hygiene": (hygiene.tick, 6 * HOUR),
-            "backfill": (self.planner.backfill, 30.0),
+            "backfill": (self.backfill.tick, 30.0),
         }
         self.jobs = {"poll": Job("poll", name, self._poll, clock, settings.demand.poll_seconds)}
         self.jobs |= {

@@ -7,7 +7,7 @@ from sidecar.demand.backoff import ScanBackoff
 from sidecar.demand.disks import Disks
 from sidecar.demand.eligibility import Eligibility
 from sidecar.demand.priority import learning_priority
-from sidecar.model import Candidate, Item
+from sidecar.model import Candidate, Item, MediaFile
 from sidecar.queue import CandidateQueue
 from sidecar.runtime.activity import Cause, Refusal
 from sidecar.servers.link import Link
@@ -33,6 +33,13 @@ class Admission:
 
     def only_learning(self, candidate: Candidate) -> bool:
         return not candidate.afresh and self.catalog.needs(candidate.item, candidate.file).learn is not None
+
+    def has_work(self, item: Item, file: MediaFile) -> bool:
+        """Whether it needs something, and may be read today or on another day."""
+        if not self.catalog.needs(item, file):
+            return False
+        refusal = self.eligibility.refusal(item, file)
+        return not refusal or refusal.cause is Cause.OVER_BUDGET
 
     def refusal(self, candidate: Candidate) -> Refusal | None:
         if not (candidate.afresh or self.catalog.needs(candidate.item, candidate.file)):

@@ -1,32 +1,113 @@
-"""A slow walk through the library, a page at a time, for those who ask for it."""
+"""Scans a library's starts, or all of it, for those who ask. It keeps its place across restarts."""
 
-from sidecar.model import Item
-from sidecar.runtime.clock import DAY, Clock
-from sidecar.servers.isolation import ask_each, ask_together
-from sidecar.servers.server import MediaServer
+from dataclasses import dataclass, replace
 
-PAGE = 50
+from sidecar.common import Common
+from sidecar.demand.admission import Admission
+from sidecar.demand.backoff import SERVER_RESTS
+from sidecar.demand.pending import MOST_BACKLOG, PendingDemand
+from sidecar.demand.priority import candidates, newest_first
+from sidecar.demand.walk import Walk
+from sidecar.model import Candidate, ItemKind, Reason
+from sidecar.runtime.activity import Cause
+from sidecar.runtime.clock import DAY
+from sidecar.runtime.jobs import Counters
+
+STEPS_A_TICK = 50
+# Such a file stays in the backlog, and the walk goes on without it.
+STUCK = (Cause.OVER_BUDGET, Cause.BACKING_OFF)
+
+
+@dataclass(frozen=True)
+class Progress:
+    mode: str
+    done: int  # films and series, or videos
+    total: int  # 0 before the first listing
+    bytes_left: int | None  # an estimate; None until backfill has read something to go by
+    complete: bool
 
 
 class Backfill:
-    def __init__(self, mode: str, clock: Clock) -> None:
-        self.mode, self._clock = mode, clock
-        self._start = 0
-        self._rest_until = 0.0
+    def __init__(self, common: Common, admission: Admission, pending: PendingDemand) -> None:
+        self._mode, self._store, self._catalog = common.settings.demand.backfill, common.store, common.catalog
+        self._admission, self._link, self._disks, self._pending = admission, admission.link, admission.disks, pending
+        self._walk = Walk(self._link.name, common)
+        # It is ahead of the stored place by the files that are still in the backlog.
+        self._place = self._store.backfill.get(self._link.name, self._mode)
+        self._costs = self._measure_costs()
 
-    @property
-    def due(self) -> bool:
-        return self.mode != "off" and self._clock.monotonic() >= self._rest_until
+    def progress(self) -> Progress | None:
+        """None while backfill is off."""
+        if self._mode == "off":
+            return None
+        place, waiting = self._place, {entry.item.id: entry.item for entry in self._entries()}
+        # Later walks only look for the few files that the first has missed.
+        walked = place.finished_at is not None
+        videos = 0 if walked else max(0, place.videos - place.videos_passed)
+        series = 0 if walked else max(0, place.series - place.series_passed)
+        left = {ItemKind.MOVIE: 0, ItemKind.EPISODE: series}
+        left[ItemKind.EPISODE if self._mode == "all" else ItemKind.MOVIE] += videos
+        for item in waiting.values():
+            left[item.kind] += 1
+        total, count = place.videos + place.series, sum(left.values())
+        complete = walked and not count
+        bytes_left = 0 if complete else self._estimate(left)
+        return Progress(self._mode, max(0, total - count), total, bytes_left, complete)
 
-    async def next_page(self, server: MediaServer) -> list[Item]:
-        """After the last page it rests for a day and begins again, which costs no media reads."""
-        if self.mode == "pilots":
-            ids = await server.series_ids(self._start, PAGE)
-            items = [item for item in (await ask_each(server.first_episode, ids)).replies if item]
-        else:
-            ids = await server.video_ids(self._start, PAGE)
-            items = [item for batch in (await ask_together(server.items, ids)).replies for item in batch]
-        self._start += len(ids)
-        if len(ids) < PAGE:
-            self._start, self._rest_until = 0, self._clock.monotonic() + DAY
-        return items
+    async def tick(self, now: float) -> Counters:
+        """Adds the next few files once the last are done, and only while the disks are awake anyway."""
+        if self._mode == "off":
+            return {}
+        entries = self._entries()
+        if entries:
+            self._costs = self._measure_costs()
+        if any(map(self._holds_the_walk, entries)):
+            return {}
+        self._store.backfill.put(self._link.name, self._place)
+        # A whole library would keep the disks awake for days, so it gets only the first minutes of a start-up.
+        starting = self._disks.just_started if self._mode == "all" else self._disks.starting_up
+        awake = self._disks.may_speculate or (starting and not self._disks.transcoding)
+        if not awake or self._is_resting(now) or self._pending.backlog_size > MOST_BACKLOG / 2:
+            return {}
+        listed, due = await self._walk_on(now)
+        if starting:
+            self._disks.extend_start_up(candidate.key for candidate in due)
+        self._pending.request(due)
+        return {"listed": listed}
+
+    async def _walk_on(self, now: float) -> tuple[int, list[Candidate]]:
+        """As far as the first files that need a scan. Returns how many entries it passed, and those files."""
+        listed, due = 0, list[Candidate]()
+        for _ in range(STEPS_A_TICK):
+            step = await self._walk.step(self._link.server, self._place)
+            listed += step.passed
+            wanted = candidates(newest_first(step.items, Reason.BACKFILL), now).values()
+            due = [entry for entry in wanted if self._admission.has_work(entry.item, entry.file)]
+            before = replace(self._place, videos=step.place.videos, series=step.place.series)
+            over = replace(step.place, videos_passed=0, series_passed=0, finished_at=now)
+            self._place = over if step.last else step.place
+            if due or step.last:
+                break
+        self._store.backfill.put(self._link.name, before if due else self._place)
+        return listed, due
+
+    def _entries(self) -> list[Candidate]:
+        backlog = self._pending.backlog()
+        return [one for one in backlog if one.reason is Reason.BACKFILL and self._catalog.needs(one.item, one.file)]
+
+    def _holds_the_walk(self, entry: Candidate) -> bool:
+        refusal = self._admission.refusal(entry)
+        return not refusal or refusal.cause not in STUCK or refusal is SERVER_RESTS
+
+    def _is_resting(self, now: float) -> bool:
+        """After a day it walks again, for what has been added or has changed. That reads nothing that is done."""
+        return self._place.finished_at is not None and 0 <= now - self._place.finished_at < DAY
+
+    def _measure_costs(self) -> dict[ItemKind, float]:
+        return {} if self._mode == "off" else self._store.scans.mean_bytes(self._link.name, Reason.BACKFILL)
+
+    def _estimate(self, left: dict[ItemKind, int]) -> int | None:
+        """A kind that has not been read yet is taken to cost as the other does."""
+        if not self._costs:
+            return None
+        return round(sum(count * self._costs.get(kind, max(self._costs.values())) for kind, count in left.items()))

@@ -19,11 +19,19 @@ class Disks:
         self._awake_until: BoundedMap[FileKey, float] = BoundedMap(10_000)
         self._all_asleep_at = 0.0
         self._start_up_files: set[FileKey] = set()
-        self._start_up_ends = 0.0
+        self._first_minutes_end = self._start_up_ends = 0.0
 
     @property
     def may_speculate(self) -> bool:
         return (self.watching or self._always_awake) and not self.transcoding
+
+    @property
+    def just_started(self) -> bool:
+        return self._clock.monotonic() < self._first_minutes_end
+
+    @property
+    def starting_up(self) -> bool:
+        return self._clock.monotonic() < self._start_up_ends
 
     @property
     def refuse_all_speculation(self) -> bool:
@@ -46,16 +54,20 @@ class Disks:
         """These stay due while scans of them keep finishing. A large household's lists take hours to get through."""
         self._start_up_files = set(keys)
         self._prolong_start_up()
+        self._first_minutes_end = self._start_up_ends
+
+    def extend_start_up(self, keys: Iterable[FileKey]) -> None:
+        self._start_up_files.update(keys)
 
     def was_read(self, key: FileKey) -> None:
         """What the file still needs may follow while its disk spins."""
         self.wake(key)
-        if key in self._start_up_files and self._clock.monotonic() < self._start_up_ends:
+        if key in self._start_up_files and self.starting_up:
             self._prolong_start_up()
 
     def _prolong_start_up(self) -> None:
         self._start_up_ends = self._all_asleep_at = self._clock.monotonic() + AWAKE_SECONDS
 
     def _is_awake(self, key: FileKey) -> bool:
-        now = self._clock.monotonic()
-        return now < self._awake_until.get(key, 0.0) or (now < self._start_up_ends and key in self._start_up_files)
+        woken = self._clock.monotonic() < self._awake_until.get(key, 0.0)
+        return woken or (self.starting_up and key in self._start_up_files)

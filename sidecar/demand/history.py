@@ -1,87 +1,112 @@
-"""Demand from what people watched before: resume, next up, recent plays, favourites and Tracearr."""
+"""Demand from what people watched before. Lists cost a server dearly, so each is read only when it may have changed."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 
+from sidecar.demand.lists import Lists, read_play, read_user
 from sidecar.demand.priority import Want
-from sidecar.model import Item, Reason, User
+from sidecar.model import Item, User
+from sidecar.runtime.clock import DAY
 from sidecar.servers.isolation import ask_each, ask_together
 from sidecar.servers.server import MediaServer
 from sidecar.servers.tracearr import Play, Tracearr
 
-LIST_LENGTH = 10  # of each user's resume, next-up and favourites lists: about one row of the home screen
-PLAYS_READ = 50
-EXTRA_SERIES = 3  # rewatches, and favourites not yet begun, per user; each costs a request
+# Jellyfin moves a user's date of last activity at most once a minute, so more can follow the date that it shows.
+QUIET_AFTER = 120.0
+# Lists also change with nobody at a player, as when a tool marks episodes played. Such are read again in the end.
+KEPT_FOR = DAY
 
 
 @dataclass
+class Reading:
+    lists: Lists
+    read_at: float
+    active_at: float  # the user's last activity, or the time of the play, as it was then
+    outdated: bool = False
+
+
 class History:
-    wants: list[Want] = field(default_factory=list)
-    followed: set[str] = field(default_factory=set)  # series whose new episodes someone will want
+    def __init__(self, tracearr: Tracearr | None, counts: Callable[[User], bool], refresh_seconds: float) -> None:
+        self._tracearr, self._counts, self._refresh_seconds = tracearr, counts, refresh_seconds
+        self._readings: dict[str, Reading] = {}  # by user id, or by a play's user and title
+        self._items: dict[str, Item] = {}  # all that the readings want
+        self._changed: set[str] = set()  # the ids of users, items and series, since the last refresh
 
+    def followed(self) -> set[str]:
+        return {series for reading in self._readings.values() for series in reading.lists.followed}
 
-async def read_history(
-    server: MediaServer, tracearr: Tracearr | None, counts: Callable[[User], bool], since: float
-) -> History:
-    """A few requests for each recently active user, whatever the library's size."""
-    history = History()
-    users = [user for user in await server.users() if user.active_at >= since and counts(user)]
-    (await ask_each(lambda user: _read_user(server, user, since, history), users)).raise_if_all_failed()
-    if tracearr:
-        plays = [play for play in await tracearr.history(since) if counts(play.user)]
-        await _follow_plays(server, plays, bool(tracearr.server_id), history)
-    return history
+    def wanted_by(self, user_id: str) -> list[Item]:
+        reading = self._readings.get(user_id)
+        return [want.item for want in reading.lists.wants] if reading else []
 
+    def outdate(self, ids: Iterable[str]) -> None:
+        """The next refresh reads these users' lists, and any list with one of these items or series."""
+        self._changed.update(ids)
 
-async def _read_user(server: MediaServer, user: User, since: float, history: History) -> None:
-    latest: dict[str, Item] = {}
-    for episode in await server.recently_played(user, PLAYS_READ):
-        latest.setdefault(episode.series_id, episode)
-    lists = {
-        Reason.RESUME: await server.resume(user, LIST_LENGTH),
-        Reason.NEXT_UP: await server.next_up(user, LIST_LENGTH),
-    }
-    # Emby's resume list also holds the next episodes.
-    next_ids = {item.id for item in lists[Reason.NEXT_UP] if not item.played_at}
-    lists[Reason.RESUME] = [item for item in lists[Reason.RESUME] if item.id not in next_ids]
-    for reason, items in lists.items():
-        for item in items:
-            viewed_at = max(item.played_at, latest.get(item.series_id, item).played_at)
-            history.wants.append(Want(item, reason, user.id, viewed_at))
-    listed = {item.series_id for items in lists.values() for item in items}
+    def update(self, item: Item) -> None:
+        if item.id in self._items and set(item.files) != set(self._items[item.id].files):
+            self.outdate([item.id])
 
-    # Next up leaves out a series that is being watched for a second time.
-    unlisted = [episode for series, episode in latest.items() if series not in listed and episode.played_at >= since]
+    async def read(self, server: MediaServer, since: float, now: float) -> list[Want]:
+        users = {user.id: user for user in await server.users() if user.active_at >= since and self._counts(user)}
+        plays = await self._latest_plays(server, since)
+        activity = {key: user.active_at for key, user in users.items()} | {key: play.at for key, play in plays.items()}
+        self._readings = {key: reading for key, reading in self._readings.items() if key in activity}
+        await self._mark_outdated(server)
+        due = self._due(activity, now)
 
-    async def follow_rewatch(episode: Item) -> None:
-        following = await server.following(episode, 1)
-        history.wants += [Want(item, Reason.HISTORY, user.id, episode.played_at) for item in following]
+        async def read_lists(user: User) -> None:
+            self._readings[user.id] = Reading(await read_user(server, user, since), now, user.active_at)
 
-    async def add_favourite(series_id: str) -> None:
-        upcoming = await server.next_up(user, 1, series_id)
-        favourites.extend(upcoming or filter(None, [await server.first_episode(series_id)]))
+        answers = await ask_each(read_lists, [user for key, user in users.items() if key in due])
+        if not self._readings:
+            answers.raise_if_all_failed()
+        await self._read_plays(server, {key: play for key, play in plays.items() if key in due}, now)
+        wants = [want for reading in self._readings.values() for want in reading.lists.wants]
+        self._items = {want.item.id: want.item for want in wants}
+        return wants
 
-    await ask_each(follow_rewatch, unlisted[:EXTRA_SERIES])
-    favourites, favourite_series = await server.favourites(user, LIST_LENGTH)
-    not_begun = [series for series in favourite_series if series not in listed and series not in latest]
-    await ask_each(add_favourite, not_begun[:EXTRA_SERIES])
-    history.wants += [Want(item, Reason.FAVOURITE, user.id) for item in favourites]
-    history.followed |= (listed | latest.keys() | set(favourite_series)) - {""}
+    async def _mark_outdated(self, server: MediaServer) -> None:
+        """One cheap request for each hundred items shows those that have been saved or removed."""
+        answers = await ask_together(server.change_tags, list(self._items.values()))
+        tags = {item_id: tag for reply in answers.replies for item_id, tag in reply.items()}
+        changed, self._changed = self._changed, set()
+        for key, reading in self._readings.items():
+            items = [want.item for want in reading.lists.wants]
+            reading.outdated |= (
+                key in changed
+                or not changed.isdisjoint(reading.lists.followed)
+                or any(item.id in changed or tags.get(item.id) != item.change_tag for item in items)
+            )
 
+    def _due(self, activity: Mapping[str, float], now: float) -> set[str]:
+        quiet = {
+            key: reading.read_at
+            for key, reading in self._readings.items()
+            if not reading.outdated and reading.active_at == activity[key] <= reading.read_at - QUIET_AFTER
+        }
+        # A few at a time, since all that were read at start-up grow old together.
+        old = sorted((key for key, read_at in quiet.items() if abs(now - read_at) >= KEPT_FOR), key=quiet.__getitem__)
+        return (activity.keys() - quiet.keys()) | set(old[: math.ceil(len(quiet) * self._refresh_seconds / KEPT_FOR)])
 
-async def _follow_plays(server: MediaServer, plays: list[Play], ids_are_ours: bool, history: History) -> None:
-    latest: dict[tuple[str, str], Play] = {}
-    for play in plays:
-        if play.server_kind.casefold() == server.kind.casefold():
-            latest.setdefault((play.user.id, play.name), play)
-    listed = await ask_together(server.look_up, list({play.item_id for play in latest.values()}))
-    items = {item_id: item for batch in listed.replies for item_id, item in batch.items()}
+    async def _latest_plays(self, server: MediaServer, since: float) -> dict[str, Play]:
+        latest: dict[str, Play] = {}
+        for play in await self._tracearr.history(since) if self._tracearr else ():
+            if self._counts(play.user) and play.server_kind.casefold() == server.kind.casefold():
+                latest.setdefault(f"{play.user.id}/{play.name}", play)
+        return latest
 
-    async def follow(play: Play) -> None:
-        if (item := items.get(play.item_id)) and (ids_are_ours or play.describes(item)):
-            history.followed |= {item.series_id} - {""}
-            upcoming = await server.following(item, 1) if play.finished else [item]
-            # Tracearr has its own user ids, so a viewer here may be one already counted: count none.
-            history.wants += [Want(episode, Reason.HISTORY, viewed_at=play.at) for episode in upcoming]
+    async def _read_plays(self, server: MediaServer, plays: Mapping[str, Play], now: float) -> None:
+        ids_are_ours = bool(self._tracearr and self._tracearr.server_id)
+        listed = await ask_together(server.look_up, list({play.item_id for play in plays.values()}))
+        items = {item_id: item for batch in listed.replies for item_id, item in batch.items()}
+        failed = {item_id for item_id, _ in listed.failures}
 
-    await ask_each(follow, list(latest.values()))
+        async def follow(key: str) -> None:
+            play, lists = plays[key], Lists()
+            if (item := items.get(play.item_id)) and (ids_are_ours or play.describes(item)):
+                lists = await read_play(server, play, item)
+            self._readings[key] = Reading(lists, now, play.at)
+
+        await ask_each(follow, [key for key, play in plays.items() if play.item_id not in failed])

@@ -1,13 +1,14 @@
-"""Demand from what is playing: the item itself and the episodes after it."""
+"""Demand from what is playing: the item itself, and what its series, its player's queue or its collection has next."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import structlog
 
 from sidecar.demand.playbacks import Playback
 from sidecar.demand.priority import Want
-from sidecar.model import Item, MediaFile, Reason
+from sidecar.model import Item, ItemKind, MediaFile, Reason
 from sidecar.servers.errors import ServerError, Unavailable
 from sidecar.servers.isolation import ask_each, ask_together
 from sidecar.servers.server import MediaServer
@@ -15,98 +16,125 @@ from sidecar.servers.server import MediaServer
 log = structlog.get_logger()
 
 
+class RunKey(NamedTuple):
+    item_id: str
+    queue: tuple[str, ...]  # as far as the lookahead goes
+
+
 @dataclass(frozen=True)
 class Run:
     """A playing item with its files, which sessions leave out, and what follows it."""
 
-    item: Item | None  # None if the library does not have it
-    following: tuple[Item, ...]
+    item: Item | None = None  # None if the library does not have it
+    following: tuple[Item, ...] = ()
+    reason: Reason = Reason.NEXT_EPISODE  # for the first of those
     problem: str = ""  # why the last look-up failed
+
+
+NOT_LOOKED_UP = Run()
 
 
 class LiveDemand:
     def __init__(self, lookahead: int) -> None:
         self._lookahead = lookahead
-        self.runs: dict[str, Run] = {}  # by item id; only for what is playing now
-        self._outdated: set[str] = set()
+        self._runs: dict[RunKey, Run] = {}  # only for what is playing now
+        self._outdated: set[RunKey] = set()
 
     def outdate(self, series_id: str | None = None) -> None:
         """Have one series, or everything, looked up again at the next poll."""
         self._outdated |= {
-            item_id for item_id, run in self.runs.items() if series_id in (None, run.item and run.item.series_id)
+            key for key, run in self._runs.items() if series_id in (None, run.item and run.item.series_id)
         }
 
     def update(self, item: Item) -> None:
         """Takes the server's newer description of an item, without another request."""
-        for item_id, run in self.runs.items():
-            following = tuple(item if episode.id == item.id else episode for episode in run.following)
-            self.runs[item_id] = Run(
-                item if (run.item.id if run.item else item_id) == item.id else run.item, following, run.problem
-            )
+        for key, run in self._runs.items():
+            if any(later.id == item.id for later in run.following):
+                run = replace(run, following=tuple(item if later.id == item.id else later for later in run.following))
+            self._runs[key] = replace(run, item=item) if (run.item.id if run.item else key.item_id) == item.id else run
 
     async def look_up(self, server: MediaServer, playbacks: Sequence[Playback]) -> list[Item]:
-        """Asks once per item, however many watch it and however long. Returns what was fetched."""
-        playing = {playback.session.item.id: playback.session.item for playback in playbacks}
-        self.runs = {item_id: run for item_id, run in self.runs.items() if item_id in playing}
-        self._outdated &= self.runs.keys()
-        due = [item for item_id, item in playing.items() if item_id not in self.runs or item_id in self._outdated]
+        """Asks once for each item and queue, however many watch it and however long. Returns what was fetched."""
+        playing = {self._key(playback): playback.session.item for playback in playbacks}
+        self._runs = {key: run for key, run in self._runs.items() if key in playing}
+        self._outdated &= self._runs.keys()
+        unfinished = {key: item for key, item in playing.items() if key not in self._runs or key in self._outdated}
         found: dict[str, Item] = {}
         fetched: list[Item] = []
-        unfinished = {item.id: item for item in due}
 
-        async def follow(item: Item) -> None:
-            listed = found.get(item.id, item)  # it has another id if the session names a second version
-            following = await server.following(listed, self._lookahead) if listed.series_id and self._lookahead else []
-            self.runs[item.id] = Run(found.get(item.id), tuple(following))
-            self._outdated.discard(item.id)
+        async def follow(key: RunKey) -> None:
+            listed = found.get(key.item_id, playing[key])  # it has another id if the session names a second version
+            following, reason = await self._following(server, listed, key.queue)
+            self._runs[key] = Run(found.get(key.item_id), tuple(following), reason)
+            self._outdated.discard(key)
             fetched.extend(following)
-            del unfinished[item.id]
+            del unfinished[key]
 
         try:
-            listed = await ask_together(server.look_up, list(unfinished))
+            listed = await ask_together(server.look_up, list(dict.fromkeys(key.item_id for key in unfinished)))
             found |= {item_id: item for batch in listed.replies for item_id, item in batch.items()}
-            causes = dict(listed.failures)
-            followed = await ask_each(follow, [item for item in due if item.id not in causes])
-            causes |= {item.id: error for item, error in followed.failures}
+            unlisted = dict(listed.failures)
+            causes = {key: unlisted[key.item_id] for key in unfinished if key.item_id in unlisted}
+            causes |= (await ask_each(follow, [key for key in unfinished if key not in causes])).failures
         except ServerError as error:
             if isinstance(error, Unavailable) and error.retry_after:
                 raise
             # Sessions have just been answered, so the server is up.
             causes = dict.fromkeys(unfinished, error)
-        for item_id, item in unfinished.items():
-            self._failed(item, found.get(item_id), str(causes[item_id]))
+        for key, item in unfinished.items():
+            self._failed(key, item, found.get(key.item_id), str(causes[key]))
         for playback in playbacks:
-            playback.next_id = next((item.id for item in self.following(playback)), "")
+            playback.next_ids = {*playback.session.queue[:1], *(item.id for item in self.following(playback)[:1])}
         return [*found.values(), *fetched]
 
     def following(self, playback: Playback) -> tuple[Item, ...]:
-        run = self.runs.get(playback.session.item.id)
-        return run.following if run else ()
+        return self._run(playback).following
 
     def problem(self, playback: Playback) -> str:
         """Why it is not known what follows; empty if the last look-up worked."""
-        run = self.runs.get(playback.session.item.id)
-        return run.problem if run else ""
+        return self._run(playback).problem
 
     def file(self, playback: Playback) -> MediaFile | None:
-        run = self.runs.get(playback.session.item.id)
-        return run.item.file(playback.session.source_id) if run and run.item else None
+        item = self._run(playback).item
+        return item.file(playback.session.source_id) if item else None
 
     def wants(self, playbacks: Sequence[Playback]) -> Iterator[Want]:
         for playback in playbacks:
-            session = playback.session
+            session, run = playback.session, self._run(playback)
             viewer = session.user.id or session.id
-            if (run := self.runs.get(session.item.id)) and run.item:
+            if run.item:
                 yield Want(run.item, Reason.PLAYING, viewer, playback.viewed_at, source_id=session.source_id)
-            for distance, item in enumerate(self.following(playback)):
-                yield Want(
-                    item, Reason.LOOKAHEAD if distance else Reason.NEXT_EPISODE, viewer, playback.viewed_at, distance
-                )
+            for distance, item in enumerate(run.following):
+                yield Want(item, Reason.LOOKAHEAD if distance else run.reason, viewer, playback.viewed_at, distance)
 
-    def _failed(self, item: Item, listed: Item | None, cause: str) -> None:
+    async def _following(self, server: MediaServer, item: Item, queue: Sequence[str]) -> tuple[list[Item], Reason]:
+        if not self._lookahead:
+            return [], Reason.NEXT_EPISODE
+        episodes = await server.following(item, self._lookahead) if item.series_id else []
+        # Most queues only repeat the series, which also goes on where they end.
+        if not _begins_with(episodes, queue):
+            found = await server.look_up(queue)
+            queued = [found[item_id] for item_id in queue if item_id in found]
+            if not _begins_with(episodes, [later.id for later in queued]):
+                return queued, Reason.NEXT_EPISODE if episodes and episodes[0].id == queued[0].id else Reason.PLAY_QUEUE
+        if item.kind is ItemKind.EPISODE:
+            return episodes, Reason.NEXT_EPISODE
+        return await server.next_in_collection(item, 1), Reason.COLLECTION
+
+    def _key(self, playback: Playback) -> RunKey:
+        return RunKey(playback.session.item.id, playback.session.queue[: self._lookahead])
+
+    def _run(self, playback: Playback) -> Run:
+        return self._runs.get(self._key(playback), NOT_LOOKED_UP)
+
+    def _failed(self, key: RunKey, item: Item, listed: Item | None, cause: str) -> None:
         """What was known stands, and the next poll asks again."""
-        if item.id not in self.runs:
+        if key not in self._runs:
             log.warning("episodes_unlisted", server=item.server, title=item.title, cause=cause)
-        known = self.runs.get(item.id, Run(None, ()))
-        self.runs[item.id] = Run(listed or known.item, known.following, cause)
-        self._outdated.add(item.id)
+        known = self._runs.get(key, NOT_LOOKED_UP)
+        self._runs[key] = replace(known, item=listed or known.item, problem=cause)
+        self._outdated.add(key)
+
+
+def _begins_with(episodes: Sequence[Item], ids: Sequence[str]) -> bool:
+    return [episode.id for episode in episodes[: len(ids)]] == list(ids)

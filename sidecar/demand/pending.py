@@ -64,6 +64,12 @@ class PendingDemand:
         finally:
             self.offer()
 
+    def withdraw(self, requests: Iterable[Candidate]) -> None:
+        """Takes these out of the backlog, and out of the queue unless other demand has raised them."""
+        reasons = {request.key: request.reason for request in requests}
+        self._backlog = {key: entry for key, entry in self._backlog.items() if key not in reasons}
+        self._queue.drop(lambda entry: reasons.get(entry.key) is entry.reason)
+
     def refresh(self, speculative: Iterable[Candidate]) -> None:
         self._speculative = {candidate.key: candidate for candidate in nsmallest(MOST_SPECULATIVE, speculative, rank)}
         fresh = list(self._admitted(self._speculative.values()))

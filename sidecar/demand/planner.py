@@ -1,21 +1,21 @@
 """Turns one server's sessions, history and library changes into pending demand."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+import asyncio
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import structlog
 
 from sidecar.common import Common
 from sidecar.demand.admission import Admission
-from sidecar.demand.backfill import Backfill
-from sidecar.demand.disks import AWAKE_SECONDS
-from sidecar.demand.history import read_history
+from sidecar.demand.arrivals import Arrivals
+from sidecar.demand.history import History
 from sidecar.demand.live import LiveDemand
 from sidecar.demand.pending import MOST_BACKLOG, PendingDemand
 from sidecar.demand.playbacks import Playback, Playbacks
-from sidecar.demand.priority import Want, candidates, priority
+from sidecar.demand.priority import candidates, priority
 from sidecar.demand.readiness import Readiness, ReadinessCheck
+from sidecar.demand.rechecks import Rechecks
 from sidecar.demand.stops import Stops
 from sidecar.model import Candidate, FileKey, Item, MediaFile, Reason, Session, Signature
 from sidecar.runtime.activity import Cause, Refusal
@@ -24,8 +24,8 @@ from sidecar.runtime.jobs import Counters
 from sidecar.servers.isolation import ask_each
 from sidecar.servers.tracearr import Tracearr
 
-NEW_FOR = 2 * DAY  # a saved item that was added before this has only had its metadata changed
 HEAD_LOGGED = 5
+LOOKED_UP_AT_ONCE = 100  # in the store, before other tasks get a turn
 
 log = structlog.get_logger()
 
@@ -40,17 +40,19 @@ class Planner:
         recheck: Callable[[Item], None],
     ) -> None:
         settings, clock = common.settings.demand, common.clock
-        self._settings, self._clock, self._rules, self._activity = settings, clock, common.rules, common.activity
-        self._store, self._catalog, self._queue = common.store, common.catalog, common.queue
+        self._settings, self._rules, self._activity = settings, common.rules, common.activity
+        self._catalog, self._queue, self._pending = common.catalog, common.queue, pending
         self._admission, self._link, self._disks = admission, admission.link, admission.disks
-        self._pending, self._tracearr, self._recheck = pending, tracearr, recheck
         self._readiness = ReadinessCheck(self._link, common)
         self.playbacks = Playbacks(clock, settings.settle_seconds, self._readiness.at_start)
         self.live = LiveDemand(settings.lookahead)
         self.stops = Stops()
-        self._backfill = Backfill(settings.backfill, clock)
+        self._history = History(tracearr, common.rules.counts, settings.refresh_seconds)
+        self._rechecks = Rechecks(clock, settings.refresh_seconds, recheck)
+        self._arrivals = Arrivals(common, admission, pending, lambda series_id: series_id in self._followed)
         self._followed: set[str] = set()
-        self._first_refresh: float | None = None
+        self._last_activity: Mapping[str, float] = {}  # by user id, as of the last poll
+        self._refreshed = False
 
     def settling(self) -> list[Candidate]:
         """What each unsettled playback would ask for."""
@@ -66,94 +68,81 @@ class Planner:
             self.stops.note(playback.session)
         self._disks.watching = any(not playback.session.paused for playback in self.playbacks.settled())
         self._disks.transcoding = any(session.transcoding and not session.paused for session in sessions)
+        self._keep_sequels(changes.finished, now)
 
         settled = self._counted(self.playbacks.settled())
         fetched = await self.live.look_up(self._link.server, settled)
         # Before the rechecks, which would put back a marker that the player has already gone without.
         await ask_each(self._count_playback, self._counted(changes.settled))
-        for item in fetched:
-            self._recheck(item)
+        self._rechecks.now(fetched)
+        self._note_activity(self._link.server.last_activity, {session.user.id for session in sessions})
         wanted = candidates(self.live.wants(settled), now)
         self._pending.set_live(wanted.values())
         return {"sessions": len(sessions), "wanted": len(wanted)}
 
     async def refresh(self, now: float) -> Counters:
-        since = now - self._settings.recent_days * DAY
-        history = await read_history(self._link.server, self._tracearr, self._rules.counts, since)
-        self._followed = history.followed | {
-            playback.session.item.series_id for playback in self.playbacks.settled()
-        } - {""}
-        wanted = candidates(history.wants, now)
-        if self._first_refresh is None:
-            self._first_refresh = self._clock.monotonic()
+        wants = await self._history.read(self._link.server, now - self._settings.recent_days * DAY, now)
+        playing = {playback.session.item.series_id for playback in self.playbacks.settled()}
+        self._followed = (self._history.followed() | playing) - {""}
+        wanted = candidates(wants, now)
+        # The catalog remembers its answers, so the one step that swaps the set then waits for no look-ups.
+        for count, candidate in enumerate(wanted.values(), 1):
+            self._catalog.needs(candidate.item, candidate.file)
+            if not count % LOOKED_UP_AT_ONCE:
+                await asyncio.sleep(0)
+        if not self._refreshed:
+            self._refreshed = True
             self._disks.start_up(wanted)
         self.live.outdate()
         self._pending.refresh(wanted.values())
-        for candidate in self._pending.speculative():
-            self._recheck(candidate.item)
+        self._rechecks.in_turn(candidate.item for candidate in self._pending.speculative())
         waiting = self._queue.waiting()
         counters = {"wanted": len(wanted), "waiting": len(waiting), "in_flight": len(self._queue.in_flight())}
         head = [f"{entry.item.title} ({entry.reason}, {entry.priority})" for entry in waiting[:HEAD_LOGGED]]
         log.info("queue_refreshed", server=self._link.name, **counters, head=head)
+        await self._arrivals.catch_up()
         return counters
-
-    async def backfill(self, now: float) -> Counters:
-        """Adds a page when the last is done, and only while the disks are awake anyway."""
-        starting = self._first_refresh is not None and self._clock.monotonic() < self._first_refresh + AWAKE_SECONDS
-        backlog = self._pending.backlog()
-        if (
-            not (self._backfill.due and (starting or self._disks.may_speculate))
-            or len(backlog) > MOST_BACKLOG / 2
-            or any(entry.reason is Reason.BACKFILL and not self._admission.refusal(entry) for entry in backlog)
-        ):
-            return {}
-        items = await self._backfill.next_page(self._link.server)
-        self._add([Want(item, Reason.BACKFILL) for item in items], now, awake=starting)
-        return {"listed": len(items)}
 
     def update(self, item: Item) -> None:
         """Takes the server's newer description of an item, or each poll would want the old file again."""
         self._pending.update(item)
         self.live.update(item)
+        self._history.update(item)
 
-    def notice(self, items: Sequence[Item]) -> None:
-        """Takes items that the server has just saved: new, replaced, moved or merely retitled."""
-        now, wants = self._clock.now(), []
-        taken: Counter[str] = Counter()
-        for item in sorted(items, key=lambda item: (item.season or 0, item.episode or 0)):
+    async def notice(self, items: Sequence[Item]) -> None:
+        """Takes items that the server has just saved."""
+        for item in items:
             for file in item.files:
                 if (wanted := self._pending.strongest(file.key)) and wanted.file.signature != file.signature:
                     self._disks.wake(file.key)
                     self._admission.backoff.clear(file.key)
             self.update(item)
-            if self._unscanned_but_known(item):
-                wants.append(Want(item, Reason.MOVED))
-            if now - item.added_at < NEW_FOR and item.series_id:
-                self.live.outdate(item.series_id)
-                taken[item.series_id] += 1
-                # When a whole season arrives, viewing will reach the rest.
-                early = taken[item.series_id] <= max(1, self._settings.lookahead)
-                if early and (item.series_id in self._followed or self._store.scans.was_watched(item)):
-                    wants.append(Want(item, Reason.NEW_EPISODE))
-        self._add(wants, now, awake=True)
+        # An episode that is not stored may be new, whatever its date says, and so change what comes next.
+        for series_id in {item.series_id for item in items if not any(map(self._catalog.record, item.files))} - {""}:
+            self.live.outdate(series_id)
+            self._history.outdate({series_id} & self._followed)
+        await self._arrivals.notice(items)
 
-    def _add(self, wants: Iterable[Want], now: float, awake: bool) -> None:
-        room = max(0, MOST_BACKLOG - self._pending.backlog_size)
-        added = list(candidates(wants, now).values())[:room]
-        for candidate in added if awake else ():
-            self._disks.wake(candidate.key)
-        self._pending.request(added)
+    def _note_activity(self, last_activity: Mapping[str, float], playing: set[str]) -> None:
+        """Someone who has just opened a player is about to press play, so their markers are checked now."""
+        active = {user_id for user_id, at in last_activity.items() if at != self._last_activity.get(user_id)}
+        self._last_activity = last_activity
+        self._history.outdate(active | playing)
+        self._rechecks.unless_recent(item for user_id in active - playing for item in self._history.wanted_by(user_id))
 
-    def _unscanned_but_known(self, item: Item) -> bool:
-        return any(self._catalog.possible_matches(item, file) for file in item.files)
-
-    def _counted(self, playbacks: Iterable[Playback]) -> list[Playback]:
-        return [playback for playback in playbacks if self._rules.counts(playback.session.user)]
+    def _keep_sequels(self, finished: Sequence[Playback], now: float) -> None:
+        """No list names the next film of a collection, so one that a transcode held up waits in the backlog."""
+        sequels = [want for want in self.live.wants(finished) if want.reason is Reason.COLLECTION]
+        if sequels and self._pending.backlog_size < MOST_BACKLOG / 2:
+            self._pending.request(candidates(sequels, now).values())
 
     async def _count_playback(self, playback: Playback) -> None:
         playback.verdict = await self._readiness.confirm(playback.verdict, self.live.file(playback))
         if playback.readiness is not Readiness.UNKNOWN:
             self._activity.played(playback.ready)
+
+    def _counted(self, playbacks: Iterable[Playback]) -> list[Playback]:
+        return [playback for playback in playbacks if self._rules.counts(playback.session.user)]
 
     def _provisional(self, playback: Playback) -> Candidate:
         session = playback.session

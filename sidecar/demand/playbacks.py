@@ -20,7 +20,7 @@ class Playback:
     viewed_at: float  # the date when it was last seen moving
     verdict: Verdict  # on whether its markers were in place when it was first seen
     settled: bool = False
-    next_id: str = ""
+    next_ids: set[str] = field(default_factory=set)  # what autoplay may go on to
     skipped: set[Segment] = field(default_factory=set)
 
     @property
@@ -44,7 +44,7 @@ class Playbacks:
         self._clock, self._settle_seconds, self._judge = clock, settle_seconds, judge
         self._first_poll = True
         self._playing: dict[str, Playback] = {}
-        self._just_finished: dict[str, tuple[str, float]] = {}  # session: its next episode, and until when
+        self._just_finished: dict[str, tuple[set[str], float]] = {}  # session: its next ids, and until when
 
     def all(self) -> list[Playback]:
         return list(self._playing.values())
@@ -68,7 +68,7 @@ class Playbacks:
         ]
         finished = [playback for playback in ended if playback.settled]
         self._just_finished = {key: value for key, value in self._just_finished.items() if value[1] > elapsed}
-        self._just_finished |= {done.session.id: (done.next_id, elapsed + AUTOPLAY_GAP) for done in finished}
+        self._just_finished |= {done.session.id: (done.next_ids, elapsed + AUTOPLAY_GAP) for done in finished}
         settled = [playback for session in current.values() if (playback := self._advance(session, elapsed))]
         self._first_poll = False
         return Changes(settled, [playback for playback in ended if not playback.settled], finished)
@@ -85,6 +85,6 @@ class Playbacks:
             playback.viewed_at = self._clock.now()
         if playback.settled:
             return None
-        autoplay = self._just_finished.pop(session.id, ("", 0.0))[0] == session.item.id
+        autoplay = session.item.id in self._just_finished.pop(session.id, (set(), 0.0))[0]
         playback.settled = autoplay or self.seconds_to_settle(playback) <= 0
         return playback if playback.settled else None

@@ -29,6 +29,7 @@ RECENCY = ((HOUR, 40), (DAY, 30), (3 * DAY, 20), (8 * DAY, 10))
 PER_EPISODE_AWAY, MOST_FOR_DISTANCE = 40, 200
 OTHER_VERSION = 1  # players choose the first version unless told otherwise
 LEARNING_PENALTY = 100
+PLACES = 49  # steps of priority that put arrivals, and backfill, newest first
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,12 @@ class Want:
     viewed_at: float = 0.0
     distance: int = 0  # episodes beyond the next one
     source_id: str = ""  # empty stands for every version
+    newness: int = 0  # 1 to `PLACES`, where nobody has viewed it yet
+
+
+def newest_first(items: Iterable[Item], reason: Reason) -> list[Want]:
+    """The items come in that order."""
+    return [Want(item, reason, newness=max(1, PLACES - place)) for place, item in enumerate(items)]
 
 
 def priority(reason: Reason, viewers: int, idle_seconds: float, distance: int = 0) -> int:
@@ -78,7 +85,7 @@ def _candidate(cases: list[tuple[Want, MediaFile]], now: float) -> Candidate:
     best, file = max(cases, key=lambda case: (BASE[case[0].reason], -case[0].distance))
     viewers = len({want.user_id for want, _ in cases} - {""})
     viewed_at = max(want.viewed_at for want, _ in cases)
-    level = priority(best.reason, viewers, now - viewed_at, best.distance)
+    level = priority(best.reason, viewers, now - viewed_at, best.distance) + best.newness
     if not best.source_id and file is not best.item.files[0]:
         level -= OTHER_VERSION
     return Candidate(best.item, file, level, best.reason, viewers, viewed_at, afresh=best.reason is Reason.ADMIN)

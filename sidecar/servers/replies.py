@@ -93,6 +93,12 @@ def parse_session(server: str, row: Json) -> Session | None:
     )
 
 
+def parse_activity(rows: list[Json]) -> dict[str, float]:
+    """When each user last did anything in any of these sessions, playing or not."""
+    dates = [(from_date(row.get("LastActivityDate")), _text(row, "UserId")) for row in rows if isinstance(row, dict)]
+    return {user_id: at for at, user_id in sorted(dates) if user_id}
+
+
 def parse_user(row: Json) -> User:
     return User(row["Id"], _text(row, "Name"), from_date(row.get("LastActivityDate")))
 

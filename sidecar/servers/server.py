@@ -15,7 +15,7 @@ from sidecar.servers.errors import NotFound, Unavailable
 from sidecar.servers.http import Api, Json, Query, expected_shape, route
 from sidecar.servers.listings import CHEAP_FIELDS, Listings
 from sidecar.servers.pages import Entry, Page, Series
-from sidecar.servers.replies import KINDS, from_date, parse_items, parse_session, plain_id, to_date
+from sidecar.servers.replies import KINDS, from_date, parse_activity, parse_items, parse_session, plain_id, to_date
 from sidecar.servers.tags import TAG_FIELDS, make_tag
 
 IDS_PER_REQUEST = 100  # keeps the request line under the 8 kB that servers and proxies allow
@@ -58,6 +58,7 @@ class MediaServer(ABC):
         self.name, self.api, self.identity = name, api, identity
         self._listings = Listings(name, self.file_fields, self._rows_by_id, self._version_ids)
         self._collections = Collections(self._films_of)
+        self.last_activity: dict[str, float] = {}  # by user id, from the last list of sessions; idle ones count too
 
     @abstractmethod
     async def users(self) -> list[User]: ...
@@ -93,7 +94,7 @@ class MediaServer(ABC):
         rows = await self.api.get("/Sessions", self.sessions_query)
         with expected_shape():
             rows = self._array(rows)
-        sessions = []
+        sessions, self.last_activity = [], parse_activity(rows)
         for row in rows:
             # A client may describe what it plays in any way it likes, and that must not cost the others their poll.
             with suppress(Unavailable), expected_shape():
@@ -194,9 +195,6 @@ class MediaServer(ABC):
         return await self._newest(
             "Series", start, limit, lambda rows: [Series(row["Id"], from_date(row.get("DateCreated"))) for row in rows]
         )
-
-    async def series_ids(self, start: int, limit: int) -> list[str]:
-        return await self._ids({"includeItemTypes": "Series", "sortBy": "SortName"}, start, limit)
 
     async def video_ids(self, start: int, limit: int, library: Library | None = None) -> list[str]:
         parent = library.id if library else None

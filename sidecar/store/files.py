@@ -40,6 +40,10 @@ class Files:
     def of_series(self, server: str, series_id: str) -> list[Record]:
         return self.where("server = ? AND series_id = ?", (server, series_id), "files_by_series")
 
+    def of_pilot(self, server: str, series_id: str) -> list[Record]:
+        clause = "server = ? AND series_id = ? AND season = 1 AND episode = 1"
+        return self.where(clause, (server, series_id), "files_by_series")
+
     def of_season(self, item: Item) -> list[Record]:
         clause = "server = ? AND series_id = ? AND season IS ?"
         return self.where(clause, (item.server, item.series_id, item.season), "files_by_series")

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from sidecar.model import FileKey, Item, MediaFile, Outcome, Reason, Scan, ScanResult
+from sidecar.model import FileKey, Item, ItemKind, MediaFile, Outcome, Reason, Scan, ScanResult
 from sidecar.store.database import Database
 from sidecar.store.rows import BY_KEY, file_of, result_of, result_row, scan_of, scan_row
 
 USABLE = "size = ? AND content_hash != '' AND unreadable = ''"
+LATELY = 1000  # scans
 
 
 class Scans:
@@ -51,6 +52,28 @@ class Scans:
             row for table in ("scans", "theme_searches") for row in self._database.rows(sql.format(table), (moment,))
         ]
         return [(file_of(row), row["bytes_read"]) for row in rows]
+
+    def items_since(self, server: str, reason: Reason, moment: float) -> set[str]:
+        """The ids of the items that have been scanned for this reason since then."""
+        sql = (
+            "SELECT item_id FROM scans INDEXED BY scans_by_time CROSS JOIN files USING (server, source_id) "
+            "WHERE finished_at >= ? AND server = ? AND reason = ?"
+        )
+        return {row["item_id"] for row in self._database.rows(sql, (moment, server, reason))}
+
+    def mean_bytes(self, server: str, reason: Reason) -> dict[ItemKind, float]:
+        """What a file has lately cost that was scanned for this reason, with its theme searches."""
+        sql = """
+            SELECT kind, avg(scanned + (
+                SELECT total(bytes_read) FROM theme_searches WHERE server = ?1 AND source_id = files.source_id
+            )) AS mean
+            FROM (
+                SELECT server, source_id, sum(bytes_read) AS scanned
+                FROM (SELECT server, source_id, reason, bytes_read FROM scans ORDER BY id DESC LIMIT ?3)
+                WHERE server = ?1 AND reason = ?2 GROUP BY source_id
+            ) CROSS JOIN files USING (server, source_id) GROUP BY kind
+        """
+        return {ItemKind(row["kind"]): row["mean"] for row in self._database.rows(sql, (server, reason, LATELY))}
 
     def was_watched(self, item: Item) -> bool:
         """Whether someone's playback has ever led to a scan in this series."""

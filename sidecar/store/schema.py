@@ -264,6 +264,16 @@ def result_for_each_type(db: Database) -> None:
 
         CREATE TABLE published_anyway (content_hash TEXT PRIMARY KEY);
 
+        CREATE TABLE backfill (
+            server TEXT PRIMARY KEY,
+            mode TEXT NOT NULL,
+            videos_passed INTEGER NOT NULL,
+            series_passed INTEGER NOT NULL,
+            videos INTEGER NOT NULL,
+            series INTEGER NOT NULL,
+            finished_at REAL
+        );
+
         CREATE TABLE types_off (
             server TEXT NOT NULL,
             series_id TEXT NOT NULL,

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from sidecar.model import Record
+from sidecar.store.backfill import BackfillPlaces
 from sidecar.store.database import Database
 from sidecar.store.edits import Edits
 from sidecar.store.files import Files
@@ -29,6 +30,7 @@ class Store:
         self.edits = Edits(self.database)
         self.overrides = Overrides(self.database)
         self.imported = Imported(self.database)
+        self.backfill = BackfillPlaces(self.database)
         self.types_off = TypesOff(self.database)
 
     def audit(self, now: float, actor: str, action: str, record: Record) -> None:

@@ -1,6 +1,6 @@
 """Works off the pending changes, and retries the publishing that is owed."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from sidecar.common import Common
 from sidecar.model import Item
@@ -22,7 +22,7 @@ class Changes:
         common: Common,
         pending: PendingChanges,
         comparison: Comparison,
-        notice: Callable[[list[Item]], None],
+        notice: Callable[[list[Item]], Awaitable[None]],
     ) -> None:
         self._server, self._publications = server, common.store.publications
         self._pending, self._comparison, self._notice = pending, comparison, notice
@@ -62,4 +62,4 @@ class Changes:
                 self._unlisted[item_id] = kind
             elif self._unlisted.pop(item_id, None):
                 self._retries.clear(item_id)
-        self._notice([item for item in compared.listed if item.id in saved])
+        await self._notice([item for item in compared.listed if item.id in saved])

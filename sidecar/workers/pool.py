@@ -120,7 +120,9 @@ class Pool:
             run.last_chance = asyncio.get_running_loop().call_later(FINISHING_SECONDS, self._stop_for, run, waiting.key)
 
     def _may_interrupt(self, run: Run, waiting: Candidate) -> bool:
-        if waiting.learning or not waiting.reason.urgent or waiting.reason is run.candidate.reason:
+        running = run.candidate.reason
+        equals = running.urgent and running.by_admin == waiting.reason.by_admin
+        if waiting.learning or not waiting.reason.urgent or equals:
             return False
         protected = self._gave_way.get(run.candidate.key) and self._clock.monotonic() < run.began + SECOND_TRY_SECONDS
         return waiting.reason is Reason.ADMIN or not protected

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 BYTES_PER_SECOND = 744_000  # of playback, in the benchmark's files
-BASELINE_WINDOWS = 600 + 450  # the seconds of each file that a whole-library pass reads
+OPENING_WINDOW, CLOSING_WINDOW = 600, 450  # the seconds that a whole-library pass reads; of a film, only the second
 
 # The machine that the daemon is taken to run on: a slow processor beside slow disks.
 CPU_SLOWDOWN = 2.0
@@ -17,9 +17,6 @@ class Price:
     requests: int = 0
     cpu_seconds: float = 0
 
-    def __add__(self, other):
-        return Price(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
-
     @property
     def bytes(self):
         return round(self.megabytes * 1e6)
@@ -30,9 +27,17 @@ class Price:
         return self.cpu_seconds * CPU_SLOWDOWN + reading
 
 
-FIRST_CREDITS = Price(5.1, 38, 1.6)  # with no sibling's result to say where to look
-LATER_CREDITS = Price(3.9, 34, 1.3)
-LEARNING = Price(251.0, 180, 4.0)  # siblings included
-KNOWN_THEME = Price(17.7, 18, 0.2)
-FAILED_LEARNING = Price(846.8, 476, 7.9)  # in a series with no theme, until the detector gives up
-GLANCE = Price(97.1, 71, 0.8)  # each later episode of such a series
+# For a bare file, and for one with subtitles.
+PRICES = {
+    "first credits": (Price(5.1, 38, 1.6), Price(3, 30, 1.0)),  # with no sibling's result to say where to look
+    "later credits": (Price(3.9, 34, 1.3), Price(3, 30, 1.0)),
+    "film credits": (Price(8, 50, 2.5), Price(6, 40, 2)),
+    "no theme known": (Price(), Price()),  # the intro search before learning, and in a series that has no theme
+    "learning": (Price(130, 120, 3.0), Price(60, 60, 2.0)),  # siblings included
+    "learning that there is none": (Price(400, 300, 5), Price(60, 60, 2)),
+    "known theme": (Price(17.7, 18, 0.2), Price(12, 14, 0.2)),
+}
+
+
+def price(work, title):
+    return PRICES[work][title.subtitled]

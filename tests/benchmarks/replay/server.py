@@ -9,16 +9,17 @@ from sidecar.model import FileKey, Item, ItemKind, Library, Marker, MediaFile, S
 from sidecar.publish.routes.bridge import PING
 from sidecar.publish.routes.discovery import JELLYFIN_BRIDGE_ID
 from sidecar.servers.jellyfin import SEGMENT_TYPES
+from sidecar.servers.pages import Page, Series
 from sidecar.servers.replies import from_ticks
 from sidecar.servers.server import Identity, Plugin
 from tests.benchmarks.replay.costs import BYTES_PER_SECOND
-from tests.benchmarks.replay.viewers import SEASON_LENGTH
+from tests.benchmarks.replay.library import SEASON_LENGTH
 
 NAME = "den"
 
 
-def item_id(series, episode):
-    return f"{series.number}-{episode}"
+def item_id(title, episode):
+    return f"{title.number}-{episode}"
 
 
 class Bridge:
@@ -37,51 +38,65 @@ class MemoryServer:
 
     def __init__(self, month, clock):
         self.api, self._clock = Bridge(), clock
-        self.series = {str(series.number): series for series in month.library}
+        self.titles = {str(title.number): title for title in month.titles}
+        self.last_activity = {}
         self._items, self._episodes = {}, defaultdict(list)
         self._sessions, self._users = {}, {}
         # For each user, latest last.
         self._played, self._resumable = defaultdict(dict), defaultdict(dict)
         self._furthest = defaultdict(dict)  # series: the furthest episode played
-        for series in month.library:
-            for episode in range(series.available(0)):
-                self.add(series, episode)
         self._new = []
+        for title in month.titles:
+            for episode in range(title.available(0)):
+                self.add(title, episode)
         for play in sorted(month.earlier, key=lambda play: play.start):
             self._note(play, clock.date_of(play.start))
 
-    def add(self, series, episode):
-        name = item_id(series, episode)
+    def add(self, title, episode):
+        name = item_id(title, episode)
         # Sizes differ, as real files' do, or the daemon would try to recognise each as a moved copy.
-        signature = Signature(series.runtime * BYTES_PER_SECOND + len(self._items), series.runtime, "tag")
+        signature = Signature(title.runtime * BYTES_PER_SECOND + len(self._items), title.runtime, "tag")
         file = MediaFile(FileKey(NAME, name), name, f"/media/{name}.mkv", signature)
-        season, number = divmod(episode, SEASON_LENGTH)
-        place = (str(series.number), f"Series {series.number}", season + 1, number + 1)
-        added_at = self._clock.date_of(series.added[episode])
-        self._items[name] = Item(NAME, name, ItemKind.EPISODE, name, *place, files=(file,), added_at=added_at)
-        self._episodes[str(series.number)].append(self._items[name])
-        if series.added[episode] > 0:
-            self._new.append(self._items[name])
+        added_at = self._clock.date_of(title.added[episode])
+        item = Item(NAME, name, ItemKind.MOVIE, name, files=(file,), added_at=added_at, change_tag="tag")
+        if not title.is_film:
+            season, number = divmod(episode, SEASON_LENGTH)
+            series = {"series_id": str(title.number), "series_name": f"Series {title.number}"}
+            item = replace(item, kind=ItemKind.EPISODE, season=season + 1, episode=number + 1, **series)
+            self._episodes[item.series_id].append(item)
+        self._items[name] = item
+        if title.added[episode] > 0:
+            self._new.append(item)
+
+    def title_of(self, name):
+        return self.titles[name.partition("-")[0]]
+
+    def has_every_marker(self, name):
+        return len(self.api.segments.get(name, ())) == 1 + self.title_of(name).has_theme
 
     def start(self, play):
-        item, viewer = self._items[item_id(play.series, play.episode)], str(play.viewer)
+        item, viewer = self._items[item_id(play.title, play.episode)], str(play.viewer)
         user = self._users[viewer] = User(viewer, viewer, self._clock.now())
-        self._sessions[viewer] = Session(viewer, user, "Web", item, item.id, 0, transcoding=play.transcoding)
+        queue = tuple(item_id(play.title, episode) for episode in play.queue)
+        self._sessions[viewer] = Session(
+            viewer, user, "Web", item, item.id, 0, transcoding=play.transcoding, queue=queue
+        )
 
     def stop(self, play):
         del self._sessions[str(play.viewer)]
         self._note(play, self._clock.now())
 
     def _note(self, play, date):
-        viewer, item = str(play.viewer), replace(self._items[item_id(play.series, play.episode)], played_at=date)
+        viewer, item = str(play.viewer), replace(self._items[item_id(play.title, play.episode)], played_at=date)
         self._users[viewer] = User(viewer, viewer, date)
         if play.finished:
             self._resumable[viewer].pop(item.id, None)
+        elif play.seconds >= 0.05 * play.title.runtime:
+            _put_last(self._resumable[viewer], item.id, item)
+        if play.finished and item.series_id:
             _put_last(self._played[viewer], item.id, item)
             furthest = self._furthest[viewer]
             _put_last(furthest, item.series_id, max(play.episode, furthest.get(item.series_id, 0)))
-        elif play.seconds >= 0.05 * play.series.runtime:
-            _put_last(self._resumable[viewer], item.id, item)
 
     async def sessions(self):
         return list(self._sessions.values())
@@ -113,8 +128,18 @@ class MemoryServer:
     async def first_episode(self, series_id):
         return self._episodes[series_id][0]
 
-    async def series_ids(self, start, limit):
-        return list(self.series)[start : start + limit]
+    async def next_in_collection(self, film, count):
+        sequel = self.title_of(film.id).sequel
+        return [self._items[item_id(sequel, 0)]] if sequel else []
+
+    async def change_tags(self, items):
+        return {item.id: item.change_tag for item in items}
+
+    async def newest_videos(self, start, limit, kind=None):
+        return _page([item for item in self._items.values() if kind in (None, item.kind)], start, limit)
+
+    async def newest_series(self, start, limit):
+        return _page([Series(key, episodes[0].added_at) for key, episodes in self._episodes.items()], start, limit)
 
     async def saved_since(self, since, start, limit):
         return dict.fromkeys([item.id for item in self._new if item.added_at >= since][start : start + limit], "")
@@ -143,6 +168,11 @@ class MemoryServer:
 
     def location(self, file):
         return Location(file.version_id)
+
+
+def _page(entries, start, limit):
+    page = sorted(entries, key=lambda entry: -entry.added_at)[start : start + limit]
+    return Page(page, start + limit if len(page) == limit else None, len(entries))
 
 
 def _last_part(path):

@@ -14,31 +14,23 @@ from dataclasses import dataclass, field
 
 from sidecar.app import open_daemon
 from sidecar.config.settings import Settings
-from sidecar.detect.intro import FAILED_ATTEMPTS
-from sidecar.detect.request import Detection
-from sidecar.media.meter import Cost
-from sidecar.model import Outcome, SegmentType, Theme
 from sidecar.pipeline import FEED_SECONDS, SOONEST_SETTLING_POLL
 from sidecar.runtime.clock import DAY
 from sidecar.upkeep.pending import MOST_CHANGES
-from tests.benchmarks.replay import costs
+from tests.benchmarks.replay.scanner import PricedScanner
 from tests.benchmarks.replay.server import NAME, MemoryServer, item_id
-from tests.benchmarks.replay.viewers import COUNTS_AS_PLAYBACK, WEEK
-from tests.rig import credits, intro
+from tests.benchmarks.replay.viewers import COUNTS_AS_PLAYBACK
 
 BACKFILL_SECONDS = 30
 
 
 @dataclass
 class Result:
-    playbacks: Counter = field(default_factory=Counter)  # by (follows an earlier episode, ready)
-    once_warm: Counter = field(default_factory=Counter)  # those that follow, after the first week, by ready
-    bytes_read: int = 0
-    scans: int = 0
+    ready: dict = field(default_factory=dict)  # by playback: whether the server had all its markers as it began
+    bytes_read: Counter = field(default_factory=Counter)  # by the kind of work
+    files: int = 0  # scanned
     unwatched: int = 0
-    discards: int = 0
-    transactions: int = 0
-    misses: Counter = field(default_factory=Counter)  # why those that follow an earlier episode were not ready
+    misses: Counter = field(default_factory=Counter)  # by the kind of playback and the cause
 
 
 class Timeline:
@@ -65,44 +57,6 @@ class Timeline:
             yield action, arguments
 
 
-def price(series, theme_known, siblings_scanned):
-    if series.has_theme:
-        search = costs.KNOWN_THEME if theme_known else costs.LEARNING
-    else:
-        search = costs.FAILED_LEARNING if siblings_scanned < FAILED_ATTEMPTS else costs.GLANCE
-    return search + (costs.LATER_CREDITS if siblings_scanned else costs.FIRST_CREDITS)
-
-
-class PricedScanner:
-    """Finds what the series has, and takes the simulated time that the benchmark's costs imply."""
-
-    def __init__(self, server, timeline):
-        self._server, self._timeline = server, timeline
-        self.done = asyncio.Event()
-        self.done.set()
-
-    async def scan(self, request, seconds):
-        name = request.location.target
-        series = self._server.series[name.partition("-")[0]]
-        cost = price(series, bool(request.themes), len(request.sibling_results))
-        self.done.clear()
-        self._timeline.at(self._timeline.elapsed + cost.seconds, self.done.set)
-        await self.done.wait()
-        found = (*[intro(60, 100)] * series.has_theme, credits(series.runtime - 60, series.runtime))
-        learnt = (Theme(SegmentType.INTRO, b"theme"),) if series.has_theme and not request.themes else ()
-        return Detection(
-            Outcome.FOUND,
-            duration=series.runtime,
-            segments=found,
-            learnt=learnt,
-            content_hash=name,
-            cost=Cost(cost.bytes, cost.requests),
-        )
-
-    async def close(self):
-        pass
-
-
 class Replay:
     def __init__(self, month):
         self.month, self.timeline, self.result = month, Timeline(), Result()
@@ -119,26 +73,21 @@ class Replay:
             den = {"name": NAME, "url": "http://127.0.0.1", "api_key": "unused"}
             settings = Settings(data_dir=folder, servers=[den], demand=demand)
             async with open_daemon(settings, self.timeline, lambda: self.scanner, connect) as self.daemon:
-                self.pipeline, connection = self.daemon.pipelines[NAME], self.daemon.store.database.db.conn
-                connection.execute("PRAGMA synchronous = OFF")
-                connection.set_trace_callback(self._count_commit)
+                self.pipeline, database = self.daemon.pipelines[NAME], self.daemon.store.database
+                database.db.execute("PRAGMA synchronous = OFF")
                 self._schedule(settings.demand)
                 self.daemon.pool.start()
                 for action, arguments in self.timeline.until(self.month.days * DAY):
                     if pending := action(*arguments):
                         await pending
                     queue = self.daemon.queue
-                    while self.scanner.done.is_set() and (queue.in_flight() or queue.waiting()):
+                    while not self.scanner.waiting and (queue.in_flight() or queue.waiting()):
                         await asyncio.sleep(0)
-                scanned = [row["source_id"] for row in self.daemon.store.database.rows("SELECT source_id FROM scans")]
-        watched = {item_id(play.series, play.episode) for play in self.month.playbacks()}
-        self.result.scans, self.result.unwatched = len(scanned), sum(name not in watched for name in scanned)
-        self.result.bytes_read = self.daemon.activity.bytes_read
-        self.result.discards = self.daemon.activity.discards.total()
+                scanned = {row["source_id"] for row in database.rows("SELECT source_id FROM scans")}
+        watched = {item_id(play.title, play.episode) for play in self.month.playbacks()}
+        self.result.files, self.result.unwatched = len(scanned), len(scanned - watched)
+        self.result.bytes_read = self.scanner.bytes_read
         return self.result
-
-    def _count_commit(self, statement):
-        self.result.transactions += statement == "COMMIT"
 
     def _schedule(self, demand):
         at = self.timeline.at
@@ -150,27 +99,26 @@ class Replay:
         for play in self.month.plays:
             at(play.start, self._start, play)
             at(play.start + play.seconds, self._stop, play)
-        for series in self.month.library:
-            for episode in range(series.available(0), len(series.added)):
-                at(series.added[episode], self.server.add, series, episode)
-                at(_next_multiple(series.added[episode], FEED_SECONDS), self._read_feed)
+        for title in self.month.titles:
+            for episode in range(title.available(0), len(title.added)):
+                at(title.added[episode], self.server.add, title, episode)
+            for moment in set(title.added[title.available(0) :]):
+                at(_next_multiple(moment, FEED_SECONDS), self._read_feed)
 
     def _start(self, play):
-        name = item_id(play.series, play.episode)
+        name = item_id(play.title, play.episode)
         if play.seconds >= COUNTS_AS_PLAYBACK:
-            ready = name in self.server.api.segments
-            self.result.playbacks[play.follows, ready] += 1
-            self.result.once_warm[ready] += play.follows and play.start >= WEEK
-            if play.follows and not ready:
-                self.result.misses["rewatch begun midway" if play.leaps else self._why_not_ready(name)] += 1
+            self.result.ready[play] = self.server.has_every_marker(name)
+            if not self.result.ready[play]:
+                self.result.misses[play.kind, self._why_not_ready(name)] += 1
         self.server.start(play)
         self._poll_soon()
 
     def _why_not_ready(self, name):
         if not (wanted := self.pipeline.pending.strongest((NAME, name))):
-            return "not foreseen"
+            return "intro left waiting" if name in self.server.api.segments else "not foreseen"
         hold = self.pipeline.admission.refusal(wanted)
-        return hold.cause.value if hold else "not reached yet"
+        return hold.cause.value.replace("_", " ") if hold else "not reached yet"
 
     def _stop(self, play):
         self.server.stop(play)
@@ -216,29 +164,3 @@ class Replay:
 
 def _next_multiple(moment, step):
     return math.ceil(moment / step) * step
-
-
-def scan_on_play(month):
-    """The simplest rival, worked out and not run: scan what plays for long enough, at once and with no queue."""
-    result, scanned, of_series = Result(), set(), Counter()
-    for play in month.playbacks():
-        ready = (play.series, play.episode) in scanned
-        result.playbacks[play.follows, ready] += 1
-        if not ready:
-            result.bytes_read += price(play.series, bool(of_series[play.series]), of_series[play.series]).bytes
-            scanned.add((play.series, play.episode))
-            of_series[play.series] += 1
-    result.scans = len(scanned)
-    return result
-
-
-def whole_library(month):
-    """Also worked out, and given the benefit of having finished before day 0 and of keeping up with new files."""
-    playbacks = month.playbacks()
-    scans = sum(len(series.added) for series in month.library)
-    return Result(
-        Counter((play.follows, True) for play in playbacks),
-        bytes_read=scans * costs.BASELINE_WINDOWS * costs.BYTES_PER_SECOND,
-        scans=scans,
-        unwatched=scans - len({(play.series, play.episode) for play in playbacks}),
-    )

@@ -1,0 +1,101 @@
+"""Demand from what the server has just saved, while those files' disks are awake anyway."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from sidecar.common import Common
+from sidecar.demand.admission import Admission
+from sidecar.demand.pending import MOST_BACKLOG, PendingDemand
+from sidecar.demand.priority import Want, candidates, newest_first
+from sidecar.model import Item, Reason
+from sidecar.runtime.clock import DAY
+from sidecar.servers.isolation import ask_each, ask_together
+
+NEW_FOR = 2 * DAY  # a saved item that was added before this has only had its metadata changed
+CATCH_UP = 200  # the newest videos that are looked at for those added while the sidecar was stopped
+
+
+class Arrivals:
+    def __init__(
+        self, common: Common, admission: Admission, pending: PendingDemand, is_followed: Callable[[str], bool]
+    ) -> None:
+        self._settings, self._clock, self._budgets = common.settings.demand, common.clock, common.budgets
+        self._scans, self._catalog = common.store.scans, common.catalog
+        self._admission, self._link, self._pending, self._is_followed = admission, admission.link, pending, is_followed
+        # What a library held before the sidecar first ran has not arrived.
+        last_scan = next((scan.finished_at for scan in self._scans.recent(1)), None)
+        self._missed_some = last_scan is not None
+        self._since = last_scan or self._clock.now()
+
+    async def notice(self, items: Sequence[Item]) -> None:
+        """Takes items that the server has just saved: new, replaced, moved or merely retitled."""
+        moved = [Want(item, Reason.MOVED) for item in items if self._unscanned_but_known(item)]
+        wants = [*moved, *self._new_episodes(items)]
+        self._add(wants)
+        taken = {want.item.id for want in wants}
+        await self._take_starts([item for item in items if item.id not in taken and self._has_arrived(item)])
+
+    async def catch_up(self) -> None:
+        """Once after start-up. The change feed tells only of what is saved from then on."""
+        if self._missed_some and self._room():
+            newest = await self._link.server.newest_videos(0, CATCH_UP)
+            starts = await self._starts([item for item in newest.entries if self._has_arrived(item)])
+            listed = await ask_together(self._link.server.look_up, [item.id for item in starts])
+            self._keep_newest([item for batch in listed.replies for item in batch.values()])
+        self._missed_some = False
+
+    def _new_episodes(self, items: Sequence[Item]) -> Iterable[Want]:
+        taken: Counter[str] = Counter()
+        for item in sorted(items, key=lambda item: (item.season or 0, item.episode or 0)):
+            if item.series_id and self._clock.now() - item.added_at < NEW_FOR:
+                taken[item.series_id] += 1
+                # When a whole season arrives, viewing will reach the rest.
+                early = taken[item.series_id] <= max(1, self._settings.lookahead)
+                if early and (self._is_followed(item.series_id) or self._scans.was_watched(item)):
+                    yield Want(item, Reason.NEW_EPISODE)
+
+    async def _take_starts(self, items: Sequence[Item]) -> None:
+        if items and self._room():
+            self._keep_newest(await self._starts(items))
+
+    async def _starts(self, items: Sequence[Item]) -> list[Item]:
+        """Films, and episodes that are the first that the server has of their season."""
+        series = list(dict.fromkeys(item.series_id for item in items if item.series_id))
+        openers = set()
+        for episodes in (await ask_each(self._link.server.episodes, series)).replies:
+            openers |= set({one.season: one.id for one in reversed(episodes) if one.season != 0}.values())
+        return [item for item in items if not item.series_id or item.id in openers]
+
+    def _keep_newest(self, items: Sequence[Item]) -> None:
+        """What is left of today's cap goes to the newest of these and of those that still wait. The rest are let go."""
+        begun = self._begun_today()
+        waiting = [one for one in self._pending.backlog() if one.reason is Reason.ARRIVAL and one.item.id not in begun]
+        rivals = {entry.item.id: entry.item for entry in waiting}
+        rivals |= {item.id: item for item in items if item.id not in begun and self._is_worth_a_place(item)}
+        kept = sorted(rivals.values(), key=lambda item: -item.added_at)[: self._room()]
+        self._pending.withdraw(waiting)
+        self._add(newest_first(kept, Reason.ARRIVAL))
+
+    def _begun_today(self) -> set[str]:
+        """Counted from the store, so that a restart gives no second allowance."""
+        return self._scans.items_since(self._link.name, Reason.ARRIVAL, self._budgets.day_start())
+
+    def _room(self) -> int:
+        return self._settings.arrivals_per_day and max(0, self._settings.arrivals_per_day - len(self._begun_today()))
+
+    def _has_arrived(self, item: Item) -> bool:
+        return item.added_at > max(self._since, self._clock.now() - NEW_FOR)
+
+    def _is_worth_a_place(self, item: Item) -> bool:
+        """A file that the server has yet to measure is saved again once it has."""
+        return any(self._admission.has_work(item, file) for file in item.files)
+
+    def _unscanned_but_known(self, item: Item) -> bool:
+        return any(self._catalog.possible_matches(item, file) for file in item.files)
+
+    def _add(self, wants: Iterable[Want]) -> None:
+        room = max(0, MOST_BACKLOG - self._pending.backlog_size)
+        added = list(candidates(wants, self._clock.now()).values())[:room]
+        for candidate in added:
+            self._admission.disks.wake(candidate.key)
+        self._pending.request(added)

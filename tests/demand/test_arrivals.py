@@ -1,0 +1,129 @@
+"""New films and first episodes are scanned as they arrive, up to a daily cap."""
+
+import pytest
+
+from sidecar.model import Reason
+from sidecar.runtime.clock import DAY, HOUR
+from tests.demand.scans import scan_all
+from tests.standin import Dialect
+
+
+async def running(rig, **demand):
+    """Long enough after start-up for the disks to be asleep."""
+    await rig.start(demand=demand)
+    await rig.tick("refresh", "feed")
+    await rig.tick("feed", after=HOUR)
+
+
+def add_films(rig, count, name="Film"):
+    """A second apart, and returned newest first."""
+    films = []
+    for n in range(count):
+        rig.clock.advance(1)
+        films.insert(0, rig.library.add_film(f"{name} {n}", size=10**9 + len(rig.library.items)))
+    return films
+
+
+def arrivals(items):
+    return [(item.id, Reason.ARRIVAL) for item in items]
+
+
+async def test_a_new_film_is_marked_while_nobody_watches(rig, videos):
+    await running(rig)
+    film = rig.library.add_film("Tide", videos[0].path)
+    await rig.tick("feed", "changes", after=60)
+    assert rig.waiting() == arrivals([film])
+    await rig.work()
+    assert [marker[0] for marker in rig.markers(film)] == ["credits"]
+
+
+async def test_only_the_first_episode_of_each_season_arrives(rig):
+    (old,) = rig.add_series(1, "Old")
+    await running(rig)
+    pilot, *_ = rig.add_series(4, "New")
+    opener, _ = (rig.library.add_episode(old.series, 2, number) for number in (13, 14))
+    rig.library.add_episode(old.series, 1, 2)
+    rig.library.add_episode(old.series, 0, 1)
+    await rig.tick("feed", "changes", after=60)
+    assert set(rig.waiting()) == set(arrivals([pilot, opener]))
+
+
+async def test_merged_versions_take_one_place(rigged):
+    rig = rigged(Dialect.JELLYFIN_10_11)
+    await running(rig, arrivals_per_day=2)
+    (film,) = add_films(rig, 1)
+    rig.clock.advance(1)
+    (pilot,) = rig.add_series(1)
+    version = rig.library.add_version(pilot)
+    await rig.tick("feed", "changes", after=60)
+    assert {entry.key.source_id for entry in rig.daemon.queue.waiting()} == {film.id, pilot.id, version.id}
+
+
+async def test_what_was_there_before_has_not_arrived_when_it_is_saved_again(rig):
+    (film,) = add_films(rig, 1)
+    await running(rig)
+    rig.library.touch(film)
+    await rig.tick("feed", "changes", after=60)
+    assert rig.waiting() == []
+
+
+async def test_the_cap_goes_to_the_newest_even_if_they_come_later(rig):
+    await running(rig, arrivals_per_day=3)
+    first = add_films(rig, 5)
+    await rig.tick("feed", "changes", after=60)
+    assert rig.waiting() == arrivals(first[:3])
+    later = add_films(rig, 2, "Later")
+    await rig.tick("feed", "changes", "poll", after=60)
+    assert rig.waiting() == arrivals([*later, first[0]])
+
+
+async def test_an_excluded_film_takes_no_place(rig):
+    await rig.start(demand={"arrivals_per_day": 1}, exclude={"libraries": ["Private"]})
+    (film,) = add_films(rig, 1)
+    rig.clock.advance(1)
+    rig.library.add_film("Home video", library="Private")
+    await rig.tick("refresh", "feed", "changes", after=60)
+    assert rig.waiting() == arrivals([film])
+
+
+async def test_an_import_is_no_pass_over_the_library_however_often_it_restarts(rig):
+    await running(rig, arrivals_per_day=3)
+    rig.clock.advance(DAY - rig.clock.now() % DAY)
+    films = add_films(rig, 30)
+    by_day = []
+    for _ in range(4):
+        for _ in range(3):
+            for film in films:
+                rig.library.touch(film)
+            await rig.tick("feed", "changes", after=60)
+            scan_all(rig)
+            await running(rig, arrivals_per_day=3)
+            scan_all(rig)
+        by_day.append(len(rig.rows("scans")))
+        rig.clock.advance(DAY - rig.clock.now() % DAY + 60)
+    assert by_day[0] == 3
+    assert by_day[-1] <= 6
+
+
+async def test_what_came_while_the_sidecar_was_stopped_is_caught_up(rig):
+    _, scanned = add_films(rig, 2)
+    await running(rig)
+    await rig.found(scanned)
+    await rig.stop()
+    missed = add_films(rig, 2, "Missed")
+    await rig.start()
+    await rig.tick("refresh")
+    assert rig.waiting() == arrivals(missed)
+
+
+@pytest.mark.parametrize("followed", [False, True])
+async def test_the_setting_turns_off_arrivals_but_not_a_followed_series(rig, followed):
+    (episode,) = rig.add_series(1)
+    rig.clock.advance(7 * DAY)
+    if followed:
+        rig.audience.mark_played("ann", episode)
+    await running(rig, arrivals_per_day=0)
+    add_films(rig, 1)
+    opener = rig.library.add_episode(episode.series, 2, 1)
+    await rig.tick("feed", "changes", after=60)
+    assert rig.waiting() == [(opener.id, Reason.NEW_EPISODE)] * followed
