@@ -1,5 +1,6 @@
 """Scans a library's starts, or all of it, for those who ask. It keeps its place across restarts."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from sidecar.common import Common
@@ -8,10 +9,11 @@ from sidecar.demand.backoff import SERVER_RESTS
 from sidecar.demand.pending import MOST_BACKLOG, PendingDemand
 from sidecar.demand.priority import candidates, newest_first
 from sidecar.demand.walk import Walk
-from sidecar.model import Candidate, ItemKind, Reason
+from sidecar.model import Candidate, Item, ItemKind, Reason
 from sidecar.runtime.activity import Cause
 from sidecar.runtime.clock import DAY
 from sidecar.runtime.jobs import Counters
+from sidecar.servers.isolation import ask_each
 
 STEPS_A_TICK = 50
 # Such a file stays in the backlog, and the walk goes on without it.
@@ -28,10 +30,12 @@ class Progress:
 
 
 class Backfill:
-    def __init__(self, common: Common, admission: Admission, pending: PendingDemand) -> None:
+    def __init__(
+        self, common: Common, admission: Admission, pending: PendingDemand, take_shuffled: Callable[[], list[str]]
+    ) -> None:
         self._mode, self._store, self._catalog = common.settings.demand.backfill, common.store, common.catalog
         self._admission, self._link, self._disks, self._pending = admission, admission.link, admission.disks, pending
-        self._walk = Walk(self._link.name, common)
+        self._walk, self._take_shuffled = Walk(self._link.name, common), take_shuffled
         # It is ahead of the stored place by the files that are still in the backlog.
         self._place = self._store.backfill.get(self._link.name, self._mode)
         self._costs = self._measure_costs()
@@ -58,6 +62,8 @@ class Backfill:
         """Adds the next few files once the last are done, and only while the disks are awake anyway."""
         if self._mode == "off":
             return {}
+        if self._mode == "starts":
+            await ask_each(lambda series_id: self._add_series(series_id, now), self._take_shuffled())
         entries = self._entries()
         if entries:
             self._costs = self._measure_costs()
@@ -67,7 +73,7 @@ class Backfill:
         # A whole library would keep the disks awake for days, so it gets only the first minutes of a start-up.
         starting = self._disks.just_started if self._mode == "all" else self._disks.starting_up
         awake = self._disks.may_speculate or (starting and not self._disks.transcoding)
-        if not awake or self._is_resting(now) or self._pending.backlog_size > MOST_BACKLOG / 2:
+        if not awake or self._is_resting(now) or not self._room():
             return {}
         listed, due = await self._walk_on(now)
         if starting:
@@ -81,8 +87,7 @@ class Backfill:
         for _ in range(STEPS_A_TICK):
             step = await self._walk.step(self._link.server, self._place)
             listed += step.passed
-            wanted = candidates(newest_first(step.items, Reason.BACKFILL), now).values()
-            due = [entry for entry in wanted if self._admission.has_work(entry.item, entry.file)]
+            due = self._due(step.items, now)
             before = replace(self._place, videos=step.place.videos, series=step.place.series)
             over = replace(step.place, videos_passed=0, series_passed=0, finished_at=now)
             self._place = over if step.last else step.place
@@ -90,6 +95,19 @@ class Backfill:
                 break
         self._store.backfill.put(self._link.name, before if due else self._place)
         return listed, due
+
+    async def _add_series(self, series_id: str, now: float) -> None:
+        """A shuffle can begin with any episode, so each is a start."""
+        episodes = await self._walk.whole_series(self._link.server, series_id)
+        self._pending.request(self._due(episodes, now)[: self._room()])
+
+    def _due(self, items: Iterable[Item], now: float) -> list[Candidate]:
+        wanted = candidates(newest_first(items, Reason.BACKFILL), now).values()
+        return [entry for entry in wanted if self._admission.has_work(entry.item, entry.file)]
+
+    def _room(self) -> int:
+        """Half of the backlog is kept for other demand."""
+        return max(0, MOST_BACKLOG // 2 - self._pending.backlog_size)
 
     def _entries(self) -> list[Candidate]:
         backlog = self._pending.backlog()

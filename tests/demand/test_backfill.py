@@ -6,7 +6,7 @@ from sidecar.demand import walk
 from sidecar.demand.backfill import Progress
 from sidecar.runtime.clock import DAY, HOUR
 from tests.demand.scans import BYTES, scan_all
-from tests.standin import Fault
+from tests.standin import Dialect, Fault
 
 STARTS = {"backfill": "starts"}
 
@@ -141,3 +141,15 @@ async def test_a_listing_that_fails_loses_no_place(rig, small_steps):
     rig.faults.add(Fault.UNAVAILABLE, path="/Items", times=1)
     assert await rig.tick("backfill") == {"failed": 1}
     assert scanned + await walk_through(rig) == starts
+
+
+@pytest.mark.parametrize(
+    ("mode", "mixed", "whole"), [("starts", False, True), ("starts", True, False), ("pilots", False, False)]
+)
+async def test_every_episode_of_a_shuffled_series_is_a_start(rigged, mode, mixed, whole):
+    rig = rigged(Dialect.JELLYFIN_10_11)
+    episodes, other = rig.add_series(12), rig.add_series(1, "Other")
+    await start(rig, backfill=mode)
+    order = [episodes[5], *other * mixed, episodes[9], episodes[2]]
+    await rig.watch(order[0], queue=order)
+    assert ({episode.id for episode in episodes} <= set(await walk_through(rig, 2))) is whole

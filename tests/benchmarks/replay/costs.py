@@ -32,10 +32,11 @@ PRICES = {
     "first credits": (Price(5.1, 38, 1.6), Price(3, 30, 1.0)),  # with no sibling's result to say where to look
     "later credits": (Price(3.9, 34, 1.3), Price(3, 30, 1.0)),
     "film credits": (Price(8, 50, 2.5), Price(6, 40, 2)),
-    "no theme known": (Price(), Price()),  # the intro search before learning, and in a series that has no theme
-    "learning": (Price(130, 120, 3.0), Price(60, 60, 2.0)),  # siblings included
-    "learning that there is none": (Price(400, 300, 5), Price(60, 60, 2)),
-    "known theme": (Price(17.7, 18, 0.2), Price(12, 14, 0.2)),
+    # The intro search when no theme is known, and in an episode that the theme was learnt from.
+    "no listening": (Price(0.4, 3, 0.0), Price(0.4, 4, 0.0)),
+    "learning": (Price(85, 79, 3.1), Price(88, 110, 3.4)),  # siblings included
+    "learning that there is none": (Price(370, 290, 4.8), Price(58, 217, 1.0)),  # once in each season
+    "known theme": (Price(12.2, 16, 0.6), Price(12.3, 16, 0.6)),
 }
 
 

@@ -18,7 +18,7 @@ def scan_on_play(month):
             continue
         works = [credits_work(title, title in begun)]
         if not title.is_film:
-            works.append("known theme" if title.has_theme else "no theme known")
+            works.append("known theme" if title.has_theme else "no listening")
             search = title if title.has_theme else (title, play.episode // SEASON_LENGTH)
             works += [learning_work(title)] * (search not in searched)
             searched.add(search)

@@ -31,7 +31,8 @@ class PricedScanner:
             await self._spend(credits_work(title, bool(request.sibling_results)), title, meter)
             results[SegmentType.CREDITS] = _found(credits(title.runtime - 60, title.runtime))
         if SegmentType.INTRO in results:
-            await self._spend("known theme" if request.themes else "no theme known", title, meter)
+            taught_it = any(name in theme.fingerprint.decode().split() for theme in request.themes)
+            await self._spend("known theme" if request.themes and not taught_it else "no listening", title, meter)
             waits = {"status": Status.UNSURE, "learn_at": 0.0}
             results[SegmentType.INTRO] = _found(intro(60, 100)) if request.themes else waits
         types = (TypeResult(kind, detector_version=DETECTOR_VERSION, **fields) for kind, fields in results.items())
@@ -46,7 +47,9 @@ class PricedScanner:
                 return LearnResult(Status.INTERRUPTED, progress=b"%d" % step)
             await self._spend(learning_work(title), title, meter, 1 / steps)
         if title.has_theme:
-            return LearnResult(Status.FOUND, (Theme(SegmentType.INTRO, b"theme"),))
+            # A theme carries its place in the three episodes that it was learnt from.
+            teachers = " ".join(location.target for location in (request.location, *request.siblings[:2]))
+            return LearnResult(Status.FOUND, (Theme(SegmentType.INTRO, teachers.encode()),))
         return LearnResult(Status.ABSENT)
 
     async def close(self):
