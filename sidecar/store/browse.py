@@ -13,7 +13,8 @@ ARTICLES = ("", "The ", "A ", "An ")
 EXPECTED_TYPES = (SegmentType.INTRO, SegmentType.CREDITS)
 
 # The condition of the index scans_in_doubt, word for word. It only narrows the search.
-IN_DOUBT = """(outcome = 'unreadable' OR types GLOB '*"status":"unsure"*'
+IN_DOUBT = """(outcome = 'unreadable'
+    OR types GLOB '*"intro","status":"unsure"*' OR types GLOB '*"credits","status":"unsure"*'
     OR (outcome = 'found' AND types GLOB '*"credits","status":"absent"*'))"""
 # The types of a file's scan that are left to an admin. An intro that waits for its theme may yet be found. Many
 # episodes have no intro, but one that has another segment nearly always has credits.

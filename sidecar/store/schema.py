@@ -191,7 +191,8 @@ def result_for_each_type(db: Database) -> None:
         CREATE INDEX scans_by_size ON scans (size);
         CREATE INDEX scans_by_outcome ON scans (outcome);
         CREATE INDEX scans_by_time ON scans (finished_at);
-        CREATE INDEX scans_in_doubt ON scans (id) WHERE outcome = 'unreadable' OR types GLOB '*"status":"unsure"*'
+        CREATE INDEX scans_in_doubt ON scans (id) WHERE outcome = 'unreadable'
+            OR types GLOB '*"intro","status":"unsure"*' OR types GLOB '*"credits","status":"unsure"*'
             OR (outcome = 'found' AND types GLOB '*"credits","status":"absent"*');
 
         CREATE TABLE new_imported (

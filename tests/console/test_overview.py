@@ -121,6 +121,14 @@ async def test_a_viewer_whose_markers_never_reached_players_is_not_called_ready(
     assert "not ready: players got no markers" in (await client.get("/")).text
 
 
+async def test_backfill_shows_its_progress(rig, serve):
+    rig.add_series(2)
+    client = await serve(rig, demand={"backfill": "starts"})
+    await rig.tick("refresh", "backfill")
+    assert (await client.get("/api/status")).json()["servers"][0]["backfill"]["total"] == 1
+    assert re.search(r"Backfill \(starts\):\s+0 of 1\.", (await client.get("/")).text)
+
+
 def test_the_console_knows_nothing_of_the_store_or_the_wiring():
     source = "".join(path.read_text() for path in (Path(__file__).parents[2] / "sidecar/console").glob("*.py"))
     assert re.findall(r"sidecar\.(?:store|pipeline|catalog)|daemon\.(?:store|pipelines|catalog)", source) == []

@@ -88,7 +88,7 @@ def status(daemon: Daemon) -> shapes.Status:
 
 
 def _server(daemon: Daemon, line: Pipeline) -> shapes.ServerStatus:
-    seen, routes = line.link.last_seen, line.publisher.routes
+    seen, routes, progress = line.link.last_seen, line.publisher.routes, line.backfill.progress()
     return shapes.ServerStatus(
         name=line.name,
         up=line.link.up,
@@ -103,6 +103,7 @@ def _server(daemon: Daemon, line: Pipeline) -> shapes.ServerStatus:
         backlog=line.pending.backlog_size,
         key_refused=line.link.key_refused,
         read_problem=_read_problem(line),
+        backfill=shapes.Backfill(**vars(progress)) if progress else None,
     )
 
 

@@ -155,6 +155,15 @@ class Health:
 
 
 @dataclass(frozen=True)
+class Backfill:
+    mode: str
+    done: int
+    total: int  # 0 before the library is first listed
+    bytes_left: int | None  # an estimate, once a backfill scan has been measured
+    complete: bool
+
+
+@dataclass(frozen=True)
 class ServerStatus(ServerHealth):
     problem: str
     kind: str
@@ -166,6 +175,7 @@ class ServerStatus(ServerHealth):
     backlog: int
     key_refused: bool
     read_problem: str  # set while attempts to scan keep failing
+    backfill: Backfill | None
 
 
 @dataclass(frozen=True)
