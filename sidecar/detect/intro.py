@@ -57,7 +57,7 @@ def _search(episode: Episode, themes: Sequence[KnownTheme], hints: Sequence[floa
         span = match.span if match.theme.taught else _without_lines(episode, match.span)
         if not span:
             return TypeResult(INTRO, Status.UNSURE, note="Subtitles show that people speak while the theme plays.")
-        return _found(replace(match, span=span).segment(INTRO, "theme"))
+        return replace(_found(replace(match, span=span).segment(INTRO, "theme")), theme=match.theme.name)
 
     status, note = _why_none(episode, themes, match)
     for claim in episode.claims:

@@ -132,11 +132,13 @@ class Soundtrack:
         decoder = self._track.codec_context
         decoder.flush_buffers()
         shape = None
-        for packet in self._packets(seek, expected_end + 2 * WARM_UP_SECONDS):
-            time = self.media.time_of(packet)
+        for time, packet in self._packets(seek, expected_end + 2 * WARM_UP_SECONDS):
             if time > limit:
                 return
-            if time < seek - LONGEST_KEPT_SECONDS:
+            ahead = time + LONGEST_SKEW_SECONDS  # decoding starts this long before the first sound that is new
+            if (
+                not shape and ahead < seek and int(ahead * RATE / CELL) in self.cells
+            ) or time < seek - LONGEST_KEPT_SECONDS:
                 continue
             self._packets_tried += 1
             with suppress(av.FFmpegError):  # a damaged packet costs its own sound only
@@ -150,7 +152,7 @@ class Soundtrack:
                         yield time, mono.to_ndarray()[0].astype(np.float32, copy=False)
                         time += mono.samples / RATE
 
-    def _packets(self, seek: float, end: float) -> "Iterator[av.Packet[Any]]":
+    def _packets(self, seek: float, end: float) -> "Iterator[tuple[float, av.Packet[Any]]]":
         """Fetches ahead as far as `end` and no further, where the reader on its own would overshoot by half."""
         media, source = self.media, self.media.source
         start = media.index_span(seek)[0] if media.indexed else seek
@@ -158,13 +160,13 @@ class Soundtrack:
         if media.indexed and len(entries) and entries[0].size:
             for offset, length in self._own_bytes(start, end):
                 source.prefetch(offset, length)
-            yield from media.packets(self._track, seek)
+            yield from ((media.time_of(packet), packet) for packet in media.packets(self._track, seek))
             return
         local_rate = media.byte_rate(start, media.index_span(end)[1]) if media.indexed else None
         bytes_per_second = local_rate or source.size / self.duration
         for packet in media.packets(self._track, seek, min(int((end - start) * bytes_per_second), LARGEST_FETCH)):
-            yield packet
-            left = max(end - media.time_of(packet), TOP_UP_SECONDS)
+            yield (time := media.time_of(packet)), packet
+            left = max(end - time, TOP_UP_SECONDS)
             margin = int(TOP_UP_SECONDS / 2 * bytes_per_second)
             if packet.pos is not None and source.cached(packet.pos, margin) < margin:
                 source.prefetch(packet.pos, min(int(left * bytes_per_second) + margin, LARGEST_FETCH))

@@ -20,7 +20,11 @@ from tests import clips
 INTRO = SegmentType.INTRO
 RATE = 8000
 FPS = 2
-QUICKEST = {"aac": {"aac_coder": "fast"}, "flac": {"compression_level": "0"}, "libopus": {"compression_level": "0"}}
+QUICKEST = {
+    "aac": {"aac_coder": "fast"},
+    "flac": {"compression_level": "0", "frame_size": "1024"},
+    "libopus": {"compression_level": "0"},
+}
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,9 @@ def story(seconds, **more):
 
 def titles(seconds=30, tune=1, **more):
     return Piece(seconds, tune, picture=tune, **more)
+
+
+STORY_AFTER = (story(10), Piece(50))  # silence is the quickest to make and to search
 
 
 def speech(seed, count):
@@ -99,9 +106,9 @@ def episode(name, pieces, **options):
     return clips.made_once((_source(), name, pieces, options), lambda folder: _write(folder / name, pieces, **options))
 
 
-def series(*openings, **options):
+def series(*openings, after=STORY_AFTER, **options):
     """An episode for each list of pieces, with story after them."""
-    return [episode(f"e{n}.mkv", [*pieces, story(60)], **options) for n, pieces in enumerate(openings)]
+    return [episode(f"e{n}.mkv", [*pieces, *after], **options) for n, pieces in enumerate(openings)]
 
 
 def undecodable():

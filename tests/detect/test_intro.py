@@ -39,12 +39,12 @@ def test_sound_that_cannot_be_decoded_is_unsure():
 
 
 def test_with_no_gap_in_the_subtitles_there_is_no_search():
-    result = result_for([], subtitled=True)
+    result = result_for([story(60)], after=(), subtitled=True)
     assert (result.status, result.learn_at) == (Status.ABSENT, None)
 
 
 def test_subtitles_lead_to_the_theme(without_keyframe_leads):
-    pieces = [story(300), titles(40), story(60)]
+    pieces = [Piece(300, lines="Hush."), titles(40)]
     bare, subtitled = (scan_intro(*series(pieces, subtitled=flag), usual_themes()) for flag in (False, True))
     assert_covers(subtitled.segments, 300, 340)
     assert subtitled.cost.bytes_read < bare.cost.bytes_read

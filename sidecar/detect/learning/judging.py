@@ -6,6 +6,7 @@ An intro is music without talk over the same pictures. A third episode or a chap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, IntEnum, auto
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from sidecar.detect.index.chapters import type_named
 from sidecar.detect.index.rhythm import rhythm_of
 from sidecar.detect.learning.shared import Comparison, Shared
 from sidecar.detect.picture.thumbnails import compare_pictures, is_plain
-from sidecar.detect.picture.titles import cheap_times, pictures_of, shared_titles, times_to_compare
+from sidecar.detect.picture.titles import cheap_times, pictures_of, shared_titles, times_to_compare, without_scenes
 from sidecar.detect.sound.alignment import Live
 from sidecar.detect.sound.fingerprint import FRAME_SECONDS
 from sidecar.detect.sound.known import find_theme
@@ -78,7 +79,7 @@ def judge(shared: Shared, episodes: Sequence[Episode], comparison: Comparison) -
     span = whole
     theme, third = _with_a_third(shared, span, bool(titles), others, comparison)
     if talk and not (third and theme.heard[third.content_hash].length > whole.length - EDGE_SECONDS):
-        span, is_narrated = max(without(whole, talk), key=lambda part: part.length, default=Span(0, 0)), False
+        span, is_narrated = _without_talk_at_its_ends(whole, talk), False
         if span.length < (USUAL_SECONDS.start if titles else LONGEST_CUE_SECONDS):
             return Refusal.TALK
         theme, third = _with_a_third(shared, span, bool(titles), others, comparison)
@@ -133,7 +134,15 @@ def _titles(shared: Shared) -> Span | None:
         other = shared.other.sound.samples(shared.in_other(start), shared.in_other(end))
         return np.concatenate([shared.one.sound.samples(start, end), other])
 
-    return shared_titles(shared.span, cheap_times(ours, shared.span), times_to_compare(shared.span), agreement, both)
+    coarse = cheap_times(ours, shared.span)
+    music = without_scenes(shared.span, coarse, agreement)
+    return shared_titles(music, coarse, times_to_compare(music), agreement, both)
+
+
+def _without_talk_at_its_ends(span: Span, talk: Sequence[Span]) -> Span:
+    """The part in which music is furthest ahead of talk. A shout within a theme does not split it."""
+    parts = (Span(first.start, last.end) for first, last in combinations_with_replacement(without(span, talk), 2))
+    return max(parts, key=lambda part: part.length - 2 * sum(map(part.overlap, talk)), default=Span(0, 0))
 
 
 def _with_a_third(

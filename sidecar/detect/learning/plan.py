@@ -5,19 +5,21 @@ therefore heard in stretches, and another in short probes that are at most one s
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 from typing import NamedTuple
+
+import numpy as np
 
 from sidecar.detect.episode import INTRO_SECONDS, USUAL_SECONDS, Episode
 from sidecar.detect.index.rhythm import leads
 from sidecar.detect.sound.alignment import PROBE_SECONDS
 from sidecar.detect.spans import Span, without
 
-PROBE_STRIDE = 7.0
+PROBE_STRIDE, LONGEST_STRIDE = 7.0, 12.0  # probes begin at keyframes, which may be further apart
 STRETCH_SECONDS = PROBE_STRIDE + PROBE_SECONDS
 STRETCH_STRIDE = 3 * PROBE_STRIDE  # a theme of this length is met, and a shorter one by chance
 SWEPT_EPISODES = 3  # so that two remain if one is a pilot without titles
-ALWAYS_SWEPT_SECONDS = 300
+FIRST_SECONDS = 300
 BYTES_FOR_A_SECOND = 340_000  # that the sweep may read, for each second of an episode in which an intro could be
 READ_OVERHEAD_SECONDS = 0.3
 
@@ -54,29 +56,45 @@ def at_both(one: Episode, here: float, other: Episode, there: float) -> Iterator
     yield Listen(other, Span(there + PROBE_SECONDS, there + 2 * PROBE_SECONDS))
 
 
-def sweep(episodes: Sequence[Episode]) -> Iterator[Listen]:
-    """Earliest first. Where files are small enough, it goes on to the rest of the opening and to short themes."""
+def sweeps(episodes: Sequence[Episode]) -> list[list[Listen]]:
+    """Three, each earliest first: the first minutes, the rest of the opening, and what short themes slip between.
+
+    The last two go only as far as the files' bit rates allow.
+    """
     swept = episodes[:SWEPT_EPISODES]
+    # Each episode has its stretches searched with the probes of those after it.
+    probes = {episode: [list(_probes(episode, gap, PROBE_STRIDE)) for gap in _wide(episode)] for episode in swept[1:]}
+    strides = [b.start - a.start for gaps in probes.values() for spans in gaps for a, b in pairwise(spans)]
+    seconds = float(np.clip(np.quantile(strides or [0], 0.9), PROBE_STRIDE, LONGEST_STRIDE)) + PROBE_SECONDS
     sparse, dense = [], []
-    for number, episode in enumerate(swept):
-        # Each episode has its stretches searched with the probes of those after it.
-        has_stretches, has_probes = number < len(swept) - 1, number > 0
-        wide = [gap for gap in episode.gaps if gap.length >= USUAL_SECONDS.start]
-        stretches = [span for gap in wide if has_stretches for span in _stretches(episode, gap)]
-        probes = [span for gap in wide if has_probes for span in _probes(episode, gap, PROBE_STRIDE)]
-        sparse += _in_order(episode, [*stretches, *probes])
-        early = [gap._replace(end=min(gap.end, ALWAYS_SWEPT_SECONDS)) for gap in episode.gaps]
-        rest = [part for gap in early if has_stretches for part in without(gap, stretches)]
-        rest += [span for gap in early if has_probes for span in _probes(episode, gap, INTRO_SECONDS.start)]
-        dense += _in_order(episode, [span for span in rest if span.length >= PROBE_SECONDS / 2])
+    for episode in swept:
+        spans = [span for gap in probes.get(episode, ()) for span in gap]
+        early = [gap._replace(end=min(gap.end, FIRST_SECONDS)) for gap in episode.gaps]
+        rest = [span for gap in early if episode in probes for span in _probes(episode, gap, INTRO_SECONDS.start)]
+        if episode is not swept[-1]:
+            stretches = [span for gap in _wide(episode) for span in _stretches(episode, gap, seconds)]
+            between = (part for gap in early for part in without(gap, stretches))
+            spans += stretches
+            rest += [Span(max(0, part.start - PROBE_SECONDS), part.end + PROBE_SECONDS) for part in between]
+        sparse += _in_order(episode, spans)
+        dense += _in_order(episode, [span for span in rest if span not in spans])
 
     allowance = BYTES_FOR_A_SECOND * sum(gap.length for episode in swept for gap in episode.gaps) / len(swept)
-    for is_sparse, steps in ((True, sparse), (False, dense)):
+    first: list[Listen] = []
+    later: list[Listen] = []
+    filling: list[Listen] = []
+    for steps, optional in ((sparse, later), (dense, filling)):
         for elapsed, listen in sorted(steps, key=lambda step: step[0]):
             allowance -= (listen.span.length + READ_OVERHEAD_SECONDS) * listen.episode.bytes_per_second
-            if allowance < 0 and not (is_sparse and elapsed < ALWAYS_SWEPT_SECONDS):
-                return
-            yield listen
+            if steps is sparse and elapsed < FIRST_SECONDS:
+                first.append(listen)
+            elif allowance >= 0:
+                optional.append(listen)
+    return [first, later, filling]
+
+
+def _wide(episode: Episode) -> list[Span]:
+    return [gap for gap in episode.gaps if gap.length >= USUAL_SECONDS.start]
 
 
 def _in_order(episode: Episode, spans: list[Span]) -> list[tuple[float, Listen]]:
@@ -84,19 +102,19 @@ def _in_order(episode: Episode, spans: list[Span]) -> list[tuple[float, Listen]]
     return [(sum(gap.overlap(Span(0, span.start)) for gap in episode.gaps), Listen(episode, span)) for span in spans]
 
 
-def _stretches(episode: Episode, gap: Span) -> Iterator[Span]:
+def _stretches(episode: Episode, gap: Span, seconds: float) -> Iterator[Span]:
     count = max(1, int(gap.length / STRETCH_STRIDE))
     for number in range(1, count + 1):
-        start = gap.start + gap.length * number / (count + 1) - STRETCH_SECONDS / 2
-        start = _keyframe_within(episode, Span(max(gap.start, start - PROBE_STRIDE / 2), start + PROBE_STRIDE / 2))
-        yield Span(start, start + STRETCH_SECONDS)
+        start = max(gap.start, gap.start + gap.length * number / (count + 1) - seconds / 2)
+        start = _keyframe_within(episode, Span(max(gap.start, start - PROBE_STRIDE), start + 1))
+        yield Span(start, start + seconds)
 
 
 def _probes(episode: Episode, gap: Span, stride: float) -> Iterator[Span]:
-    start = gap.start
-    while (start := _keyframe_within(episode, Span(start, start + stride))) + PROBE_SECONDS <= gap.end:
+    start = _keyframe_within(episode, Span(gap.start, gap.start + stride))
+    while start + PROBE_SECONDS <= gap.end:
         yield Span(start, start + PROBE_SECONDS)
-        start, stride = start + PROBE_SECONDS, min(stride, PROBE_STRIDE - PROBE_SECONDS)
+        start = _keyframe_within(episode, Span(start + PROBE_SECONDS, start + stride))
 
 
 def _keyframe_within(episode: Episode, span: Span) -> float:

@@ -1,8 +1,8 @@
 """The three ways to a theme: an intro that episodes share, an ending song that they share, and an admin's word."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, combinations, takewhile
+from itertools import chain, takewhile
 
 from sidecar.detect.episode import INTRO_SECONDS, USUAL_SECONDS, Episode
 from sidecar.detect.intro import find_opening_theme, usual_places
@@ -33,20 +33,13 @@ def learn_intro(
     if len(episodes) == 1:
         return LearnResult(Status.UNSURE, note="The neighbouring episodes have no theme but those already known.")
 
-    comparison, judged = Comparison(), []
-    pairs = {frozenset(pair) for pair in combinations(episodes, 2)}
-    steps = chain(plan.following_leads(episodes), plan.sweep(episodes))
-    best: Proposal | None = None
-    for shared in comparison.listen(takewhile(lambda _: comparison.copies != pairs, steps)):
-        if best and all(_is_part_of(best.theme, *side) for side in _sides(shared)):
-            continue
-        judged.append(first := judge(shared, episodes, comparison))
-        if isinstance(first, Proposal):
-            longer = comparison.listen(_beside(shared, first))
-            judged += [judge(version, episodes, comparison) for version in longer]
-            best = max((entry for entry in judged if isinstance(entry, Proposal)), key=lambda entry: entry.rank)
-            if best.doubt is Doubt.NONE:
-                break
+    comparison = Comparison()
+    judged: list[Proposal | Refusal] = []
+    first, *further = plan.sweeps(episodes)
+    best = _search(chain(plan.following_leads(episodes), first), episodes, comparison, judged)
+    # Repeated footage comes just before the titles, so those would have been met by now.
+    if not best or best.doubt > Doubt.REPEATED_FOOTAGE:
+        best = _search(chain(*further), episodes, comparison, judged)
     if best:
         return _found(SegmentType.INTRO, best.theme)
 
@@ -78,6 +71,26 @@ def learn_taught(episode: Episode, kind: SegmentType, taught: tuple[float, float
     if theme.levels.max() <= SILENCE_DB:
         return LearnResult(Status.UNSURE, note="The marked stretch is silent, so it cannot be found again.")
     return _found(kind, replace(theme, taught=True))
+
+
+def _search(
+    steps: Iterable[Listen], episodes: Sequence[Episode], comparison: Comparison, judged: list[Proposal | Refusal]
+) -> Proposal | None:
+    """Adds to `judged` until a theme leaves no doubt. Returns the best so far."""
+    pairs = len(episodes) * (len(episodes) - 1) // 2
+    for shared in comparison.listen(takewhile(lambda _: len(comparison.copies) < pairs, steps)):
+        if (best := _best(judged)) and all(_is_part_of(best.theme, *side) for side in _sides(shared)):
+            continue
+        judged.append(result := judge(shared, episodes, comparison))
+        if isinstance(result, Proposal):
+            judged += [judge(longer, episodes, comparison) for longer in comparison.listen(_beside(shared, result))]
+            if (best := _best(judged)) and best.doubt is Doubt.NONE:
+                break
+    return _best(judged)
+
+
+def _best(judged: Iterable[Proposal | Refusal]) -> Proposal | None:
+    return max((entry for entry in judged if isinstance(entry, Proposal)), key=lambda entry: entry.rank, default=None)
 
 
 def _found(kind: SegmentType, theme: KnownTheme) -> LearnResult:

@@ -67,11 +67,15 @@ def compare_pictures(reference: Pixels, candidates: Iterable[Pixels]) -> Agreeme
     if is_flat(reference):
         return Agreement.BLANK if any(map(is_flat, candidates)) else Agreement.DIFFERENT
     least, detail = SAME_CARD if is_plain(reference) else SAME_PICTURE, _detail(reference)
-    same = any(np.vdot(detail, _detail(candidate)) >= least for candidate in candidates)
+    same = any(
+        # In a fade there is too little detail to correlate.
+        np.vdot(detail, _detail(candidate)) >= least or is_flat(candidate.astype(int) - reference)
+        for candidate in candidates
+    )
     return Agreement.SAME if same else Agreement.DIFFERENT
 
 
-def is_flat(pixels: Pixels) -> bool:
+def is_flat(pixels: NDArray[np.integer]) -> bool:
     return bool(np.ptp(pixels) < FLAT_CONTRAST)
 
 

@@ -5,18 +5,20 @@ A theme may run on under each week's first shot, which is story. Titles may also
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
 from sidecar.detect.agreement import Agreement
 from sidecar.detect.picture.thumbnails import Pixels, Thumbnails
-from sidecar.detect.spans import Span
+from sidecar.detect.spans import Span, without
 from sidecar.media.audio import Samples
 
 STEP_SECONDS = 0.5
 LONGEST_SILENCE_SECONDS = 12  # of titles, before or after their music
 LEAST_APART_SECONDS = 1.0  # between the pictures that stand for a sequence
 MOST_KEYFRAMES = 40
+SCENE_SECONDS = 6  # a card with this week's names is shorter
 UNSEEN_SECONDS = 1.5  # how far music is trusted beyond the last picture that could be compared
 FADE_SECONDS = 1.0  # the music itself may sound for this long beyond its match
 QUIET = 0.1  # of the music's amplitude
@@ -39,6 +41,13 @@ def cheap_times(thumbnails: Thumbnails, span: Span) -> list[float]:
 def pictures_of(thumbnails: Thumbnails, times: Sequence[float], zero: float) -> dict[float, Pixels]:
     """By their time since `zero`. MP4 lists a keyframe a little before it is shown."""
     return {max(time, (shown := thumbnails.at(time)).time) - zero: shown.pixels for time in times}
+
+
+def without_scenes(music: Span, coarse: Sequence[float], agreement: Callable[[float], Agreement]) -> Span:
+    """The longest part of the music in which the pictures never differ for as long as a scene."""
+    spaced = {int((time - music.start) / SCENE_SECONDS): time for time in coarse}.values()
+    scenes = [Span(*pair) for pair in pairwise(spaced) if all(agreement(time) is Agreement.DIFFERENT for time in pair)]
+    return max(without(music, scenes), key=lambda part: part.length, default=music)
 
 
 def shared_titles(

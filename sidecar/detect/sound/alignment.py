@@ -40,6 +40,7 @@ HOP = 128  # between the windows that are heard on the way there
 LONGEST_GAP = 48  # a sound effect or a dubbed title may interrupt a theme for this long
 LEAST_CLEAN = 64  # anything shorter between two interruptions may be a pause in dialogue
 EDGE = 8  # a window can pass while half of it is quiet story, so this much is given back
+SURE_OF_SPEED = 160  # by then any other tempo would have drifted out of the slack
 LONGEST_TRACE = 200 * 16  # beyond any theme
 
 
@@ -176,8 +177,13 @@ class Match:
 def longest_match(candidates: Sequence[Alignment], traces: int = 3, *, hopping: bool = False) -> Match | None:
     # The wrong tempo drifts off within seconds, so each speed gets its turn before any gets a second.
     turns = sorted(range(len(candidates)), key=lambda n: sum(c.speed == candidates[n].speed for c in candidates[:n]))
-    matches = [Match(candidates[n], run) for n in turns[:traces] if (run := candidates[n].trace(hopping=hopping))]
-    return max(matches, key=lambda match: len(match.run), default=None)
+    best = None
+    for candidate in (candidates[n] for n in turns[:traces]):
+        if best and len(best.run) > SURE_OF_SPEED and candidate.speed != best.alignment.speed:
+            continue
+        if len(run := candidate.trace(hopping=hopping)) > (len(best.run) if best else 0):
+            best = Match(candidate, run)
+    return best
 
 
 def _clean_runs(judged: dict[int, Agreement]) -> Iterator[range]:

@@ -1,5 +1,6 @@
 """A theme as the detector knows it, and the bytes in which it is stored."""
 
+import hashlib
 import struct
 import zlib
 from collections.abc import Iterable
@@ -30,6 +31,7 @@ class KnownTheme:
     rhythm: Rhythm = field(default_factory=lambda: NO_RHYTHM)
     heard: dict[str, Span] = field(default_factory=dict)  # by content hash: where it is in the files that taught it
     taught: bool = False  # by an admin
+    name: str = ""  # once stored: a digest of its bytes
 
     @property
     def seconds(self) -> float:
@@ -41,7 +43,7 @@ class KnownTheme:
             {
                 "changes": np.diff(steps, axis=0, prepend=np.int8(0)),
                 "times": np.array(list(self.pictures)),
-                "pictures": np.array(list(self.pictures.values()), np.uint8) & 0xFC,  # the low bits are noise
+                "pictures": np.array(list(self.pictures.values()), np.uint8),
                 "rhythm": self.rhythm,
                 "hashes": np.array(list(self.heard), str),
                 "spans": np.array(list(self.heard.values())),
@@ -55,8 +57,9 @@ class KnownTheme:
         try:
             version, code = HEADER.unpack_from(stored)
             body, language = stored[HEADER.size :], code.rstrip(b"\0").decode("ascii", "ignore")
+            name = hashlib.sha256(stored).hexdigest()[:8]
             if version == SOUND_ONLY_FORMAT:
-                return cls(_levels(zlib.decompress(body)), language)
+                return cls(_levels(zlib.decompress(body)), language, name=name)
             if version != FORMAT:
                 return None
             arrays = unpack_arrays(body)
@@ -67,6 +70,7 @@ class KnownTheme:
                 arrays["rhythm"],
                 dict(zip(arrays["hashes"].tolist(), map(Span._make, arrays["spans"].tolist()), strict=True)),
                 bool(arrays["taught"]),
+                name,
             )
         except (struct.error, zlib.error, KeyError, ValueError):
             return None

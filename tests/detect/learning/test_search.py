@@ -99,8 +99,8 @@ NO_THEMES = {
     "a scored recap": [[story(at), story(24, tune=4, words=5, picture=5)] for at in (0, 30)],
     "score under other dialogue": [[story(at), story(40, tune=4)] for at in (5, 20, 12)],
     "a cue under other scenes": [[story(at), Piece(20, 4)] for at in (5, 20, 12)],
-    "minutes in common": [[story(at), titles(150, 4), story(70)] for at in (5, 20)],
-    "an ending song": [[story(at), titles(40)] for at in (110, 120)],
+    "minutes in common": [[story(at), titles(150, 4), Piece(70)] for at in (5, 20)],
+    "an ending song": [[Piece(at), titles(40)] for at in (110, 120)],
     "5 s, in two episodes": [[story(at), titles(5)] for at in (8, 27)],
     "an advert": [[story(at), ADVERT] for at in (8, 27, 15)],
     "a roll with new names": [[roll()]] * 3,
@@ -122,7 +122,7 @@ def test_nothing_is_learnt_from(case):
 
 
 def test_a_second_copy_of_the_episode_teaches_nothing():
-    pieces = [story(10), Piece(25, 4), story(20), titles(), story(150)]
+    pieces = [story(10), Piece(25, 4), story(20), titles(), story(60), Piece(90)]
     own, copy = (episode(name, pieces, seed=1) for name in ("a.mkv", "b.mkv"))
     result = learn_from(own, copy)
     assert (result.status, result.themes) == (Status.UNSURE, ())
@@ -138,7 +138,7 @@ def test_a_pilot_without_titles_does_not_condemn_its_season():
 
 
 def test_three_episodes_that_share_nothing_settle_it_and_subtitles_make_that_cheap():
-    openings = [[story(at), Piece(20, tune=at), story(200)] for at in (20, 60, 40)]
+    openings = [[story(at), Piece(20, tune=at), Piece(300, lines="Hush.")] for at in (8, 27, 15)]
     bare, subtitled = (learn_from(*series(*openings, subtitled=subtitled)) for subtitled in (False, True))
     assert (bare.status, subtitled.status) == (Status.ABSENT, Status.ABSENT)
     assert subtitled.cost.bytes_read < bare.cost.bytes_read / 3

@@ -13,6 +13,7 @@ CASES = {
     "music starts under the last shot": ([Piece(10, 1), titles(skip=10)], 10, 40),
     "music runs on for longer than the titles": ([titles(16), Piece(32, 1, skip=16)], 0, 16),
     "a place card follows, to the same sound": ([titles(), Piece(5, 4, card=True)], 0, 30),
+    "a scene lies between two titles": ([titles(20), Piece(16, 1, skip=20), titles(4, skip=36)], 0, 20),
     "titles open in silence": ([Piece(4, picture=2), titles()], 0, 34),
     "titles close in silence": ([titles(), Piece(6, picture=2)], 0, 36),
     "a silent scene comes first": ([Piece(4), titles()], 4, 34),

@@ -14,7 +14,7 @@ USUAL = [story(21), titles(40), story(70)]
 def test_a_stored_theme_is_small_and_survives_storage():
     [stored] = usual_themes()
     theme = KnownTheme.unpack(stored.fingerprint)
-    assert len(stored.fingerprint) < 1000 * theme.seconds
+    assert len(stored.fingerprint) < 2000 * theme.seconds
     assert (theme.language, len(theme.heard), theme.taught) == ("eng", 2, False)
     again = KnownTheme.unpack(theme.pack())
     assert np.array_equal(again.levels, theme.levels)
