@@ -23,6 +23,7 @@ from tests.media.range_server import serving
 SECONDS = 20 * 60
 WORDLESS_SCENES = (20, 30, 40)  # seconds; one in each third of the first 15 minutes
 TOLERANCE = 2
+FFMPEG = ["ffmpeg", "-nostdin", "-v", "error", "-y"]
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def remuxed(full, folder, variant):
         if not (folder / name).exists():
             lines = ["-f", "srt", "-i", "-"] if variant.subtitled else []
             inputs = ["-ss", variant.cut, "-i", full / name, *lines]
-            command = ["ffmpeg", "-v", "error", "-y", *inputs, "-t", SECONDS, "-c", "copy", folder / "part.mkv"]
+            command = [*FFMPEG, *inputs, "-t", SECONDS, "-c", "copy", folder / "part.mkv"]
             subprocess.run(list(map(str, command)), input=subtitles(name, intro), text=True, check=True)
             (folder / "part.mkv").rename(folder / name)
     return episodes

@@ -5,6 +5,7 @@ therefore heard in stretches, and another in short probes that are at most one s
 """
 
 from collections.abc import Iterator, Sequence
+from enum import IntEnum, auto
 from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
@@ -20,11 +21,21 @@ STRETCH_SECONDS = PROBE_STRIDE + PROBE_SECONDS
 STRETCH_STRIDE = 3 * PROBE_STRIDE  # a theme of this length is met, and a shorter one by chance
 SWEPT_EPISODES = 3  # so that two remain if one is a pilot without titles
 FIRST_SECONDS = 300
-BYTES_FOR_A_SECOND = 340_000  # that the sweep may read, for each second of an episode in which an intro could be
-READ_OVERHEAD_SECONDS = 0.3
+# A sweep may read this much for each second of an episode in which an intro could be, and the least in any case.
+BYTES_FOR_A_SECOND, LEAST_BYTES = 360_000, 52_000_000
+READ_OVERHEAD_SECONDS = 0.45  # the keyframe, and what the decoder needs first
 
 INDEX_LEADS = 4
 CHAPTER_SLACK_SECONDS = 1.0
+
+
+class Need(IntEnum):
+    """Why a step of the sweep is taken, most pressing first."""
+
+    ALWAYS = auto()
+    THIRD_PAIR = auto()  # in case the nearest sibling is the one without titles
+    LATE_THEMES = auto()
+    SHORT_THEMES = auto()
 
 
 class Listen(NamedTuple):
@@ -56,50 +67,54 @@ def at_both(one: Episode, here: float, other: Episode, there: float) -> Iterator
     yield Listen(other, Span(there + PROBE_SECONDS, there + 2 * PROBE_SECONDS))
 
 
-def sweeps(episodes: Sequence[Episode]) -> list[list[Listen]]:
-    """Three, each earliest first: the first minutes, the rest of the opening, and what short themes slip between.
+def sweeps(episodes: Sequence[Episode]) -> tuple[list[Listen], list[Listen]]:
+    """The first minutes, and then the rest of the opening and what short themes slip between.
 
-    The last two go only as far as the files' bit rates allow.
+    The nearest sibling's first minutes are always compared with the others'. The bit rates decide how much more.
     """
-    swept = episodes[:SWEPT_EPISODES]
-    # Each episode has its stretches searched with the probes of those after it.
-    probes = {episode: [list(_probes(episode, gap, PROBE_STRIDE)) for gap in _wide(episode)] for episode in swept[1:]}
+    # Each has its stretches searched with the probes of those after it.
+    swept = [*episodes[1:SWEPT_EPISODES], episodes[0]]
+    probes = {episode: [_probes(episode, gap, PROBE_STRIDE) for gap in _wide(episode)] for episode in swept[1:]}
     strides = [b.start - a.start for gaps in probes.values() for spans in gaps for a, b in pairwise(spans)]
     seconds = float(np.clip(np.quantile(strides or [0], 0.9), PROBE_STRIDE, LONGEST_STRIDE)) + PROBE_SECONDS
-    sparse, dense = [], []
+
+    steps: list[tuple[Need, Listen]] = []
     for episode in swept:
-        spans = [span for gap in probes.get(episode, ()) for span in gap]
-        early = [gap._replace(end=min(gap.end, FIRST_SECONDS)) for gap in episode.gaps]
-        rest = [span for gap in early if episode in probes for span in _probes(episode, gap, INTRO_SECONDS.start)]
+        early = _first_seconds(episode.gaps)
+        sparse = {span: Need.ALWAYS for spans in probes.get(episode, ()) for span in spans}
+        dense = [span for gap in early if episode in probes for span in _probes(episode, gap, INTRO_SECONDS.start)]
         if episode is not swept[-1]:
             stretches = [span for gap in _wide(episode) for span in _stretches(episode, gap, seconds)]
+            sparse |= dict.fromkeys(stretches, Need.ALWAYS if episode is swept[0] else Need.THIRD_PAIR)
             between = (part for gap in early for part in without(gap, stretches))
-            spans += stretches
-            rest += [Span(max(0, part.start - PROBE_SECONDS), part.end + PROBE_SECONDS) for part in between]
-        sparse += _in_order(episode, spans)
-        dense += _in_order(episode, [span for span in rest if span not in spans])
+            dense += [Span(max(0, part.start - PROBE_SECONDS), part.end + PROBE_SECONDS) for part in between]
+        for span, need in (dict.fromkeys(dense, Need.SHORT_THEMES) | sparse).items():
+            is_late = need < Need.SHORT_THEMES and span.start > early[-1].end
+            steps.append((Need.LATE_THEMES if is_late else need, Listen(episode, span)))
 
-    allowance = BYTES_FOR_A_SECOND * sum(gap.length for episode in swept for gap in episode.gaps) / len(swept)
+    room = sum(gap.length for episode in swept for gap in episode.gaps) / len(swept)
+    allowance = max(LEAST_BYTES, BYTES_FOR_A_SECOND * room)
     first: list[Listen] = []
-    later: list[Listen] = []
-    filling: list[Listen] = []
-    for steps, optional in ((sparse, later), (dense, filling)):
-        for elapsed, listen in sorted(steps, key=lambda step: step[0]):
-            allowance -= (listen.span.length + READ_OVERHEAD_SECONDS) * listen.episode.bytes_per_second
-            if steps is sparse and elapsed < FIRST_SECONDS:
-                first.append(listen)
-            elif allowance >= 0:
-                optional.append(listen)
-    return [first, later, filling]
+    further: list[Listen] = []
+    for need, listen in sorted(steps, key=lambda step: (step[0], step[1].span)):
+        allowance -= (listen.span.length + READ_OVERHEAD_SECONDS) * listen.episode.bytes_per_second
+        if need is Need.ALWAYS or allowance >= 0:
+            (first if need <= Need.THIRD_PAIR else further).append(listen)
+    return first, further
 
 
 def _wide(episode: Episode) -> list[Span]:
     return [gap for gap in episode.gaps if gap.length >= USUAL_SECONDS.start]
 
 
-def _in_order(episode: Episode, spans: list[Span]) -> list[tuple[float, Listen]]:
-    """Each with the seconds of gaps before it, which without subtitles is its time."""
-    return [(sum(gap.overlap(Span(0, span.start)) for gap in episode.gaps), Listen(episode, span)) for span in spans]
+def _first_seconds(gaps: Sequence[Span]) -> list[Span]:
+    """The earliest gaps that add up to FIRST_SECONDS. With subtitles they reach further into the episode."""
+    early, left = [], float(FIRST_SECONDS)
+    for gap in gaps:
+        if left > 0:
+            early.append(Span(gap.start, min(gap.end, gap.start + left)))
+        left -= gap.length
+    return early
 
 
 def _stretches(episode: Episode, gap: Span, seconds: float) -> Iterator[Span]:
@@ -110,11 +125,12 @@ def _stretches(episode: Episode, gap: Span, seconds: float) -> Iterator[Span]:
         yield Span(start, start + seconds)
 
 
-def _probes(episode: Episode, gap: Span, stride: float) -> Iterator[Span]:
-    start = _keyframe_within(episode, Span(gap.start, gap.start + stride))
-    while start + PROBE_SECONDS <= gap.end:
-        yield Span(start, start + PROBE_SECONDS)
-        start = _keyframe_within(episode, Span(start + PROBE_SECONDS, start + stride))
+def _probes(episode: Episode, gap: Span, stride: float) -> list[Span]:
+    """As few as leave no `stride` of the gap without one, where the keyframes allow."""
+    starts = [gap.start - PROBE_SECONDS]
+    while max(starts[-1], gap.start) + stride + PROBE_SECONDS < gap.end:
+        starts.append(_keyframe_within(episode, Span(starts[-1] + PROBE_SECONDS, max(starts[-1], gap.start) + stride)))
+    return [Span(start, start + PROBE_SECONDS) for start in starts[1:] if start + PROBE_SECONDS <= gap.end]
 
 
 def _keyframe_within(episode: Episode, span: Span) -> float:

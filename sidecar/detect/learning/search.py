@@ -35,11 +35,11 @@ def learn_intro(
 
     comparison = Comparison()
     judged: list[Proposal | Refusal] = []
-    first, *further = plan.sweeps(episodes)
+    first, further = plan.sweeps(episodes)
     best = _search(chain(plan.following_leads(episodes), first), episodes, comparison, judged)
     # Repeated footage comes just before the titles, so those would have been met by now.
     if not best or best.doubt > Doubt.REPEATED_FOOTAGE:
-        best = _search(chain(*further), episodes, comparison, judged)
+        best = _search(further, episodes, comparison, judged)
     if best:
         return _found(SegmentType.INTRO, best.theme)
 

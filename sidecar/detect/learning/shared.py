@@ -104,7 +104,8 @@ class Comparison:
 def _goes_on(alignment: Alignment, span: Span) -> bool:
     story = Span(0, alignment.copy.duration * (1 - ENDING_SHARE))
     times = filter(story.holds, (span.end + COPY_CHECK_SECONDS, span.start - COPY_CHECK_SECONDS))
-    return any(alignment.agreement(alignment.window_near(time)) is Agreement.SAME for time in times)
+    agreements = (alignment.agreement(alignment.window_near(time)) for time in times)
+    return next((found for found in agreements if found is not Agreement.BLANK), None) is Agreement.SAME
 
 
 def _slide_along_loops(match: Match) -> Match:
