@@ -67,7 +67,7 @@ def _search(episode: Episode, themes: Sequence[KnownTheme], hints: Sequence[floa
             # A theme would give surer ends, and for fewer bytes.
             return replace(_found(Segment(INTRO, *span, "chapter", CHAPTER_CONFIDENCE, evidence)), learn_at=0.0)
         note += f' The chapter "{claim.title}" was not believed: {doubt if span else "people speak in it"}.'
-    return TypeResult(INTRO, status, note=note, learn_at=0.0 if episode.gaps else None)
+    return TypeResult(INTRO, status, note=note, learn_at=0.0 if episode.has_gaps() else None)
 
 
 def _why_none(episode: Episode, themes: Sequence[KnownTheme], match: ThemeMatch | None) -> tuple[Status, str]:
@@ -75,7 +75,7 @@ def _why_none(episode: Episode, themes: Sequence[KnownTheme], match: ThemeMatch 
         return Status.UNSURE, "The theme plays over other pictures than the titles', which may be story."
     if match:
         return Status.UNSURE, f"Only {match.span.length:.0f} s of the theme play, which may be story."
-    if not episode.gaps:
+    if not episode.has_gaps():
         return Status.ABSENT, "The subtitles leave no gap for an intro."
     if themes:
         return Status.ABSENT, "The series' theme does not play on its own in the first 15 minutes."

@@ -55,7 +55,7 @@ def following_leads(episodes: Sequence[Episode]) -> Iterator[Listen]:
         (lead, one, other)
         for one, other in pairs
         for lead in leads(one.rhythm, other.rhythm, INDEX_LEADS)
-        if any(gap.holds(lead.here) for gap in one.gaps) and any(gap.holds(lead.there) for gap in other.gaps)
+        if one.is_in_a_gap(lead.here) and other.is_in_a_gap(lead.there)
     ]
     for lead, one, other in sorted(ranked, key=lambda entry: -entry[0].score)[:INDEX_LEADS]:
         yield from at_both(one, lead.here, other, lead.there)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, takewhile
+from itertools import takewhile
 
 from sidecar.detect.episode import INTRO_SECONDS, USUAL_SECONDS, Episode
 from sidecar.detect.intro import find_opening_theme, usual_places
@@ -35,11 +35,13 @@ def learn_intro(
 
     comparison = Comparison()
     judged: list[Proposal | Refusal] = []
-    first, further = plan.sweeps(episodes)
-    best = _search(chain(plan.following_leads(episodes), first), episodes, comparison, judged)
-    # Repeated footage comes just before the titles, so those would have been met by now.
-    if not best or best.doubt > Doubt.REPEATED_FOOTAGE:
-        best = _search(further, episodes, comparison, judged)
+    best = _search(plan.following_leads(episodes), episodes, comparison, judged)
+    if not best or best.doubt > Doubt.NONE:
+        first, further = plan.sweeps(episodes)
+        best = _search(first, episodes, comparison, judged)
+        # Repeated footage comes just before the titles, so those would have been met by now.
+        if not best or best.doubt > Doubt.REPEATED_FOOTAGE:
+            best = _search(further, episodes, comparison, judged)
     if best:
         return _found(SegmentType.INTRO, best.theme)
 

@@ -1,44 +1,77 @@
-"""Prints the prices for `costs.py`, by running the real detector."""
+"""Prints the prices for `costs.py`, by running the real detector through HTTP ranges."""
 
 import argparse
 import time
+from pathlib import Path
 
-from sidecar.detect.intro import FAILED_ATTEMPTS
-from sidecar.detect.request import ScanRequest, SiblingResult
+from sidecar.detect.learning import learn
+from sidecar.detect.request import LearnRequest, ScanRequest, SiblingResult
 from sidecar.detect.scan import scan
 from sidecar.media.location import Location
 from sidecar.model import ItemKind, SegmentType
+from tests.benchmarks.intro_cost import BARE, SUBTITLED, THEMELESS, THEMELESS_SUBTITLED, remuxed
+from tests.media.range_server import serving
+
+INTRO, CREDITS = SegmentType.INTRO, SegmentType.CREDITS
 
 
-def priced(name, files, wanted, **known):
-    """The mean over `files`. With no name nothing is printed."""
-    began = time.process_time()
-    found = [scan(ScanRequest(file, ItemKind.EPISODE, frozenset([wanted]), **known)) for file in files]
-    seconds = (time.process_time() - began) / len(files)
-    megabytes = sum(one.cost.bytes_read for one in found) / len(files) / 1e6
-    requests = sum(one.cost.requests for one in found) / len(files)
-    if name:
-        print(f"{name} = Price({megabytes:.1f}, {requests:.0f}, {seconds:.1f})")
-    return found[0]
+def priced(name, work, requests):
+    """Prints the mean over `requests`."""
+    began = time.thread_time()
+    costs = [work(request).cost for request in requests]
+    seconds = (time.thread_time() - began) / len(costs)
+    megabytes = sum(cost.bytes_read for cost in costs) / len(costs) / 1e6
+    count = sum(cost.requests for cost in costs) / len(costs)
+    print(f"{name}: Price({megabytes:.1f}, {count:.0f}, {seconds:.1f})", flush=True)
+
+
+def scans(files, kind, **known):
+    return [ScanRequest(file, ItemKind.EPISODE, frozenset([kind]), **known) for file in files]
+
+
+def as_sibling(request):
+    detection = scan(request)
+    return (SiblingResult(detection.duration, detection.segments),)
+
+
+def price_credits(files):
+    hint = as_sibling(*scans(files[:1], CREDITS))  # loads the models too
+    priced("first credits", scan, scans(files[1:], CREDITS))
+    priced("later credits", scan, scans(files[1:], CREDITS, sibling_results=hint))
+
+
+def price_intros(kind, files, themeless):
+    priced(f"{kind}, no theme known", scan, scans(files, INTRO))
+    priced(f"{kind}, learning", learn, [LearnRequest(files[0], INTRO, siblings=tuple(files[1:]))])
+    priced(
+        f"{kind}, learning that there is none",
+        learn,
+        [LearnRequest(themeless[0], INTRO, siblings=tuple(themeless[1:]))],
+    )
+    # Two episodes teach, since a theme's own teachers are found for nothing.
+    themes = learn(LearnRequest(files[0], INTRO, siblings=(files[1],))).themes
+    priced(f"{kind}, an episode that taught the theme", scan, scans(files[:1], INTRO, themes=themes))
+    hint = as_sibling(*scans(files[:1], INTRO, themes=themes))
+    priced(f"{kind}, known theme", scan, scans(files[2:], INTRO, themes=themes, sibling_results=hint))
+    priced(
+        f"{kind}, known theme that does not play",
+        scan,
+        scans(themeless[2:], INTRO, themes=themes, sibling_results=hint),
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks.replay.measure", description=__doc__)
-    parser.add_argument("episodes", nargs=3, type=Location, help="of one series")
-    parser.add_argument("themeless", type=Location, help="a file like them that lacks their theme")
+    parser.add_argument("full", type=Path, help="three long 1080p episodes and their labels.json")
+    parser.add_argument("variants", type=Path, help="where the intro benchmark keeps its variants of them")
     options = parser.parse_args()
-    first, others = options.episodes[0], tuple(options.episodes[1:])
-
-    warm_up = priced("", [first], SegmentType.CREDITS)
-    priced("FIRST_CREDITS", others, SegmentType.CREDITS)
-    hint = SiblingResult(warm_up.duration, warm_up.segments)
-    priced("LATER_CREDITS", others, SegmentType.CREDITS, sibling_results=(hint,))
-    lesson = priced("LEARNING", [first], SegmentType.INTRO, siblings=others)
-    hint = SiblingResult(lesson.duration, lesson.segments)
-    priced("KNOWN_THEME", others, SegmentType.INTRO, themes=lesson.learnt, sibling_results=(hint,))
-    priced("FAILED_LEARNING", [options.themeless], SegmentType.INTRO, siblings=others)
-    failures = (SiblingResult(lesson.duration, ()),) * FAILED_ATTEMPTS
-    priced("GLANCE", [options.themeless], SegmentType.INTRO, siblings=others, sibling_results=failures)
+    with serving(options.variants) as server:
+        for kind, *variants in (("bare", BARE, THEMELESS), ("subtitled", SUBTITLED, THEMELESS_SUBTITLED)):
+            paths = (remuxed(options.full, options.variants, variant) for variant in variants)
+            price_intros(kind, *([Location(server.url(path)) for path in episodes] for episodes in paths))
+    with serving(options.full) as server:
+        price_credits([Location(server.url(path)) for path in sorted(options.full.glob("*.mkv"))])
 
 
-main()
+if __name__ == "__main__":
+    main()
