@@ -24,3 +24,9 @@ def remembered_text_map(grey):
 @pytest.fixture(autouse=True)
 def remember_text_maps(monkeypatch):
     monkeypatch.setattr(lettering, "text_map", remembered_text_map)
+
+
+@pytest.fixture
+def without_keyframe_leads(monkeypatch):
+    """Generated titles are alike to the byte, so the index alone would find them."""
+    monkeypatch.setattr("sidecar.detect.index.rhythm.MOST_KEYFRAMES", 0)

@@ -44,7 +44,7 @@ def test_with_no_gap_in_the_subtitles_there_is_no_search():
 
 
 def test_subtitles_lead_to_the_theme(without_keyframe_leads):
-    pieces = [Piece(300, lines="Hush."), titles(40)]
+    pieces = [Piece(300, lines="Hush."), titles(40), Piece(60)]
     bare, subtitled = (scan_intro(*series(pieces, subtitled=flag), usual_themes()) for flag in (False, True))
     assert_covers(subtitled.segments, 300, 340)
     assert subtitled.cost.bytes_read < bare.cost.bytes_read

@@ -8,19 +8,25 @@ from sidecar.detect.episode import Episode
 from sidecar.detect.index.chapters import Claim, chapter_claims
 from sidecar.detect.picture.thumbnails import is_flat
 from sidecar.detect.sound.voice import talk_in
+from sidecar.detect.text.pages import Pages
 from sidecar.model import SegmentType
 
 LISTEN_SECONDS = 4.0
 LISTEN_EVERY_SECONDS = 12.0  # without subtitles, which would show any talk in between
 SILENT = 0.002  # root mean square
 SHARES_LOOKED_AT = (0.15, 0.3, 0.5, 0.7, 0.85)
-ALSO_A_FIRST_SCENE = re.compile(r"\bintro|^\W*(?:(?:chapter )?\d+\W+)?opening\W*$", re.IGNORECASE)
+OFTEN_A_COLD_OPEN = re.compile(r"\bintro", re.IGNORECASE)
+AT_TIMES_A_COLD_OPEN = re.compile(r"(?:(?:chapter )?\d+\W+)?opening\W*", re.IGNORECASE)
 
 
 def doubt_about(claim: Claim, episode: Episode) -> str:
     """Why the chapter may be story, or nothing."""
     span = claim.span
-    if ALSO_A_FIRST_SCENE.search(claim.title) and _comes_first(claim, episode):
+    times = [span.start + share * span.length for share in SHARES_LOOKED_AT]
+    if _comes_first(claim, episode) and (
+        OFTEN_A_COLD_OPEN.search(claim.title)
+        or (AT_TIMES_A_COLD_OPEN.fullmatch(claim.title) and not _is_lettered(episode, times))
+    ):
         return "a cold open may have that name, so it takes other episodes to tell"
     between = 1 if episode.dialogue.is_complete else int(span.length / LISTEN_EVERY_SECONDS)
     loudness = []
@@ -30,8 +36,14 @@ def doubt_about(claim: Claim, episode: Episode) -> str:
         loudness.append(samples.std())
     if np.median(loudness) < SILENT:
         return "it is silent"
-    keys = (episode.thumbnails.keyframe_before(span.start + share * span.length) for share in SHARES_LOOKED_AT)
+    keys = map(episode.thumbnails.keyframe_before, times)
     return "it shows nothing" if all(is_flat(episode.thumbnails.at(key).pixels) for key in keys) else ""
+
+
+def _is_lettered(episode: Episode, times: list[float]) -> bool:
+    """Whether lettering shows more than once, as in titles and unlike the caption of a scene."""
+    pages = Pages(episode.media)
+    return len({page.time for page in map(pages.at_keyframe, times) if page.text}) > 1
 
 
 def _comes_first(claim: Claim, episode: Episode) -> bool:

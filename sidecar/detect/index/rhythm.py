@@ -44,11 +44,11 @@ def leads(ours: Rhythm, theirs: Rhythm, most: int) -> list[Lead]:
     """The runs of intervals that are more alike than chance explains, best first."""
     if not len(ours) or not len(theirs):
         return []
-    sizes = np.log(np.maximum(theirs[:, 2], 1))
+    sizes = _sizes(theirs)
     totals, lengths = np.zeros(len(theirs)), np.zeros(len(theirs), int)  # of the best run that ends at each of theirs
     ends = []
-    for row, (_, seconds, size) in enumerate(ours):
-        unlike = np.where(abs(theirs[:, 1] - seconds) <= SAME_SECONDS, abs(sizes - np.log(max(size, 1))), np.inf)
+    for row, (seconds, size) in enumerate(zip(ours[:, 1], _sizes(ours), strict=True)):
+        unlike = np.where(abs(theirs[:, 1] - seconds) <= SAME_SECONDS, abs(sizes - size), np.inf)
         as_alike = np.searchsorted(np.sort(unlike), unlike, side="right") / len(theirs)
         totals = np.maximum(0, np.r_[0, totals[:-1]] + np.where(unlike < np.inf, -np.log(as_alike) - CHANCE, MISMATCH))
         lengths = np.where(totals > 0, np.r_[0, lengths[:-1]] + 1, 0)
@@ -61,3 +61,10 @@ def leads(ours: Rhythm, theirs: Rhythm, most: int) -> list[Lead]:
         if is_new and len(best) < most and lead.score > np.log(len(ours) * len(theirs)) / 2:
             best.append(lead)
     return best
+
+
+def _sizes(rhythm: Rhythm) -> NDArray[np.float64]:
+    """Logarithms. Keyframes at a fixed rate divide the same pictures differently in each file, so those are blurred."""
+    _, seconds, sizes = np.pad(rhythm, ((1, 1), (0, 0)), "edge").T
+    is_even = np.maximum(abs(seconds[:-2] - seconds[1:-1]), abs(seconds[2:] - seconds[1:-1])) <= SAME_SECONDS
+    return np.log1p(np.maximum(0, np.where(is_even, np.convolve(sizes, [0.25, 0.5, 0.25], "valid"), sizes[1:-1])))

@@ -94,6 +94,8 @@ def sweeps(episodes: Sequence[Episode]) -> tuple[list[Listen], list[Listen]]:
 
     room = sum(gap.length for episode in swept for gap in episode.gaps) / len(swept)
     allowance = max(LEAST_BYTES, BYTES_FOR_A_SECOND * room)
+    if not all(episode.media.indexed for episode in swept):
+        allowance *= 2  # no keyframes can point at a late theme, and recordings often begin early
     first: list[Listen] = []
     further: list[Listen] = []
     for need, listen in sorted(steps, key=lambda step: (step[0], step[1].span)):

@@ -144,6 +144,10 @@ class Alignment:
                 if max(abs(frame - last) for frame in more) >= LONGEST_GAP - WINDOW / 2:
                     break
                 first += step
+        for frame in judged:
+            # Windows overlap, so anything played over the music is in several. One alone is a codec's slip.
+            if judged.get(frame - STRIDE) is judged.get(frame + STRIDE) is Agreement.SAME:
+                judged[frame] = Agreement.SAME
         run = max(_bridged(_clean_runs(judged)), key=len, default=range(0))
         if not run:
             return run

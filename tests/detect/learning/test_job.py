@@ -90,7 +90,8 @@ def test_learning_stops_at_once_and_goes_on_without_reading_again(late_pair):
 
     resumed = learn_from(*late_pair, progress=stopped.progress)
     assert_covers(scan_intro(late_pair[0], resumed.themes).segments, 200, 230)
-    assert resumed.cost.bytes_read < whole - stopped.cost.bytes_read + 350_000  # the files are opened again
+    opening = sum(scan_intro(path).cost.bytes_read for path in late_pair)
+    assert resumed.cost.bytes_read < opening + 1.1 * (whole - stopped.cost.bytes_read)  # pictures are read again
 
 
 def test_small_budgets_add_up(late_pair):

@@ -42,7 +42,7 @@ def test_a_usual_theme_is_met_wherever_it_lies_in_the_first_minutes(keyframe_sec
         assert any(ours.overlap(theirs) > PROBE_SECONDS - 0.01 for ours, theirs in pairs), (here, there)
 
 
-@pytest.mark.parametrize(("bytes_per_second", "reach"), [(200_000, 900), (750_000, 400), (8_000_000, 280)])
+@pytest.mark.parametrize(("bytes_per_second", "reach"), [(200_000, 900), (500_000, 470), (8_000_000, 270)])
 def test_larger_files_are_swept_less_far(bytes_per_second, reach):
     first, further = sweeps([Outline(bytes_per_second=bytes_per_second) for _ in range(3)])
     assert max(span.end for _, span in first + further) == pytest.approx(reach + 30, abs=30)

@@ -1,7 +1,6 @@
 """Fingerprints survive lossy coding, and still notice a voice over the music."""
 
 import io
-import os
 from fractions import Fraction
 from pathlib import Path
 
@@ -14,10 +13,11 @@ from sidecar.detect.agreement import Agreement
 from sidecar.detect.sound.fingerprint import FRAME_SECONDS, band_levels, compare, windows
 from sidecar.media.audio import RATE
 from tests import clips
+from tests.detect.credit_clips import CORPUS
 from tests.detect.intro_clips import speech
 
 SECONDS, SOURCE_RATE = 6, 48000
-REAL_MUSIC = sorted(Path(os.environ.get("SIDECAR_TEST_CORPUS", "absent"), "music").glob("*.opus"))
+REAL_MUSIC = sorted((CORPUS / "music").glob("*.opus"))
 # Codec, sample rate, bits a second, and samples of silence before the music, which move it against the codec's frames.
 CODINGS = [
     ("aac", 48000, 32_000, 0),
@@ -65,8 +65,8 @@ def agreements(reference, copy):
 def test_any_two_codings_agree(source):
     versions = [coded(source), *(coded(source, *coding) for coding in CODINGS)]
     for reference, copy in zip(versions, versions[1:] + versions[:1], strict=True):
-        assert Agreement.DIFFERENT not in (found := agreements(reference, copy))
-        assert found.count(Agreement.SAME) > 0.9 * len(found)
+        found = agreements(reference, copy)
+        assert found.count(Agreement.SAME) >= len(found) - (source != "sparse")  # a trace passes over one alone
 
 
 def test_loudness_tone_and_hiss_do_not_matter():
