@@ -20,7 +20,7 @@ class Arrivals:
         self, common: Common, admission: Admission, pending: PendingDemand, is_followed: Callable[[str], bool]
     ) -> None:
         self._settings, self._clock, self._budgets = common.settings.demand, common.clock, common.budgets
-        self._scans, self._catalog = common.store.scans, common.catalog
+        self._scans, self._catalog, self._queue = common.store.scans, common.catalog, common.queue
         self._admission, self._link, self._pending, self._is_followed = admission, admission.link, pending, is_followed
         # What a library held before the sidecar first ran has not arrived.
         last_scan = next((scan.finished_at for scan in self._scans.recent(1)), None)
@@ -31,15 +31,15 @@ class Arrivals:
         """Takes items that the server has just saved: new, replaced, moved or merely retitled."""
         moved = [Want(item, Reason.MOVED) for item in items if self._unscanned_but_known(item)]
         wants = [*moved, *self._new_episodes(items)]
-        self._add(wants)
+        self._add(wants, items)
         taken = {want.item.id for want in wants}
-        await self._take_starts([item for item in items if item.id not in taken and self._has_arrived(item)])
+        self._keep_newest(await self._starts([item for item in items if item.id not in taken]))
 
     async def catch_up(self) -> None:
         """Once after start-up. The change feed tells only of what is saved from then on."""
-        if self._missed_some and self._room():
+        if self._missed_some and self._settings.arrivals_per_day:
             newest = await self._link.server.newest_videos(0, CATCH_UP)
-            starts = await self._starts([item for item in newest.entries if self._has_arrived(item)])
+            starts = await self._starts(newest.entries)
             listed = await ask_together(self._link.server.look_up, [item.id for item in starts])
             self._keep_newest([item for batch in listed.replies for item in batch.values()])
         self._missed_some = False
@@ -54,12 +54,12 @@ class Arrivals:
                 if early and (self._is_followed(item.series_id) or self._scans.was_watched(item)):
                     yield Want(item, Reason.NEW_EPISODE)
 
-    async def _take_starts(self, items: Sequence[Item]) -> None:
-        if items and self._room():
-            self._keep_newest(await self._starts(items))
-
     async def _starts(self, items: Sequence[Item]) -> list[Item]:
-        """Films, and episodes that are the first that the server has of their season."""
+        """New films, and new episodes that are the first that the server has of their season."""
+        items = [item for item in items if self._has_arrived(item)]
+        begun = self._begun_today() if items else set()
+        if len(begun) >= self._settings.arrivals_per_day:
+            return [item for item in items if item.id in begun and self._settings.arrivals_per_day]
         series = list(dict.fromkeys(item.series_id for item in items if item.series_id))
         openers = set()
         for episodes in (await ask_each(self._link.server.episodes, series)).replies:
@@ -68,20 +68,25 @@ class Arrivals:
 
     def _keep_newest(self, items: Sequence[Item]) -> None:
         """What is left of today's cap goes to the newest of these and of those that still wait. The rest are let go."""
+        if not (items := [item for item in items if self._is_worth_a_place(item)]):
+            return
         begun = self._begun_today()
         waiting = [one for one in self._pending.backlog() if one.reason is Reason.ARRIVAL and one.item.id not in begun]
-        rivals = {entry.item.id: entry.item for entry in waiting}
-        rivals |= {item.id: item for item in items if item.id not in begun and self._is_worth_a_place(item)}
-        kept = sorted(rivals.values(), key=lambda item: -item.added_at)[: self._room()]
+        rivals = {entry.item.id: entry.item for entry in waiting} | {item.id: item for item in items}
+        # One that was scanned while it was still being copied keeps its place.
+        again = [rivals.pop(item_id) for item_id in begun & rivals.keys()]
+        room = max(0, self._settings.arrivals_per_day - len(begun))
+        kept = sorted(rivals.values(), key=lambda item: -item.added_at)[:room]
         self._pending.withdraw(waiting)
-        self._add(newest_first(kept, Reason.ARRIVAL))
+        self._add(newest_first([*again, *kept], Reason.ARRIVAL), items)
 
     def _begun_today(self) -> set[str]:
         """Counted from the store, so that a restart gives no second allowance."""
-        return self._scans.items_since(self._link.name, Reason.ARRIVAL, self._budgets.day_start())
-
-    def _room(self) -> int:
-        return self._settings.arrivals_per_day and max(0, self._settings.arrivals_per_day - len(self._begun_today()))
+        server = self._link.name
+        running = [one for one in self._queue.in_flight() if (one.key.server, one.reason) == (server, Reason.ARRIVAL)]
+        return self._scans.items_since(server, Reason.ARRIVAL, self._budgets.day_start()) | {
+            entry.item.id for entry in running
+        }
 
     def _has_arrived(self, item: Item) -> bool:
         return item.added_at > max(self._since, self._clock.now() - NEW_FOR)
@@ -93,9 +98,11 @@ class Arrivals:
     def _unscanned_but_known(self, item: Item) -> bool:
         return any(self._catalog.possible_matches(item, file) for file in item.files)
 
-    def _add(self, wants: Iterable[Want]) -> None:
+    def _add(self, wants: Iterable[Want], just_saved: Sequence[Item]) -> None:
         room = max(0, MOST_BACKLOG - self._pending.backlog_size)
         added = list(candidates(wants, self._clock.now()).values())[:room]
+        saved_ids = {item.id for item in just_saved}
         for candidate in added:
-            self._admission.disks.wake(candidate.key)
+            if candidate.item.id in saved_ids:
+                self._admission.disks.wake(candidate.key)
         self._pending.request(added)

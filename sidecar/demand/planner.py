@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import structlog
@@ -21,6 +22,7 @@ from sidecar.model import Candidate, FileKey, Item, MediaFile, Reason, Session, 
 from sidecar.runtime.activity import Cause, Refusal
 from sidecar.runtime.clock import DAY
 from sidecar.runtime.jobs import Counters
+from sidecar.servers.errors import ServerError
 from sidecar.servers.isolation import ask_each
 from sidecar.servers.tracearr import Tracearr
 
@@ -72,12 +74,12 @@ class Planner:
 
         settled = self._counted(self.playbacks.settled())
         fetched = await self.live.look_up(self._link.server, settled)
-        # Before the rechecks, which would put back a marker that the player has already gone without.
-        await ask_each(self._count_playback, self._counted(changes.settled))
-        self._rechecks.now(fetched)
-        self._note_activity(self._link.server.last_activity, {session.user.id for session in sessions})
         wanted = candidates(self.live.wants(settled), now)
         self._pending.set_live(wanted.values())
+        # Before the rechecks, which would put back a marker that the player has already gone without.
+        await self._count_playbacks(self._counted(changes.settled))
+        self._rechecks.now(fetched)
+        self._note_activity(self._link.server.last_activity, {session.user.id for session in sessions})
         return {"sessions": len(sessions), "wanted": len(wanted)}
 
     async def refresh(self, now: float) -> Counters:
@@ -136,10 +138,16 @@ class Planner:
         if sequels and self._pending.backlog_size < MOST_BACKLOG / 2:
             self._pending.request(candidates(sequels, now).values())
 
-    async def _count_playback(self, playback: Playback) -> None:
-        playback.verdict = await self._readiness.confirm(playback.verdict, self.live.file(playback))
-        if playback.readiness is not Readiness.UNKNOWN:
-            self._activity.played(playback.ready)
+    async def _count_playbacks(self, playbacks: Sequence[Playback]) -> None:
+        async def confirm(playback: Playback) -> None:
+            playback.verdict = await self._readiness.confirm(playback.verdict, self.live.file(playback))
+
+        # Where the server cannot say, the store is believed.
+        with suppress(ServerError):
+            await ask_each(confirm, playbacks)
+        for playback in playbacks:
+            if playback.readiness is not Readiness.UNKNOWN:
+                self._activity.played(playback.ready)
 
     def _counted(self, playbacks: Iterable[Playback]) -> list[Playback]:
         return [playback for playback in playbacks if self._rules.counts(playback.session.user)]

@@ -6,7 +6,6 @@ from enum import StrEnum
 
 from sidecar.common import Common
 from sidecar.model import FileKey, MediaFile, Record, ScanResult, SegmentType, Signature, Status
-from sidecar.servers.errors import ServerError
 from sidecar.servers.link import Link
 
 # Every server can show these. The other types are extras, which some cannot carry at all.
@@ -65,15 +64,12 @@ class ReadinessCheck:
         return Verdict(Readiness.UNSURE if unsure else Readiness.NOTHING_TO_SKIP, record.file.signature)
 
     async def confirm(self, verdict: Verdict, listed: MediaFile | None) -> Verdict:
-        """Checks a good verdict against the server. Where the server cannot say, the store is believed."""
+        """Checks a good verdict against the server."""
         if not (verdict.readiness.ready and listed):
             return verdict
         if listed.signature != verdict.signature:
             return Verdict(Readiness.REPLACED)
-        try:
-            served = await self._link.server.markers(listed) if verdict.on_server else []
-        except ServerError:
-            return verdict
+        served = await self._link.server.markers(listed) if verdict.on_server else []
         return verdict if verdict.on_server <= {marker.type for marker in served} else Verdict(Readiness.UNPUBLISHED)
 
     def _statuses(self, record: Record, result: ScanResult) -> Mapping[SegmentType, Status]:

@@ -127,3 +127,24 @@ async def test_the_setting_turns_off_arrivals_but_not_a_followed_series(rig, fol
     opener = rig.library.add_episode(episode.series, 2, 1)
     await rig.tick("feed", "changes", after=60)
     assert rig.waiting() == [(opener.id, Reason.NEW_EPISODE)] * followed
+
+
+async def test_a_film_that_was_scanned_while_it_was_copied_needs_no_second_place(rig):
+    await running(rig, arrivals_per_day=1)
+    (film,) = add_films(rig, 1)
+    await rig.tick("feed", "changes", after=60)
+    scan_all(rig)
+    add_films(rig, 1, "Over the cap")
+    rig.library.replace_file(film, size=5 * 10**9)
+    await rig.tick("feed", "changes", after=60)
+    assert rig.waiting() == arrivals([film])
+
+
+async def test_a_scan_that_is_running_counts_against_the_cap(rig):
+    await running(rig, arrivals_per_day=1)
+    add_films(rig, 1)
+    await rig.tick("feed", "changes", after=60)
+    with rig.daemon.queue.claim():
+        add_films(rig, 1, "Later")
+        await rig.tick("feed", "changes", after=60)
+        assert rig.waiting() == []

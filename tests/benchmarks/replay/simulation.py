@@ -1,7 +1,7 @@
 """Plays a month to the real daemon, on a clock that leaps from one event to the next.
 
 Two things are left out because they can change nothing here: polls and refreshes when nothing has happened since the
-last one, and reading back markers, which nothing in the model erases.
+last one, and reading back markers and the daily reconcile, since nothing in the model erases or replaces anything.
 """
 
 import asyncio
@@ -93,7 +93,7 @@ class Replay:
         at = self.timeline.at
         at(0, self._poll)
         at(0, self._every, demand.refresh_seconds, "refresh")
-        at(0, self._every, DAY, "reconcile")
+        at(0, self._tick, "reconcile")
         if demand.backfill != "off":
             at(0, self._every, BACKFILL_SECONDS, "backfill")
         for play in self.month.plays:
