@@ -91,11 +91,12 @@ async def test_a_restart_reads_nothing_again(rig, videos, tmp_path):
     junk = tmp_path / "junk.mkv"
     junk.write_bytes(b"not a video" * 5000)
     no_credits = clips.made_once("plain", lambda folder: write_video(folder / "plain.mkv", [story(40)]))
-    first, second = rig.add_series([videos[0], no_credits])
+    (first,), second = rig.add_series(videos[:1]), rig.library.add_film("Plain", no_credits.path)
     broken = rig.library.add_film("Broken", junk, runtime=100)
     await rig.start()
     await rig.watch(first)
     await rig.watch(broken, "bob")
+    await rig.watch(second, "cy")
     await rig.work()
     outcomes = {row["source_id"]: row["outcome"] for row in rig.rows("scans")}
     assert outcomes == {first.source_id: "found", second.source_id: "nothing_found", broken.source_id: "unreadable"}
