@@ -43,7 +43,7 @@ class Editor:
         return set(self._edits.earlier(record.content_hash)) if record else set()
 
     def held_for_versions(self, item: Item, file: MediaFile) -> bool:
-        return shares_markers_with_another_cut(item, file) and not self.is_published_anyway(file)
+        return self._has_other_cut(item, file) and not self.is_published_anyway(file)
 
     def is_published_anyway(self, file: MediaFile) -> bool:
         record = self._daemon.catalog.record(file)
@@ -131,7 +131,7 @@ class Editor:
 
     async def publish_anyway(self, item: Item, file: MediaFile, on: bool) -> Receipt:
         """Although a version of another length shares the item's markers in some players."""
-        if on and not shares_markers_with_another_cut(item, file):
+        if on and not self._has_other_cut(item, file):
             raise NotAllowed("Its markers are not held back for another version's sake.")
         record = await self._identified(item, file)
         with self._store.database.write():
@@ -142,7 +142,7 @@ class Editor:
             return await self._deliver(item, record, kinds, "The other version no longer holds its markers back.")
         receipt = await self._deliver(item, record, [], "Its markers are held back again.")
         sent = self._store.publications.get(file.key)
-        stay = receipt.delivered and sent.markers and shares_markers_with_another_cut(item, file)
+        stay = receipt.delivered and sent.markers and self._has_other_cut(item, file)
         return Receipt(False, f"Players still get its markers. {sent.note}") if stay else receipt
 
     async def _decide(self, item: Item, record: Record, kind: SegmentType, edit: Edit | None, done: str) -> Receipt:
@@ -206,6 +206,11 @@ class Editor:
         if not (record := self._daemon.catalog.take_identity(item, file, content_hash)):
             raise Problem("The file has just changed. Look at it again.")
         return record
+
+    def _has_other_cut(self, item: Item, file: MediaFile) -> bool:
+        # A version may be stored under another id than the one that the admin came by.
+        record = self._daemon.catalog.record(file)
+        return shares_markers_with_another_cut(record.listing if record else item, file)
 
     def _publisher(self, item: Item) -> Publisher:
         return self._daemon.pipelines[item.server].publisher

@@ -24,7 +24,7 @@ log = structlog.get_logger()
 
 @dataclass
 class LeftOut:
-    """What a write that went through could not publish. The fields are a `Publication`'s."""
+    """What a write that went through could not publish. `Publication` explains the fields."""
 
     notes: list[str] = field(default_factory=list)
     left_to_others: tuple[SegmentType, ...] = ()
@@ -46,9 +46,9 @@ class ServerMarkers:
         before = self._store.publications.get(file.key)
         recorded = [*before.markers, *before.unconfirmed]
         replacing = frozenset(self._store.overrides.replaced(record) if listing else ())
-        # Where an admin wants no marker, or only ours, other providers' markers matter even if we have none.
-        watched = replacing | (plan.edited - {segment.type for segment in plan.segments})
-        if not (plan.segments or recorded or watched):
+        # Where an admin has had a say, other providers' markers matter even if we have none.
+        by_admin = plan.edited | replacing
+        if not (plan.segments or recorded or by_admin):
             return left_out
         if not (route := await self._routes.holding(before.route if recorded else "")):
             if listing and before.markers:
@@ -56,7 +56,7 @@ class ServerMarkers:
             return LeftOut([self._routes.found.advice] if plan.segments or before.markers or not listing else [])
         one_per_type = bool(listing) and await route.one_per_type(file)
         wanted = self._wanted(record, item, plan, route, one_per_type, left_out)
-        settled = not (before.owed or before.unconfirmed or before.note or watched) and route.name == before.route
+        settled = not (before.owed or before.unconfirmed or by_admin) and route.name == before.route
         if settled and not read_back and alike(wanted, before.markers):
             return left_out
         try:
@@ -70,11 +70,10 @@ class ServerMarkers:
         if replacing:
             change = await self._make_room(route, change, replacing)
         wanted, yielded = yield_to(change.wanted, change.foreign, one_per_type)
-        by_admin = plan.edited | replacing
         contested = yielded | ({marker.type for marker in change.foreign} & by_admin)
         left_out.left_to_others = tuple(kind for kind in SegmentType if kind in yielded - by_admin)
         left_out.notes += [
-            f"Another provider's marker stands in the way of the admin's choice for the {kind}."
+            f"Another provider's marker stands in the way of what an admin chose for the {kind}."
             for kind in SegmentType
             if kind in contested & by_admin
         ]

@@ -188,8 +188,11 @@ class Publisher:
         observed, item = [], await self._main_listing(item)
         for file in item.files:
             known, listing = self._store.files.get(file.key), item
-            if known and item.listed_at and known.item.id == file.version_id != item.id:
-                # Versions may each list all the others. A record stays with its own id for as long as that is listed.
+            # Versions may each list all the others. A record stays with its own id for as long as that is listed.
+            stays = known and known.item.id == file.version_id
+            # Jellyfin 10 does not say which cut of a film merged by hand is the main one, so each counts as that.
+            may_be_main = not item.series_id and file.key.source_id == file.version_id and other_cuts(item, file)
+            if known and item.listed_at and file.version_id != item.id and (stays or may_be_main):
                 listing = await self._link.server.item(file.version_id) or item
             if known:
                 listed = listing.file(file.key.source_id) or file

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from sidecar.model import ScanResult
 from sidecar.store.export_format import FORMAT, VERSION, file_json
@@ -36,7 +37,7 @@ def _entry(store: Store, content_hash: str) -> Entry:
     scans = [copy.scan for copy in copies if copy.scan and not copy.scan.result.unreadable]
     for scan in sorted(scans, key=lambda scan: scan.id):
         result = result.updated_by(scan.result)
-    return Entry(title, size, result, tuple(store.edits.of(content_hash)))
+    return Entry(title, size, replace(result, content_hash=content_hash), tuple(store.edits.of(content_hash)))
 
 
 def _one_a_line(values: Iterable[object]) -> Iterator[str]:

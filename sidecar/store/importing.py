@@ -70,7 +70,7 @@ def import_markers(
                     counts.clashes += 1
                     on_clash(clash)
                 # SQLite's lock has no queue: a waiting writer only looks now and then, and must find it free.
-                time.sleep(time.monotonic() - started)
+                time.sleep(2 * (time.monotonic() - started))
     except (OSError, sqlite3.OperationalError) as error:
         raise Problem(f"The import stopped after {counts.files} files: {error}. It is safe to run again.") from None
     return counts

@@ -10,7 +10,7 @@ from sidecar.model import SegmentType
 from sidecar.publish.routes import disk
 from sidecar.upkeep.pending import ChangeKind
 from tests.rig import credits, intro
-from tests.standin import Fault
+from tests.standin import Dialect, Fault
 
 
 @pytest.fixture
@@ -145,3 +145,12 @@ async def test_a_hung_mount_takes_few_threads_and_none_that_shutdown_waits_for(r
         await rig.found(rig.library.add_film("Hung", path=f"/films/hung{number}.mkv", runtime=1800), intro(5, 25))
     await rig.stop()
     assert [thread.daemon for thread in hanging()] == [True] * disk.MOST_STUCK
+
+
+async def test_a_symlinks_list_goes_beside_the_link(rigged, tmp_path):
+    rig = rigged(Dialect.JELLYFIN_10_11, plugins=())
+    rig.mount = tmp_path
+    film = rig.library.add_film("Tide", path="/films/link.mkv", link_target="/films/target.mkv", runtime=1800)
+    await rig.start(publish={"edl": True}, paths=[{"server_path": "/films", "local_path": rig.mount}])
+    await rig.found(film, credits(1700, 1800))
+    assert list(lists(rig)) == ["link.edl"]

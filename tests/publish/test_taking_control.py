@@ -8,6 +8,7 @@ from sidecar.servers.errors import ServerError
 from sidecar.upkeep.pending import ChangeKind
 from tests.rig import BOTH_SERVERS, credits, intro
 from tests.standin import Dialect, Fault, PluginKind
+from tests.standin.jellyfin import FullJellyfin
 
 INTRO, CREDITS = SegmentType.INTRO, SegmentType.CREDITS
 THEIRS, OURS = ("intro", 10, 200), ("intro", 60, 90)
@@ -211,3 +212,24 @@ async def test_a_stream_takes_typed_times_and_keeps_them_once_it_is_measured(rig
         rig.library.replace_file(film, runtime=runtime)
         await rig.tick("feed", "changes", "reconcile", after=60)
         assert (rig.markers(film), rig.server.reads.requests) == (marked, 0)
+
+
+async def test_ours_move_to_the_bridge_when_intro_skipper_is_removed(rigged):
+    rig = await start(rigged, plugins=[PluginKind.INTRO_SKIPPER_D], contested=True)
+    rig.server.install(PluginKind.BRIDGE)
+    rig.server.plugin(PluginKind.INTRO_SKIPPER_D).active = False
+    await rig.tick("refresh", "reconcile")
+    assert rig.markers(rig.episode) == [OURS, ("credits", 1700, 1800)]
+
+
+async def test_a_films_main_version_is_held_back_when_it_is_met_under_another_cuts_id(rigged, monkeypatch):
+    # Unlike versions that share a folder, those merged by hand are each still a film that lists all the others.
+    monkeypatch.delattr(FullJellyfin, "item_json")
+    rig = await rigged(Dialect.JELLYFIN_10_11).start()
+    film = rig.library.add_film("Tide", runtime=1800)
+    longer = rig.library.add_version(film, runtime=2000)
+    await rig.found(film, credits(1700, 1800), listed_as=longer)
+    assert rig.markers(film) == []
+    version = await rig.admin.find("den", longer.id, film.source_id)
+    assert rig.editor.held_for_versions(*version)
+    assert ((await rig.editor.publish_anyway(*version, on=True)).delivered, len(rig.markers(film))) == (True, 1)

@@ -7,11 +7,16 @@ from contextlib import closing
 import pytest
 from sqlite_utils import Migrations
 
+from sidecar.demo.standin.library import SEGMENT_TYPES
+from sidecar.demo.standin.records import Segment, ticks
 from sidecar.model import FileKey
 from sidecar.store.database import DATABASE_NAME, Database, StoreError
 from sidecar.store.schema import first_schema, result_for_each_type
 from sidecar.store.store import Store
-from tests.store.transfers import FORMATS, as_format_1, exported
+from tests.standin import PluginKind
+from tests.store.transfers import FORMATS, as_format_1, command, exported, import_text
+
+DUMPS = sorted(FORMATS.glob("database-*.sql"))
 
 
 def restore(dump, folder):
@@ -40,12 +45,78 @@ def add_column(db):
     db.execute("ALTER TABLE files ADD COLUMN later TEXT")
 
 
-def test_a_released_database_opens_whole_with_the_schema_of_a_new_one(tmp_path):
-    with closing(Store(restore(FORMATS / "database-1.sql", tmp_path / "old"))) as store:
-        assert as_format_1(exported(store)) == json.loads((FORMATS / "export-1.json").read_text())
-        (source_id,) = {row["source_id"] for row in store.database.rows("SELECT source_id FROM publications")}
-        assert len(store.publications.get(FileKey("den", source_id)).markers) == 2
+def all_rows(folder):
+    with closing(sqlite3.connect(folder / DATABASE_NAME)) as connection:
+        connection.row_factory = sqlite3.Row
+        tables = [name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        return {
+            table: [dict(row) for row in connection.execute(f"SELECT * FROM {table} ORDER BY rowid")]
+            for table in tables
+            if "sqlite_" not in table
+        }
+
+
+def frozen_export(dump):
+    return dump.with_name(dump.stem.replace("database", "export") + ".json").read_text()
+
+
+def in_format_of(frozen, text):
+    return as_format_1(text) if json.loads(frozen)["version"] == 1 else json.loads(text)
+
+
+@pytest.mark.parametrize("dump", DUMPS, ids=lambda path: path.stem)
+def test_a_released_database_opens_whole_with_the_schema_of_a_new_one(dump, tmp_path):
+    before = all_rows(restore(dump, tmp_path / "old"))
+    with closing(Store(tmp_path / "old")) as store:
+        assert in_format_of(frozen_export(dump), exported(store)) == json.loads(frozen_export(dump))
+        for row in before["publications"]:
+            markers = store.publications.get(FileKey(row["server"], row["source_id"])).markers
+            assert [vars(marker) for marker in markers] == json.loads(row["markers"])
+    after = all_rows(tmp_path / "old")
+    for table, rows in before.items():
+        for old, new in zip(rows, after[table], strict=True):
+            assert old | new == new | old, table  # each column that both have is equal
     assert schema(Database(tmp_path / "old")) == schema(Database(tmp_path / "new"))
+
+
+@pytest.mark.parametrize("dump", DUMPS, ids=lambda path: path.stem)
+def test_a_released_export_imports_whole(dump, tmp_path):
+    with closing(Store(tmp_path)) as store:
+        import_text(store, frozen := frozen_export(dump))
+        assert in_format_of(frozen, exported(store)) == json.loads(frozen)
+
+
+@pytest.mark.parametrize("name", ["den", "renamed"])
+async def test_the_markers_that_a_release_published_are_still_ours(rigged, name):
+    """This database is the first release's own work: four episodes watched, and an edit, a pin and a deletion."""
+    rig = rigged()
+    rig.folder.mkdir()
+    stored = all_rows(restore(FORMATS / "database-1-watched.sql", rig.folder / "data"))
+    series, episodes = rig.library.add_series("Harbour"), []
+    series.id = stored["themes"][0]["series_id"]
+    bridge, published = rig.server.plugin(PluginKind.BRIDGE), {row["source_id"]: row for row in stored["publications"]}
+    for row in stored["files"]:
+        episode = rig.library.add_episode(series, 1, row["episode"], runtime=row["runtime"], size=row["size"])
+        del rig.library.items[episode.id]
+        episode.id, episode.source_id, episode.file_tag = row["item_id"], row["source_id"], row["tag"]
+        rig.library.items[episode.id] = episode
+        segments = [
+            Segment(SEGMENT_TYPES[marker["type"]], ticks(marker["start"]), ticks(marker["end"]), bridge.name)
+            for marker in json.loads(published[episode.id]["markers"])
+        ]
+        bridge.stored[episode.id] = segments, row["size"]
+        bridge.publish(episode)
+        episodes.append(episode)
+    marked = [rig.markers(episode) for episode in episodes]
+
+    if name == "den":
+        await rig.start()
+        await rig.tick("reconcile")
+        assert [rig.markers(episode) for episode in episodes] == marked
+        assert len(rig.store.themes.of(rig.store.files.get(rig.key(episodes[0])).item)) == 1
+        await rig.stop()
+    result = await command(rig, "unpublish", name=name)
+    assert (result.output, any(map(rig.markers, episodes))) == (f"{name}: took our markers off 4 files.\n", False)
 
 
 def test_a_migration_takes_a_backup_and_ends_at_the_schema_of_a_new_database(tmp_path):
