@@ -8,6 +8,7 @@ from fastapi.responses import PlainTextResponse
 from sidecar.admin import doctor
 from sidecar.admin.actions import Admin
 from sidecar.admin.views import item, library, overview, shapes
+from sidecar.admin.views.overview_shapes import Discards, Health, Queue, Status
 from sidecar.admin.views.season import season_of
 from sidecar.console.inputs import Offset, Only, SearchText, SourceId, Step, TheDaemon, Time, Version
 from sidecar.console.metrics import CONTENT_TYPE, exposition
@@ -21,7 +22,7 @@ router = APIRouter()
 
 @router.head("/healthz", include_in_schema=False)
 @router.get("/healthz", openapi_extra={"security": []})
-async def get_health(daemon: TheDaemon) -> shapes.Health:
+async def get_health(daemon: TheDaemon) -> Health:
     """200 for as long as the daemon works, even if a server is down. It needs no token."""
     return overview.health(daemon)
 
@@ -33,19 +34,19 @@ async def get_metrics(daemon: TheDaemon) -> PlainTextResponse:
 
 
 @router.get("/api/status")
-async def get_status(daemon: TheDaemon) -> shapes.Status:
+async def get_status(daemon: TheDaemon) -> Status:
     """Servers, viewers, recent discards and the headline figures."""
     return overview.status(daemon)
 
 
 @router.get("/api/queue")
-async def get_queue(daemon: TheDaemon) -> shapes.Queue:
+async def get_queue(daemon: TheDaemon) -> Queue:
     """The queue, in the order that workers take it."""
     return overview.queue(daemon)
 
 
 @router.get("/api/discards")
-async def get_discards(daemon: TheDaemon) -> shapes.Discards:
+async def get_discards(daemon: TheDaemon) -> Discards:
     """The last day's discards: evictions first, and then the strongest."""
     return overview.discards(daemon)
 

@@ -9,7 +9,7 @@ from starlette.responses import HTMLResponse
 
 from sidecar.admin import words
 from sidecar.admin.views.library import PAGE_SIZE
-from sidecar.admin.views.shapes import Hour
+from sidecar.admin.views.overview_shapes import Hour
 from sidecar.runtime.clock import DAY, HOUR
 
 _templates = jinja2.Environment(

@@ -185,7 +185,8 @@ class Case:
         if result.outcome is Outcome.NOTHING_FOUND and self._left_to_others():
             return State.COVERED, ""
         state, headline = OUTCOMES[result.outcome]
-        notes = self.plan.notes or [sentence(note) for kind, note in result.notes if kind in EXPECTED_TYPES]
+        telling = [part for part in result.types if part.type in EXPECTED_TYPES or part.status is Status.UNSURE]
+        notes = self.plan.notes or [sentence(note) for _, note in replace(result, types=tuple(telling)).notes]
         return state, " ".join(dict.fromkeys([headline, *notes, *self.plan.by_choice.values()]))
 
     def _publishing(self, pipeline: Pipeline) -> Answer:

@@ -8,6 +8,20 @@ from sidecar.admin import doctor
 from sidecar.admin.views import shapes
 from sidecar.admin.views.explain import Case
 from sidecar.admin.views.library import attention_count
+from sidecar.admin.views.overview_shapes import (
+    Backfill,
+    Discarded,
+    Discards,
+    Health,
+    Hour,
+    Queue,
+    Read,
+    Retry,
+    ServerHealth,
+    ServerStatus,
+    Status,
+    Viewer,
+)
 from sidecar.admin.words import CAUSES, counted, sentence
 from sidecar.app import Daemon
 from sidecar.demand.playbacks import Playback
@@ -29,12 +43,12 @@ def release() -> str:
     return version("credits-sidecar")
 
 
-def health(daemon: Daemon) -> shapes.Health:
-    servers = [shapes.ServerHealth(name, line.link.up, line.coverage.doubt) for name, line in daemon.pipelines.items()]
+def health(daemon: Daemon) -> Health:
+    servers = [ServerHealth(name, line.link.up, line.coverage.doubt) for name, line in daemon.pipelines.items()]
     problem = daemon.store.database.problem
     scan_problem = daemon.activity.scan_problem
     well = not (problem or scan_problem) and all(server.up and not server.coverage_doubt for server in servers)
-    return shapes.Health("ok" if well else "degraded", problem, servers, scan_problem)
+    return Health("ok" if well else "degraded", problem, servers, scan_problem)
 
 
 async def checkup(daemon: Daemon) -> doctor.Report:
@@ -43,15 +57,15 @@ async def checkup(daemon: Daemon) -> doctor.Report:
     return await doctor.examine(daemon.settings, daemon.client, daemon.console_process, daemon.store.database, routes)
 
 
-def queue(daemon: Daemon) -> shapes.Queue:
+def queue(daemon: Daemon) -> Queue:
     settling = sorted((entry for line in daemon.pipelines.values() for entry in line.planner.settling()), key=rank)
     lists = (daemon.queue.waiting(), daemon.queue.in_flight(), settling)
-    return shapes.Queue(daemon.queue.limit, *([shapes.Entry.of(entry) for entry in entries] for entries in lists))
+    return Queue(daemon.queue.limit, *([shapes.Entry.of(entry) for entry in entries] for entries in lists))
 
 
-def discards(daemon: Daemon, limit: int | None = None) -> shapes.Discards:
+def discards(daemon: Daemon, limit: int | None = None) -> Discards:
     recent = daemon.activity.recent_discards
-    return shapes.Discards(len(recent), list(map(_discarded, recent[:limit])))
+    return Discards(len(recent), list(map(_discarded, recent[:limit])))
 
 
 def recent_scans(daemon: Daemon, limit: int, before: int | None = None) -> list[shapes.ScanReport]:
@@ -62,12 +76,12 @@ def recent_scans(daemon: Daemon, limit: int, before: int | None = None) -> list[
     ]
 
 
-def status(daemon: Daemon) -> shapes.Status:
+def status(daemon: Daemon) -> Status:
     activity, pipelines, dropped = daemon.activity, daemon.pipelines.values(), discards(daemon, MOST_DISCARDS)
     # What a server last said of its viewers is no longer known to be true once it is down.
     playing = [(line, playback) for line in pipelines if line.link.up for playback in line.planner.playbacks.all()]
     newest = nsmallest(MOST_VIEWERS, playing, key=lambda entry: -entry[1].began)
-    return shapes.Status(
+    return Status(
         version=release(),
         started_at=daemon.started_at,
         dry_run=daemon.settings.publish.dry_run,
@@ -78,8 +92,8 @@ def status(daemon: Daemon) -> shapes.Status:
         discards=dropped.discards,
         playbacks=activity.playbacks.total(),
         ready_before_play=activity.playbacks[True],
-        hours=[shapes.Hour(start, count.total(), count[True]) for start, count in activity.playbacks_by_hour.items()],
-        recent_reads=[shapes.Read(*cost) for cost in Browse(daemon.store).recent_costs(SCANS_CHARTED)],
+        hours=[Hour(start, count.total(), count[True]) for start, count in activity.playbacks_by_hour.items()],
+        recent_reads=[Read(*cost) for cost in Browse(daemon.store).recent_costs(SCANS_CHARTED)],
         scan_problem=activity.scan_problem,
         retrying=_retrying(daemon),
         discard_count=dropped.count,
@@ -87,9 +101,9 @@ def status(daemon: Daemon) -> shapes.Status:
     )
 
 
-def _server(daemon: Daemon, line: Pipeline) -> shapes.ServerStatus:
+def _server(daemon: Daemon, line: Pipeline) -> ServerStatus:
     seen, routes, progress = line.link.last_seen, line.publisher.routes, line.backfill.progress()
-    return shapes.ServerStatus(
+    return ServerStatus(
         name=line.name,
         up=line.link.up,
         coverage_doubt=line.coverage.doubt,
@@ -103,7 +117,7 @@ def _server(daemon: Daemon, line: Pipeline) -> shapes.ServerStatus:
         backlog=line.pending.backlog_size,
         key_refused=line.link.key_refused,
         read_problem=_read_problem(line),
-        backfill=shapes.Backfill(**vars(progress)) if progress else None,
+        backfill=Backfill(**vars(progress)) if progress else None,
     )
 
 
@@ -113,11 +127,11 @@ def _failed(line: Pipeline) -> dict[Candidate, str]:
     return {wanted: cause for key, cause in causes.items() if (wanted := line.pending.strongest(key))}
 
 
-def _retrying(daemon: Daemon) -> list[shapes.Retry]:
+def _retrying(daemon: Daemon) -> list[Retry]:
     failed = {candidate: cause for line in daemon.pipelines.values() for candidate, cause in _failed(line).items()}
     resting = [one for one in failed if not (daemon.queue.is_waiting(one.key) or daemon.queue.is_in_flight(one.key))]
     strongest = nsmallest(MOST_RETRYING, resting, rank)
-    return [shapes.Retry(shapes.Entry.of(one), sentence(failed[one])) for one in strongest]
+    return [Retry(shapes.Entry.of(one), sentence(failed[one])) for one in strongest]
 
 
 def _read_problem(line: Pipeline) -> str:
@@ -129,10 +143,10 @@ def _read_problem(line: Pipeline) -> str:
     return f"Scanning has failed for {files} since it last worked. {sentence(latest)}"
 
 
-def _viewer(daemon: Daemon, line: Pipeline, playback: Playback) -> shapes.Viewer:
+def _viewer(daemon: Daemon, line: Pipeline, playback: Playback) -> Viewer:
     session = playback.session
     following = next((item for item in line.planner.live.following(playback) if item.files), None)
-    return shapes.Viewer(
+    return Viewer(
         server=line.name,
         user=session.user.name,
         client=session.client,
@@ -151,9 +165,9 @@ def _viewer(daemon: Daemon, line: Pipeline, playback: Playback) -> shapes.Viewer
     )
 
 
-def _discarded(discard: Discard) -> shapes.Discarded:
+def _discarded(discard: Discard) -> Discarded:
     why, winner = sentence(discard.detail) or CAUSES.get(discard.cause, ""), discard.displaced_by
     if winner:
         why = f"It gave up its place to {winner.item.title}."
     displaced_by = shapes.Entry.of(winner) if winner else None
-    return shapes.Discarded(discard.at, shapes.Entry.of(discard.candidate), discard.cause, why, displaced_by)
+    return Discarded(discard.at, shapes.Entry.of(discard.candidate), discard.cause, why, displaced_by)

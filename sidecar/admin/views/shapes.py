@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal, Self
+from typing import Self
 
 from sidecar.admin.words import version_name
-from sidecar.demand.readiness import Readiness
 from sidecar.model import (
     Candidate,
     EditAction,
@@ -18,10 +17,9 @@ from sidecar.model import (
     Scan,
     Segment,
     SegmentType,
+    Status,
 )
-from sidecar.model import Status as SearchStatus
 from sidecar.publish.served import ServedMarker
-from sidecar.runtime.activity import Cause
 
 
 class State(StrEnum):
@@ -71,20 +69,6 @@ class Entry:
             version=version_name(entry.item, entry.file),
             learning=entry.learning,
         )
-
-
-@dataclass(frozen=True)
-class Retry:
-    entry: Entry
-    why: str
-
-
-@dataclass(frozen=True)
-class Queue:
-    limit: int
-    waiting: list[Entry]
-    in_flight: list[Entry]
-    settling: list[Entry]
 
 
 @dataclass(frozen=True)
@@ -140,45 +124,6 @@ class Requested:
 
 
 @dataclass(frozen=True)
-class ServerHealth:
-    name: str
-    up: bool
-    coverage_doubt: str
-
-
-@dataclass(frozen=True)
-class Health:
-    status: Literal["ok", "degraded"]
-    store_problem: str
-    servers: list[ServerHealth]
-    scan_problem: str
-
-
-@dataclass(frozen=True)
-class Backfill:
-    mode: str
-    done: int
-    total: int  # 0 before the library is first listed
-    bytes_left: int | None  # an estimate, once a backfill scan has been measured
-    complete: bool
-
-
-@dataclass(frozen=True)
-class ServerStatus(ServerHealth):
-    problem: str
-    kind: str
-    version: str
-    route: str
-    route_advice: str
-    publish_problem: str
-    tracearr_problem: str
-    backlog: int
-    key_refused: bool
-    read_problem: str  # set while attempts to scan keep failing
-    backfill: Backfill | None
-
-
-@dataclass(frozen=True)
 class Concern:
     """Why a file needs attention."""
 
@@ -219,73 +164,6 @@ class Changed(File):
 
     delivered: bool
     message: str
-
-
-@dataclass(frozen=True)
-class Viewer:
-    server: str
-    user: str
-    client: str
-    item_id: str
-    source_id: str
-    title: str
-    position: float
-    runtime: float
-    paused: bool
-    settled: bool
-    counted: bool  # false if a rule leaves this user out
-    ready_before_play: bool
-    next: File | None
-    readiness: Readiness
-    next_problem: str  # why the next episode could not be looked up
-
-
-@dataclass(frozen=True)
-class Discarded:
-    at: float
-    entry: Entry
-    cause: Cause
-    why: str
-    displaced_by: Entry | None
-
-
-@dataclass(frozen=True)
-class Discards:
-    count: int  # in the last day
-    discards: list[Discarded]
-
-
-@dataclass(frozen=True)
-class Hour:
-    start: float
-    playbacks: int
-    ready_before_play: int
-
-
-@dataclass(frozen=True)
-class Read:
-    bytes_read: int
-    size: int
-
-
-@dataclass(frozen=True)
-class Status:
-    version: str
-    started_at: float
-    dry_run: bool
-    store_problem: str
-    servers: list[ServerStatus]
-    viewer_count: int
-    viewers: list[Viewer]
-    discards: list[Discarded]
-    playbacks: int
-    ready_before_play: int
-    hours: list[Hour]
-    recent_reads: list[Read]
-    scan_problem: str
-    retrying: list[Retry]  # still wanted, and resting after a failed attempt
-    discard_count: int
-    attention_count: int  # counted no further than one past a page
 
 
 @dataclass(frozen=True)
@@ -352,7 +230,7 @@ class TypeReport:
     edit: EditAction | None
     held: list[Span] | None  # an edit of the file's earlier content; empty for a deletion
     published: list[Span]
-    status: SearchStatus | None
+    status: Status | None
     searched: bool  # false if the type does not fit a film, or is turned off for the series
     edited: list[Span]  # as typed or pinned
     can_undo: bool

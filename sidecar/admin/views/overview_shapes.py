@@ -1,0 +1,128 @@
+"""The JSON API's replies about the daemon as a whole. As in `shapes.py`, every field is public and stays."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from sidecar.admin.views.shapes import Entry, File
+from sidecar.demand.readiness import Readiness
+from sidecar.runtime.activity import Cause
+
+
+@dataclass(frozen=True)
+class Retry:
+    entry: Entry
+    why: str
+
+
+@dataclass(frozen=True)
+class Queue:
+    limit: int
+    waiting: list[Entry]
+    in_flight: list[Entry]
+    settling: list[Entry]
+
+
+@dataclass(frozen=True)
+class ServerHealth:
+    name: str
+    up: bool
+    coverage_doubt: str
+
+
+@dataclass(frozen=True)
+class Health:
+    status: Literal["ok", "degraded"]
+    store_problem: str
+    servers: list[ServerHealth]
+    scan_problem: str
+
+
+@dataclass(frozen=True)
+class Backfill:
+    mode: str
+    done: int
+    total: int  # 0 before the library is first listed
+    bytes_left: int | None  # an estimate, once a backfill scan has been measured
+    complete: bool
+
+
+@dataclass(frozen=True)
+class ServerStatus(ServerHealth):
+    problem: str
+    kind: str
+    version: str
+    route: str
+    route_advice: str
+    publish_problem: str
+    tracearr_problem: str
+    backlog: int
+    key_refused: bool
+    read_problem: str  # set while attempts to scan keep failing
+    backfill: Backfill | None
+
+
+@dataclass(frozen=True)
+class Viewer:
+    server: str
+    user: str
+    client: str
+    item_id: str
+    source_id: str
+    title: str
+    position: float
+    runtime: float
+    paused: bool
+    settled: bool
+    counted: bool  # false if a rule leaves this user out
+    ready_before_play: bool
+    next: File | None
+    readiness: Readiness
+    next_problem: str  # why the next episode could not be looked up
+
+
+@dataclass(frozen=True)
+class Discarded:
+    at: float
+    entry: Entry
+    cause: Cause
+    why: str
+    displaced_by: Entry | None
+
+
+@dataclass(frozen=True)
+class Discards:
+    count: int  # in the last day
+    discards: list[Discarded]
+
+
+@dataclass(frozen=True)
+class Hour:
+    start: float
+    playbacks: int
+    ready_before_play: int
+
+
+@dataclass(frozen=True)
+class Read:
+    bytes_read: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Status:
+    version: str
+    started_at: float
+    dry_run: bool
+    store_problem: str
+    servers: list[ServerStatus]
+    viewer_count: int
+    viewers: list[Viewer]
+    discards: list[Discarded]
+    playbacks: int
+    ready_before_play: int
+    hours: list[Hour]
+    recent_reads: list[Read]
+    scan_problem: str
+    retrying: list[Retry]  # still wanted, and resting after a failed attempt
+    discard_count: int
+    attention_count: int  # counted no further than one past a page
