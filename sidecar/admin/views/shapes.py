@@ -17,7 +17,6 @@ from sidecar.model import (
     Scan,
     Segment,
     SegmentType,
-    Status,
 )
 from sidecar.publish.served import ServedMarker
 
@@ -230,7 +229,7 @@ class TypeReport:
     edit: EditAction | None
     held: list[Span] | None  # an edit of the file's earlier content; empty for a deletion
     published: list[Span]
-    status: Status | None
+    status: str | None  # a `model.Status`, whose name in the OpenAPI document belongs to the overview
     searched: bool  # false if the type does not fit a film, or is turned off for the series
     edited: list[Span]  # as typed or pinned
     can_undo: bool
