@@ -117,8 +117,10 @@ class Editor:
         if gone and publisher.routes.reaching_others:
             await publisher.hand_back(record, item, kind, theirs)
         elif gone:
-            spans = tuple((old.start, old.end or file.signature.runtime) for old in theirs)
-            as_ours = Edit(record.content_hash, kind, EditAction.EDIT, spans)
+            # Emby's credits run to the end, but an intro that lacks its end skips nothing.
+            skipping = [old for old in theirs if old.end or kind is SegmentType.CREDITS]
+            spans = tuple((old.start, old.end or file.signature.runtime) for old in skipping)
+            as_ours = Edit(record.content_hash, kind, EditAction.EDIT if spans else EditAction.DELETE, spans)
             self._refuse_overlaps(record, as_ours)
         with self._store.database.write():
             self._store.overrides.stop_replacing(record, kind)

@@ -233,3 +233,12 @@ async def test_a_films_main_version_is_held_back_when_it_is_met_under_another_cu
     version = await rig.admin.find("den", longer.id, film.source_id)
     assert rig.editor.held_for_versions(*version)
     assert ((await rig.editor.publish_anyway(*version, on=True)).delivered, len(rig.markers(film))) == (True, 1)
+
+
+async def test_an_intro_that_had_no_end_does_not_come_back_as_a_skip_to_the_end(rigged):
+    rig = await start(rigged, Dialect.EMBY_4_9, contested=True)
+    rig.episode.chapters = [row for row in rig.episode.chapters if row.type != "IntroEnd"]
+    await rig.editor.replace(*rig.version, INTRO)
+    assert intros(rig) == [OURS]
+    await rig.editor.undo_replace(*rig.version, INTRO)
+    assert intros(rig) == []
