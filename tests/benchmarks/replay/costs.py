@@ -29,9 +29,10 @@ class Price:
 
 # For a bare file, and for one with subtitles.
 PRICES = {
-    "first credits": (Price(5.1, 38, 1.6), Price(3, 30, 1.0)),  # with no sibling's result to say where to look
-    "later credits": (Price(3.9, 34, 1.3), Price(3, 30, 1.0)),
-    "film credits": (Price(8, 50, 2.5), Price(6, 40, 2)),
+    "first credits": (Price(5.1, 51, 1.75), Price(2.4, 41, 0.9)),  # with no sibling's result to say where to look
+    "later credits": (Price(4.0, 46, 1.1), Price(2.4, 41, 0.9)),
+    # Worked out, as the benchmark has no film: its files scanned as films, and the keyframes of six more minutes' roll.
+    "film credits": (Price(13.4, 151, 9.2), Price(9.7, 137, 7.7)),
     # The intro search when no theme is known, and in an episode that the theme was learnt from.
     "no listening": (Price(0.4, 3, 0.0), Price(0.4, 4, 0.0)),
     "learning": (Price(85, 79, 3.1), Price(88, 110, 3.4)),  # siblings included
