@@ -9,12 +9,9 @@ import structlog
 from sidecar.demand.playbacks import Playback
 from sidecar.demand.priority import Want
 from sidecar.model import Item, ItemKind, MediaFile, Reason
-from sidecar.runtime.bounded import BoundedMap
 from sidecar.servers.errors import ServerError, Unavailable
 from sidecar.servers.isolation import ask_each, ask_together
 from sidecar.servers.server import MediaServer
-
-MOST_SHUFFLED = 100
 
 log = structlog.get_logger()
 
@@ -42,11 +39,6 @@ class LiveDemand:
         self._lookahead = lookahead
         self._runs: dict[RunKey, Run] = {}  # only for what is playing now
         self._outdated: set[RunKey] = set()
-        self._shuffled: BoundedMap[str, None] = BoundedMap(MOST_SHUFFLED)
-
-    def take_shuffled(self) -> list[str]:
-        """The ids of the series that have been played out of order since the last call."""
-        return [self._shuffled.popitem()[0] for _ in range(len(self._shuffled))]
 
     def outdate(self, series_id: str | None = None) -> None:
         """Have one series, or everything, looked up again at the next poll."""
@@ -75,8 +67,6 @@ class LiveDemand:
             following, reason = await self._following(server, listed, key.queue)
             self._runs[key] = Run(found.get(key.item_id), tuple(following), reason)
             self._outdated.discard(key)
-            if reason is Reason.PLAY_QUEUE and {later.series_id for later in following} == {listed.series_id} != {""}:
-                self._shuffled[listed.series_id] = None
             fetched.extend(following)
             del unfinished[key]
 
@@ -99,6 +89,11 @@ class LiveDemand:
 
     def following(self, playback: Playback) -> tuple[Item, ...]:
         return self._run(playback).following
+
+    def queued(self, playback: Playback) -> tuple[Item, ...]:
+        """What follows, if the player's queue leaves the series' order."""
+        run = self._run(playback)
+        return run.following if run.reason is Reason.PLAY_QUEUE else ()
 
     def problem(self, playback: Playback) -> str:
         """Why it is not known what follows; empty if the last look-up worked."""

@@ -150,6 +150,16 @@ async def test_every_episode_of_a_shuffled_series_is_a_start(rigged, mode, mixed
     rig = rigged(Dialect.JELLYFIN_10_11)
     episodes, other = rig.add_series(12), rig.add_series(1, "Other")
     await start(rig, backfill=mode)
-    order = [episodes[5], *other * mixed, episodes[9], episodes[2]]
+    order = [episodes[0], *other * mixed, episodes[9], episodes[2]]
     await rig.watch(order[0], queue=order)
     assert ({episode.id for episode in episodes} <= set(await walk_through(rig, 2))) is whole
+
+
+@pytest.mark.parametrize("next_up", [False, True])
+async def test_with_no_queue_an_episode_that_nothing_led_to_is_the_sign_of_a_shuffle(rig, next_up):
+    episodes = rig.add_series(12)
+    if next_up:
+        rig.audience.mark_played("ann", episodes[4])
+    await start(rig)
+    await rig.watch(episodes[5])
+    assert len(await walk_through(rig, 2)) == (5 if next_up else 12)
