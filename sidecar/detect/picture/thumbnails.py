@@ -15,7 +15,8 @@ from sidecar.media.video import Picture, Video
 Pixels = NDArray[np.uint8]
 
 WIDTH, HEIGHT = 64, 36  # stored with themes
-SYNC_SECONDS = (0, 0.04, -0.04, 0.08, -0.08, 0.15, -0.15)  # how far picture and sound may have slipped apart
+SYNC_SECONDS = 0.5  # how far picture and sound may have slipped apart, in one release against another
+JUST_BEFORE = 0.01
 FLAT_CONTRAST = 12  # of 255
 PLAIN_SHARE = 0.7  # of the picture that is one even ground
 # Correlations. The first leaves room for other names, a channel logo or subtitles.
@@ -41,24 +42,33 @@ class Thumbnails:
         return self._video.span(time)[0]
 
     def at(self, time: float) -> Thumbnail:
-        time = min(max(time, 0.0), self._duration)
-        key, following = self._video.span(time)
-        until, found = self._decoded.get(key, (key, []))
-        if not found or time > until:
-            until = following if until > key else time + max(SYNC_SECONDS) if time > key else key
-            pictures = self._video.pictures(key, until) if until > key else ()
-            found = [self._shrunk(picture) for picture in pictures] or [self._shrunk(self._video.keyframe(key))]
-            self._decoded[key] = until, found
+        found = self._up_to(time)
         return found[max(0, bisect_right(found, time, key=lambda thumbnail: thumbnail.time) - 1)]
 
     def around(self, time: float) -> Iterator[Pixels]:
         """The pictures that may belong to the sound at `time`, cheapest first."""
-        if (key := self.keyframe_before(time + max(SYNC_SECONDS))) >= time + min(SYNC_SECONDS):
+        early, late = time - SYNC_SECONDS, time + SYNC_SECONDS
+        if (key := self.keyframe_before(late)) >= early:
             yield self.at(key).pixels
-        yield from (self.at(time + slip).pixels for slip in SYNC_SECONDS)
+        yield self.at(time).pixels
+        while late >= max(early, 0):
+            yield from (found.pixels for found in self._up_to(late) if early <= found.time <= late)
+            late = min(late, self.keyframe_before(late)) - JUST_BEFORE
+
+    def _up_to(self, time: float) -> list[Thumbnail]:
+        """From the keyframe before `time`."""
+        time = min(max(time, 0.0), self._duration)
+        key, following = self._video.span(time)
+        until, found = self._decoded.get(key, (key, []))
+        if not found or time > until:
+            until = following if until > key else min(time + SYNC_SECONDS, following) if time > key else key
+            pictures = self._video.pictures(key, until) if until > key else ()
+            found = [self._shrunk(picture) for picture in pictures] or [self._shrunk(self._video.keyframe(key))]
+            self._decoded[key] = until, found
+        return found
 
     def _shrunk(self, picture: Picture) -> Thumbnail:
-        grey = self._scaler.reformat(picture.frame, WIDTH, HEIGHT, "gray", interpolation="AREA")
+        grey = self._scaler.reformat(picture.frame, WIDTH, HEIGHT, "gray", interpolation="AREA", threads=1)
         return Thumbnail(picture.time, grey.to_ndarray().astype(np.uint8))
 
 

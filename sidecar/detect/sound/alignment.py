@@ -38,6 +38,7 @@ STRIDE = 4  # between judged windows
 STEP = 32  # read at a time near an end
 HOP = 128  # between the windows that are heard on the way there
 LONGEST_GAP = 48  # a sound effect or a dubbed title may interrupt a theme for this long
+LONGEST_SILENCE = 112
 LEAST_CLEAN = 64  # anything shorter between two interruptions may be a pause in dialogue
 EDGE = 8  # a window can pass while half of it is quiet story, so this much is given back
 SURE_OF_SPEED = 160  # by then any other tempo would have drifted out of the slack
@@ -141,7 +142,8 @@ class Alignment:
                 judged |= more
                 same = [frame for frame in more if more[frame] is Agreement.SAME]
                 last = max([last, *same], key=lambda frame: direction * frame)
-                if max(abs(frame - last) for frame in more) >= LONGEST_GAP - WINDOW / 2:
+                patience = LONGEST_GAP if Agreement.DIFFERENT in more.values() else LONGEST_SILENCE
+                if max(abs(frame - last) for frame in more) >= patience - WINDOW / 2:
                     break
                 first += step
         for frame in judged:

@@ -16,6 +16,7 @@ CASES = {
     "a scene lies between two titles": ([titles(20), Piece(16, 1, skip=20), titles(4, skip=36)], 0, 20),
     "titles open in silence": ([Piece(4, picture=2), titles()], 0, 34),
     "titles close in silence": ([titles(), Piece(6, picture=2)], 0, 36),
+    "titles fall silent for a while": ([titles(12), Piece(5, picture=2), titles(13, skip=12)], 0, 30),
     "a silent scene comes first": ([Piece(4), titles()], 4, 34),
     "this week's voice-over comes first": ([story(4, picture=2), titles()], 4, 34),
 }
