@@ -68,7 +68,8 @@ def test_sound_that_cannot_be_decoded_settles_nothing(pair):
 @pytest.mark.parametrize("swapped", [0, 1], ids=["the episode", "its neighbour"])
 def test_only_the_episodes_own_change_counts_as_a_replacement(pair, swapped):
     with serving(pair[swapped].parent) as server:
-        server.fault, server.healthy_requests = lambda code, headers, body: (code, headers | {"ETag": "2"}, body), 2
+        server.fault = lambda code, headers, body: (code, headers | {"ETag": "2"}, body)
+        server.healthy_requests = scan_intro(pair[swapped]).cost.requests  # it changes once it is open
         own, other = (Location(server.url(path) if n == swapped else str(path)) for n, path in enumerate(pair))
         with pytest.raises(MediaUnavailable, match="changed") as outage:
             learn(LearnRequest(own, INTRO, siblings=(other,)))
