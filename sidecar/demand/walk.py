@@ -1,5 +1,6 @@
 """Goes through a library, newest first, and passes over what is done without asking the server about it."""
 
+import asyncio
 from dataclasses import dataclass, replace
 from heapq import merge
 
@@ -41,7 +42,7 @@ class Walk:
         listings: list[list[Item | Series]] = [[*videos.entries], [*series.entries]]
         for entry in merge(*listings, key=lambda entry: -entry.added_at):
             passed.append(entry)
-            if not self._is_done(entry):
+            if not await self._is_done(entry):
                 open_entries.append(entry)
             if len(open_entries) == PLACES or entry in page_ends:
                 break
@@ -59,10 +60,12 @@ class Walk:
 
     async def whole_series(self, server: MediaServer, series_id: str) -> list[Item]:
         """Its episodes with their files, but for those known to be done."""
-        return await _with_files(server, [one for one in await server.episodes(series_id) if not self._is_done(one)])
+        episodes = await server.episodes(series_id)
+        return await _with_files(server, [episode for episode in episodes if not await self._is_done(episode)])
 
-    def _is_done(self, entry: Item | Series) -> bool:
+    async def _is_done(self, entry: Item | Series) -> bool:
         """The store is believed, since the change feed and the reconcile keep it true."""
+        await asyncio.sleep(0)  # a whole page of look-ups would hold up the console
         if isinstance(entry, Item):
             records = self._files.of_item(self._server, entry.id)
         else:
