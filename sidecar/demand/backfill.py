@@ -14,6 +14,7 @@ from sidecar.runtime.activity import Cause
 from sidecar.runtime.clock import DAY
 from sidecar.runtime.jobs import Counters
 from sidecar.servers.isolation import ask_each
+from sidecar.store.backfill import Place
 
 STEPS_A_TICK = 50
 # Such a file stays in the backlog, and the walk goes on without it.
@@ -69,7 +70,7 @@ class Backfill:
             self._costs = self._measure_costs()
         if any(map(self._holds_the_walk, entries)):
             return {}
-        self._store.backfill.put(self._link.name, self._place)
+        self._keep(self._place)
         # A whole library would keep the disks awake for days, so it gets only the first minutes of a start-up.
         starting = self._disks.just_started if self._mode == "all" else self._disks.starting_up
         awake = self._disks.may_speculate or (starting and not self._disks.transcoding)
@@ -93,8 +94,13 @@ class Backfill:
             self._place = over if step.last else step.place
             if due or step.last:
                 break
-        self._store.backfill.put(self._link.name, before if due else self._place)
+        self._keep(before if due else self._place)
         return listed, due
+
+    def _keep(self, place: Place) -> None:
+        """Never past files that wait for another day's budget, or a restart would take them for done."""
+        if not any(self._admission.eligibility.refusal(entry.item, entry.file) for entry in self._entries()):
+            self._store.backfill.put(self._link.name, place)
 
     async def _add_series(self, series_id: str, now: float) -> None:
         """A shuffle can begin with any episode, so each is a start."""

@@ -163,3 +163,19 @@ async def test_with_no_queue_an_episode_that_nothing_led_to_is_the_sign_of_a_shu
     await start(rig)
     await rig.watch(episodes[5])
     assert len(await walk_through(rig, 2)) == (5 if next_up else 12)
+
+
+async def test_files_that_wait_for_tomorrows_budget_hold_up_no_others_and_outlast_a_restart(rig, small_steps):
+    starts = stock(rig, 5)
+    metered = rig.library.add_film("Far away", library="Cloud")
+    settings = {"demand": STARTS, "paths": [{"server_path": "/media/Cloud", "daily_budget_mb": 10}]}
+    await rig.start(**settings)
+    rig.pipeline.access.exhaust((await rig.pipeline.link.server.item(metered.id)).files[0])
+    await rig.tick("refresh")
+    assert await walk_through(rig, 5) == starts
+    assert rig.pipeline.backfill.progress().done == 5
+
+    rig.clock.advance(DAY - rig.clock.now() % DAY)
+    await rig.start(**settings)
+    assert await rig.tick("refresh", "backfill") == {"listed": 6}
+    assert scan_all(rig) == [metered.id]
