@@ -14,7 +14,7 @@ from sidecar.model import SegmentType
 # An intro lasts from 5 s to 3 minutes. A match gives back a little at each end, and may take in a logo.
 INTRO_SECONDS = Span(3.5, 185)
 USUAL_SECONDS = Span(13.5, 130)  # stings and quoted bars are shorter, and a clip show shares more
-SHORTEST_GAP_SECONDS = 4.5
+MOMENT = 1.0  # seconds; times that are no further apart count as one
 LATEST_INTRO_SECONDS = 930  # a 15 minute cold open, and a way into the theme
 LEAST_STORY_AFTER_SECONDS = 90  # closer to the end, the same music belongs to the credits
 
@@ -47,16 +47,16 @@ class Episode:
     @cached_property
     def gaps(self) -> list[Span]:
         """Where in the opening an intro can be: between the spoken lines, or anywhere without subtitles."""
-        return self.dialogue.gaps(*self.opening, SHORTEST_GAP_SECONDS, keep_doubtful=True)
+        return self.dialogue.gaps(*self.opening, INTRO_SECONDS.start, keep_doubtful=True)
 
     def has_gaps(self) -> bool:
         """The lines' times are free, and mostly settle it. Telling speech from lyrics takes reads."""
         unsubtitled = without(self.opening, (Span(line.start, line.end) for line in self.dialogue.lines))
-        return any(gap.length >= SHORTEST_GAP_SECONDS for gap in unsubtitled) or bool(self.gaps)
+        return any(gap.length >= INTRO_SECONDS.start for gap in unsubtitled) or bool(self.gaps)
 
     def is_in_a_gap(self, time: float) -> bool:
-        around = time - SHORTEST_GAP_SECONDS, time + SHORTEST_GAP_SECONDS
-        return any(gap.holds(time) for gap in self.dialogue.gaps(*around, SHORTEST_GAP_SECONDS, keep_doubtful=True))
+        least = INTRO_SECONDS.start
+        return any(gap.holds(time) for gap in self.dialogue.gaps(time - least, time + least, least, keep_doubtful=True))
 
     @cached_property
     def claims(self) -> list[Claim]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sidecar.detect.episode import INTRO_SECONDS, Episode
+from sidecar.detect.episode import INTRO_SECONDS, MOMENT, Episode
 from sidecar.detect.index.opening_chapter import doubt_about
 from sidecar.detect.request import ScanRequest, SiblingResult
 from sidecar.detect.sound.known import ThemeMatch, find_theme
@@ -17,7 +17,6 @@ from sidecar.model import Segment, SegmentType, Status, TypeResult
 
 INTRO = SegmentType.INTRO
 CHAPTER_CONFIDENCE = 0.8
-SNAP_SECONDS = 1.0  # an intro that starts this near the start of playback starts there
 UNDECODABLE = "There is no decoder for the sound."
 
 
@@ -90,4 +89,4 @@ def _without_lines(episode: Episode, span: Span) -> Span | None:
 
 
 def _found(segment: Segment) -> TypeResult:
-    return TypeResult(INTRO, Status.FOUND, (replace(segment, start=0.0) if segment.start <= SNAP_SECONDS else segment,))
+    return TypeResult(INTRO, Status.FOUND, (replace(segment, start=0.0) if segment.start <= MOMENT else segment,))

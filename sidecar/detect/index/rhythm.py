@@ -19,7 +19,7 @@ MOST_KEYFRAMES = 2000  # with more, they come too fast to mark anything
 SAME_SECONDS = 0.03  # under a frame
 # A pair of intervals scores how rare so close a likeness is, less this. By chance it scores 1 on average.
 CHANCE = 1.4
-MISMATCH = -3.0  # one encode may have a keyframe that the other lacks
+MOST_LEADS = 4
 
 
 class Lead(NamedTuple):
@@ -40,7 +40,7 @@ def rhythm_of(media: Media, span: Span) -> Rhythm:
     return np.array(rows) if 0 < len(rows) <= MOST_KEYFRAMES else NO_RHYTHM
 
 
-def leads(ours: Rhythm, theirs: Rhythm, most: int) -> list[Lead]:
+def leads(ours: Rhythm, theirs: Rhythm, most: int = MOST_LEADS) -> list[Lead]:
     """The runs of intervals that are more alike than chance explains, best first."""
     if not len(ours) or not len(theirs):
         return []
@@ -50,7 +50,8 @@ def leads(ours: Rhythm, theirs: Rhythm, most: int) -> list[Lead]:
     for row, (seconds, size) in enumerate(zip(ours[:, 1], _sizes(ours), strict=True)):
         unlike = np.where(abs(theirs[:, 1] - seconds) <= SAME_SECONDS, abs(sizes - size), np.inf)
         as_alike = np.searchsorted(np.sort(unlike), unlike, side="right") / len(theirs)
-        totals = np.maximum(0, np.r_[0, totals[:-1]] + np.where(unlike < np.inf, -np.log(as_alike) - CHANCE, MISMATCH))
+        scores = -np.log(as_alike) - CHANCE  # the lowest for unequal lengths, but a run outlives a stray keyframe
+        totals = np.maximum(0, np.r_[0, totals[:-1]] + scores)
         lengths = np.where(totals > 0, np.r_[0, lengths[:-1]] + 1, 0)
         column = int(totals.argmax())
         back = lengths[column] // 2

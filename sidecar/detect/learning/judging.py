@@ -11,7 +11,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from sidecar.detect.agreement import Agreement
-from sidecar.detect.episode import INTRO_SECONDS, USUAL_SECONDS, Episode
+from sidecar.detect.episode import INTRO_SECONDS, MOMENT, USUAL_SECONDS, Episode
 from sidecar.detect.index.chapters import type_named
 from sidecar.detect.index.rhythm import rhythm_of
 from sidecar.detect.learning.shared import Comparison, Shared
@@ -29,7 +29,7 @@ from sidecar.model import SegmentType
 
 # Stock cues, studio logos and repeated footage seldom last longer than this, and nor do most adverts the next.
 LONGEST_CUE_SECONDS, LONGEST_ADVERT_SECONDS = 28, 35
-EDGE_SECONDS = 2  # this near to a chapter's edge or a file's start is at it
+NEAR = 2 * MOMENT  # a match stops a moment short of each end
 
 
 class Refusal(Enum):
@@ -63,7 +63,7 @@ class Proposal:
 
 def judge(shared: Shared, episodes: Sequence[Episode], comparison: Comparison) -> Proposal | Refusal:
     one, other = shared.one, shared.other
-    if not (one.is_opening(shared.span) and other.is_opening(shared.match.span)):
+    if not (shared.match.run and one.is_opening(shared.span) and other.is_opening(shared.match.span)):
         return Refusal.NO_TITLES
     titles = _titles(shared)
     whole = titles or shared.span
@@ -74,37 +74,50 @@ def judge(shared: Shared, episodes: Sequence[Episode], comparison: Comparison) -
     if is_narrated and whole.length <= LONGEST_ADVERT_SECONDS:
         return Refusal.TALK
 
+    # Only the ends and a few moments have been compared, which is too little without pictures or with talk.
+    if (talk or not titles) and (heard := shared.heard_in_full()).span.length < shared.span.length - NEAR:
+        return judge(heard, episodes, comparison)
+
     # Talk that only two episodes share may be a recap. In three it is a narrator's.
     others = [episode for episode in episodes if episode not in (one, other)]
     span = whole
     theme, third = _with_a_third(shared, span, bool(titles), others, comparison)
-    if talk and not (third and theme.heard[third.content_hash].length > whole.length - EDGE_SECONDS):
+    if talk and not (third and theme.heard[third.content_hash].length > whole.length - NEAR):
         span, is_narrated = _without_talk_at_its_ends(whole, talk), False
         if span.length < (USUAL_SECONDS.start if titles else LONGEST_CUE_SECONDS):
             return Refusal.TALK
         theme, third = _with_a_third(shared, span, bool(titles), others, comparison)
+    doubt = _doubt(shared, theme, is_backed=third is not None, has_others=bool(others), is_narrated=is_narrated)
+    return doubt if isinstance(doubt, Refusal) else Proposal(theme, doubt, third)
 
+
+def _doubt(
+    shared: Shared, theme: KnownTheme, *, is_backed: bool, has_others: bool, is_narrated: bool
+) -> Doubt | Refusal:
+    """`is_backed` says that one of the other episodes has the theme too."""
+    one, other, titles = shared.one, shared.other, bool(theme.pictures)
+    span = theme.heard[one.content_hash]
     there = theme.heard[other.content_hash]
     if titles and (_is_a_chapter(one, span) or _is_a_chapter(other, there)):
-        return Proposal(theme, Doubt.NONE, third)
-    at_start = [part.start < EDGE_SECONDS for part in (span, there)]
+        return Doubt.NONE
+    at_start = [part.start < NEAR for part in (span, there)]
     plain = all(is_plain(one.thumbnails.at(time).pixels) for time in cheap_times(one.thumbnails, span))
     # A roll has new names each week, or is cut off where a recording begins.
     if (plain and (not titles or sum(at_start) == 1)) or (all(at_start) and span.length < USUAL_SECONDS.start):
         return Refusal.NO_TITLES
-    if not third and not (titles and USUAL_SECONDS.holds(span.length)):
+    if not is_backed and not (titles and USUAL_SECONDS.holds(span.length)):
         return Refusal.UNBACKED
     is_long = span.length >= LONGEST_CUE_SECONDS
     doubts = {
         Doubt.NONE: True,
-        Doubt.REPEATED_FOOTAGE: not third and (bool(others) or not is_long),
+        Doubt.REPEATED_FOOTAGE: not is_backed and (has_others or not is_long),
         Doubt.STING: span.length < USUAL_SECONDS.start,
         Doubt.REUSED_CUE: not titles,
         Doubt.STUDIO_LOGOS: all(at_start) and not is_long,
         Doubt.ADVERT: is_narrated,
         Doubt.OTHER_CREDITS: plain,
     }
-    return Proposal(theme, max(doubt for doubt, applies in doubts.items() if applies), third)
+    return max(doubt for doubt, applies in doubts.items() if applies)
 
 
 def theme_of(episode: Episode, music: Span, titles: Span | None = None) -> KnownTheme:
@@ -165,7 +178,7 @@ def _with_a_third(
 def _is_a_chapter(episode: Episode, span: Span) -> bool:
     """Whether a chapter has the same ends, and its name does not say that it is something else."""
     return any(
-        max(abs(chapter.start - span.start), abs(chapter.end - span.end)) <= EDGE_SECONDS
+        max(abs(chapter.start - span.start), abs(chapter.end - span.end)) <= NEAR
         and type_named(chapter.title) in (None, SegmentType.INTRO)
         for chapter in episode.media.chapters()
     )

@@ -11,22 +11,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidecar.detect.episode import INTRO_SECONDS, USUAL_SECONDS, Episode
-from sidecar.detect.index.rhythm import leads
+from sidecar.detect.episode import INTRO_SECONDS, MOMENT, USUAL_SECONDS, Episode
+from sidecar.detect.index.rhythm import MOST_LEADS, leads
 from sidecar.detect.sound.alignment import PROBE_SECONDS
+from sidecar.detect.sound.places import SEARCH_BYTES
 from sidecar.detect.spans import Span, without
 
-PROBE_STRIDE, LONGEST_STRIDE = 7.0, 12.0  # probes begin at keyframes, which may be further apart
+PROBE_STRIDE = 7.0  # or more, since probes begin at keyframes
 STRETCH_SECONDS = PROBE_STRIDE + PROBE_SECONDS
 STRETCH_STRIDE = 3 * PROBE_STRIDE  # a theme of this length is met, and a shorter one by chance
 SWEPT_EPISODES = 3  # so that two remain if one is a pilot without titles
 FIRST_SECONDS = 300
-# A sweep may read this much for each second of an episode in which an intro could be, and the least in any case.
-BYTES_FOR_A_SECOND, LEAST_BYTES = 360_000, 52_000_000
+BYTES_FOR_A_SECOND = 360_000  # that a sweep may read, for each second of an episode in which an intro could be
 READ_OVERHEAD_SECONDS = 0.45  # the keyframe, and what the decoder needs first
-
-INDEX_LEADS = 4
-CHAPTER_SLACK_SECONDS = 1.0
 
 
 class Need(IntEnum):
@@ -54,10 +51,10 @@ def following_leads(episodes: Sequence[Episode]) -> Iterator[Listen]:
     ranked = [
         (lead, one, other)
         for one, other in pairs
-        for lead in leads(one.rhythm, other.rhythm, INDEX_LEADS)
+        for lead in leads(one.rhythm, other.rhythm)
         if one.is_in_a_gap(lead.here) and other.is_in_a_gap(lead.there)
     ]
-    for lead, one, other in sorted(ranked, key=lambda entry: -entry[0].score)[:INDEX_LEADS]:
+    for lead, one, other in sorted(ranked, key=lambda entry: -entry[0].score)[:MOST_LEADS]:
         yield from at_both(one, lead.here, other, lead.there)
 
 
@@ -76,7 +73,7 @@ def sweeps(episodes: Sequence[Episode]) -> tuple[list[Listen], list[Listen]]:
     swept = [*episodes[1:SWEPT_EPISODES], episodes[0]]
     probes = {episode: [_probes(episode, gap, PROBE_STRIDE) for gap in _wide(episode)] for episode in swept[1:]}
     strides = [b.start - a.start for gaps in probes.values() for spans in gaps for a, b in pairwise(spans)]
-    seconds = float(np.clip(np.quantile(strides or [0], 0.9), PROBE_STRIDE, LONGEST_STRIDE)) + PROBE_SECONDS
+    seconds = float(np.clip(np.quantile(strides or [0], 0.9), PROBE_STRIDE, STRETCH_STRIDE / 2)) + PROBE_SECONDS
 
     steps: list[tuple[Need, Listen]] = []
     for episode in swept:
@@ -93,7 +90,7 @@ def sweeps(episodes: Sequence[Episode]) -> tuple[list[Listen], list[Listen]]:
             steps.append((Need.LATE_THEMES if is_late else need, Listen(episode, span)))
 
     room = sum(gap.length for episode in swept for gap in episode.gaps) / len(swept)
-    allowance = max(LEAST_BYTES, BYTES_FOR_A_SECOND * room)
+    allowance = max(SEARCH_BYTES, BYTES_FOR_A_SECOND * room)
     if not all(episode.media.indexed for episode in swept):
         allowance *= 2  # no keyframes can point at a late theme, and recordings often begin early
     first: list[Listen] = []
@@ -149,7 +146,7 @@ def _like_chapters(one: Episode, other: Episode) -> Iterator[tuple[float, float]
         half = min(ours.span.length, theirs.span.length) / 2 - PROBE_SECONDS
         yield ours.span.start + half, theirs.span.start + half
     for here, there in product(_odd_chapters(one), _odd_chapters(other)):
-        if abs(here.length - there.length) <= CHAPTER_SLACK_SECONDS:
+        if abs(here.length - there.length) <= MOMENT:
             yield here.middle - PROBE_SECONDS, there.middle - PROBE_SECONDS
 
 

@@ -18,7 +18,6 @@ from sidecar.detect.sound.voice import find_talk
 from sidecar.detect.spans import Span
 from sidecar.model import SegmentType, Status, Theme
 
-ENDING_SIBLINGS = 2
 ENDING_REACH_SECONDS = 120  # how far an ending song may move between episodes, counted from the end
 COPIES = "The neighbouring files share minutes of sound with this one, as copies of it would."
 
@@ -54,7 +53,7 @@ def learn_intro(
 
 def learn_ending_song(episodes: Sequence[Episode], at: float) -> LearnResult:
     """The pictures are not compared: an ending song often plays over new ones."""
-    for shared in Comparison().listen(_around_the_ending(episodes[0], episodes[1 : 1 + ENDING_SIBLINGS], at)):
+    for shared in Comparison().listen(_around_the_ending(episodes[0], episodes[1 : plan.SWEPT_EPISODES], at)):
         span = shared.span
         if span.length < USUAL_SECONDS.start:
             continue

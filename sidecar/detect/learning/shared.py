@@ -22,7 +22,6 @@ from sidecar.detect.spans import Span
 # Files that share more than an intro's length or this much of themselves are one episode twice, or a recut.
 LARGEST_SHARE = 0.6
 COPY_CHECK_SECONDS = 45  # this far to either side of a match, such files still agree and episodes do not
-ENDING_SHARE = 0.3  # of a file, where episodes of equal length do agree, in their credits
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,10 @@ class Shared:
     def span(self) -> Span:
         """Where it lies in `one`."""
         return Span(self.match.run.start * FRAME_SECONDS, self.match.run.stop * FRAME_SECONDS)
+
+    def heard_in_full(self) -> "Shared":
+        alignment = self.match.alignment
+        return Shared(self.one, self.other, Match(alignment, alignment.trace()))
 
     def in_other(self, time: float) -> float:
         return self.match.alignment.time(time / FRAME_SECONDS)
@@ -102,7 +105,7 @@ class Comparison:
 
 
 def _goes_on(alignment: Alignment, span: Span) -> bool:
-    story = Span(0, alignment.copy.duration * (1 - ENDING_SHARE))
+    story = Span(0, LARGEST_SHARE * alignment.copy.duration)  # episodes of equal length do agree in their credits
     times = filter(story.holds, (span.end + COPY_CHECK_SECONDS, span.start - COPY_CHECK_SECONDS))
     agreements = (alignment.agreement(alignment.window_near(time)) for time in times)
     return next((found for found in agreements if found is not Agreement.BLANK), None) is Agreement.SAME

@@ -10,30 +10,27 @@ from itertools import pairwise
 import numpy as np
 
 from sidecar.detect.agreement import Agreement
-from sidecar.detect.picture.thumbnails import Pixels, Thumbnails
+from sidecar.detect.episode import MOMENT
+from sidecar.detect.picture.thumbnails import SYNC_SECONDS, Pixels, Thumbnails
 from sidecar.detect.spans import Span, without
 from sidecar.media.audio import Samples
 
-STEP_SECONDS = 0.5
-LONGEST_SILENCE_SECONDS = 12  # of titles, before or after their music
-LEAST_APART_SECONDS = 1.0  # between the pictures that stand for a sequence
-MOST_KEYFRAMES = 40
 SCENE_SECONDS = 6  # a card with this week's names is shorter
-UNSEEN_SECONDS = 1.5  # how far music is trusted beyond the last picture that could be compared
-FADE_SECONDS = 1.0  # the music itself may sound for this long beyond its match
+LONGEST_SILENCE_SECONDS = 12  # of titles, before or after their music
+MOST_PICTURES = 40  # that stand for a sequence
 QUIET = 0.1  # of the music's amplitude
 
 
 def times_to_compare(music: Span) -> list[float]:
     """Every step of the music, and of the silence that may lie around it."""
-    within = np.linspace(*music, max(2, round(music.length / STEP_SECONDS) + 1))
-    beyond = np.arange(STEP_SECONDS, LONGEST_SILENCE_SECONDS, STEP_SECONDS)
+    within = np.linspace(*music, max(2, round(music.length / SYNC_SECONDS) + 1))
+    beyond = np.arange(SYNC_SECONDS, LONGEST_SILENCE_SECONDS, SYNC_SECONDS)
     return [float(time) for time in (*(music.start - beyond[::-1]), *within, *(music.end + beyond)) if time >= 0]
 
 
 def cheap_times(thumbnails: Thumbnails, span: Span) -> list[float]:
     """Both ends, and keyframes between them."""
-    apart = max(LEAST_APART_SECONDS, span.length / MOST_KEYFRAMES)
+    apart = max(MOMENT, span.length / MOST_PICTURES)
     keys = {thumbnails.keyframe_before(float(time)) for time in np.arange(span.start + apart, span.end, apart)}
     return sorted({span.start, span.end, *(key for key in keys if span.holds(key))})
 
@@ -74,10 +71,10 @@ def shared_titles(
             if agreement(time) is Agreement.DIFFERENT:
                 return seen
             seen = time
-        if abs(limit - seen) > UNSEEN_SECONDS:
-            return seen + direction * UNSEEN_SECONDS
+        if abs(limit - seen) > MOMENT:  # music is trusted no further beyond the last picture that could be compared
+            return seen + direction * MOMENT
         loudness = _amplitude(samples(*sorted((limit - 2 * direction, limit))))
-        seen, faded = limit, limit + direction * FADE_SECONDS
+        seen, faded = limit, limit + direction * MOMENT  # the music sounds a little beyond its match
         for time in (time for time in outwards if direction * (time - faded) > 0):
             if _amplitude(samples(*sorted((faded, time)))) > QUIET * loudness or agreement(time) is Agreement.DIFFERENT:
                 break

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sidecar.detect.agreement import Agreement
+from sidecar.detect.episode import INTRO_SECONDS
 from sidecar.detect.sound.fingerprint import (
     FRAME_REACH,
     FRAME_SECONDS,
@@ -35,14 +36,12 @@ MOST_CANDIDATES = 24
 SLACK = 2  # how far a copy may drift: 24 beside 23.976 fps gains 1.5 frames over 90 s
 SUBFRAMES = 4
 STRIDE = 4  # between judged windows
-STEP = 32  # read at a time near an end
-HOP = 128  # between the windows that are heard on the way there
+STEP = 2 * WINDOW  # read at a time near an end
+HOP = 128  # between the windows that are heard on the way there; a wrong tempo drifts off within one
 LONGEST_GAP = 48  # a sound effect or a dubbed title may interrupt a theme for this long
-LONGEST_SILENCE = 112
 LEAST_CLEAN = 64  # anything shorter between two interruptions may be a pause in dialogue
-EDGE = 8  # a window can pass while half of it is quiet story, so this much is given back
-SURE_OF_SPEED = 160  # by then any other tempo would have drifted out of the slack
-LONGEST_TRACE = 200 * 16  # beyond any theme
+EDGE = WINDOW // 2  # a window can pass while half of it is quiet story, so this much is given back
+LONGEST_TRACE = INTRO_SECONDS.end / FRAME_SECONDS + HOP
 
 
 class Reference(Protocol):
@@ -131,21 +130,7 @@ class Alignment:
 
         `hopping` hears the ends in full, and only a window now and then between them.
         """
-        judged: dict[int, Agreement] = {}
-        for direction in (1, -1):
-            last = self.anchor  # the outermost window that agrees
-            while hopping and self._within_reach(last) and (further := self._hop(last, direction)) is not None:
-                judged[last := further] = Agreement.SAME
-            step = direction * STEP
-            first = last + min(step, 0)
-            while self._within_reach(last) and (more := self.agreements(first, first + STEP)):
-                judged |= more
-                same = [frame for frame in more if more[frame] is Agreement.SAME]
-                last = max([last, *same], key=lambda frame: direction * frame)
-                patience = LONGEST_GAP if Agreement.DIFFERENT in more.values() else LONGEST_SILENCE
-                if max(abs(frame - last) for frame in more) >= patience - WINDOW / 2:
-                    break
-                first += step
+        judged = self._follow(1, hopping) | self._follow(-1, hopping)
         for frame in judged:
             # Windows overlap, so anything played over the music is in several. One alone is a codec's slip.
             if judged.get(frame - STRIDE) is judged.get(frame + STRIDE) is Agreement.SAME:
@@ -157,6 +142,22 @@ class Alignment:
         return range(
             0 if run.start < STRIDE else run.start + EDGE, frames if run.stop > frames - STRIDE else run.stop - EDGE
         )
+
+    def _follow(self, direction: int, hopping: bool) -> dict[int, Agreement]:
+        judged: dict[int, Agreement] = {}
+        last = self.anchor  # the outermost window that agrees
+        while hopping and self._within_reach(last) and (further := self._hop(last, direction)) is not None:
+            judged[last := further] = Agreement.SAME
+        first = last if direction > 0 else last - STEP
+        while self._within_reach(last) and (more := self.agreements(first, first + STEP)):
+            judged |= more
+            same = [frame for frame in more if more[frame] is Agreement.SAME]
+            last = max([last, *same], key=lambda frame: direction * frame)
+            patience = LONGEST_GAP if Agreement.DIFFERENT in more.values() else HOP  # a silence may last longer
+            if max(abs(frame - last) for frame in more) >= patience - EDGE:
+                break
+            first += direction * STEP
+        return judged
 
     def _within_reach(self, frame: int) -> bool:
         return abs(frame - self.anchor) < LONGEST_TRACE
@@ -185,7 +186,7 @@ def longest_match(candidates: Sequence[Alignment], traces: int = 3, *, hopping: 
     turns = sorted(range(len(candidates)), key=lambda n: sum(c.speed == candidates[n].speed for c in candidates[:n]))
     best = None
     for candidate in (candidates[n] for n in turns[:traces]):
-        if best and len(best.run) > SURE_OF_SPEED and candidate.speed != best.alignment.speed:
+        if best and len(best.run) > HOP and candidate.speed != best.alignment.speed:
             continue
         if len(run := candidate.trace(hopping=hopping)) > (len(best.run) if best else 0):
             best = Match(candidate, run)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from sidecar.detect.agreement import Agreement
-from sidecar.detect.episode import USUAL_SECONDS, Episode
+from sidecar.detect.episode import MOMENT, USUAL_SECONDS, Episode
 from sidecar.detect.picture.thumbnails import compare_pictures
 from sidecar.detect.picture.titles import shared_titles
 from sidecar.detect.sound.alignment import EDGE, STRIDE, Alignment, Excerpt, Match, Probe, Stored, longest_match
@@ -23,7 +23,6 @@ WHOLE_CONFIDENCE, PART_CONFIDENCE = 0.95, 0.8
 
 EDGE_FRAMES = 40  # of each end, heard before a match is believed: longer than most pauses in dialogue
 LONGEST_UNHEARD_FRAMES = 20 * 16
-LONGEST_JOIN_SECONDS = 2.0  # between two pieces of an edited theme, which includes both their given-back edges
 
 
 @dataclass(frozen=True)
@@ -90,9 +89,9 @@ def _pieces(probe: Probe, excerpt: Excerpt) -> list[Match]:
     pieces, span = [first], first.span
     while span.length < WHOLE_SHARE * excerpt.reference.frames * FRAME_SECONDS:
         beside = filter(None, (longest_match(near.alignments(excerpt)) for near in Probe.beside(probe.sound, span)))
-        touching = [piece for piece in beside if len(joined([span, piece.span], LONGEST_JOIN_SECONDS)) == 1]
-        [grown] = joined([span, *(piece.span for piece in touching)], LONGEST_JOIN_SECONDS)
-        if grown.length < span.length + 1:
+        touching = [piece for piece in beside if len(joined([span, piece.span], 2 * MOMENT)) == 1]
+        [grown] = joined([span, *(piece.span for piece in touching)], 2 * MOMENT)
+        if grown.length < span.length + MOMENT:
             break
         pieces, span = pieces + touching, grown
     return pieces

@@ -10,9 +10,8 @@ from sidecar.detect.sound.theme import KnownTheme
 from sidecar.detect.spans import Span
 
 LEAD_SHARE = 0.15  # of a theme: how much earlier than asked a probe may be taken, to begin at a keyframe
-INDEX_LEADS = 2
-# A short theme that does not play would have most of the opening read, so the search ends when both are passed.
-ENOUGH_PROBES, ENOUGH_BYTES = 50, 60_000_000
+SEARCH_BYTES = 50_000_000  # what any search may read. A short theme that is not there would cost far more
+FEWEST_PROBES = 40  # however large the file is
 
 
 def lead_for(themes: Sequence[KnownTheme]) -> float:
@@ -23,12 +22,12 @@ def opening_places(episode: Episode, themes: Sequence[KnownTheme], hints: Sequen
     """Chapters and keyframes point first. Then come the gaps in the dialogue, nearest to the `hints` first."""
     yield from (claim.span.middle for claim in episode.claims)
     for theme in themes:
-        yield from (lead.there for lead in leads(theme.rhythm, episode.rhythm, INDEX_LEADS))
+        yield from (lead.there for lead in leads(theme.rhythm, episode.rhythm))
     hints = [*hints, *(span.middle for theme in themes for span in theme.heard.values())]
     least = min(USUAL_SECONDS.start, *(theme.seconds for theme in themes))
     # An admin may teach a narrated opening, and its lines are then the theme's own.
     gaps = [episode.opening] if any(theme.taught for theme in themes) else episode.gaps
-    most = max(ENOUGH_PROBES, int(ENOUGH_BYTES / (PROBE_SECONDS * episode.bytes_per_second)))
+    most = max(FEWEST_PROBES, int(SEARCH_BYTES / (PROBE_SECONDS * episode.bytes_per_second)))
     yield from grid([gap for gap in gaps if gap.length >= least], themes, hints)[:most]
 
 

@@ -69,7 +69,7 @@ def test_sound_that_cannot_be_decoded_settles_nothing(pair):
 def test_only_the_episodes_own_change_counts_as_a_replacement(pair, swapped):
     with serving(pair[swapped].parent) as server:
         server.fault = lambda code, headers, body: (code, headers | {"ETag": "2"}, body)
-        server.healthy_requests = scan_intro(pair[swapped]).cost.requests  # it changes once it is open
+        server.healthy_requests = 5  # it changes once it is open
         own, other = (Location(server.url(path) if n == swapped else str(path)) for n, path in enumerate(pair))
         with pytest.raises(MediaUnavailable, match="changed") as outage:
             learn(LearnRequest(own, INTRO, siblings=(other,)))

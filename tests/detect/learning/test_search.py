@@ -82,6 +82,11 @@ THEMES = {
         8,
         38,
     ),
+    "this week's words in the middle": (
+        [[story(at), titles(20), story(5, tune=1, skip=20, picture=1), titles(9, skip=25)] for at in (8, 27)],
+        8,
+        28,
+    ),
     "the same advert before it": ([[story(at), ADVERT, story(at), titles(20)] for at in (8, 27, 15)], 46, 66),
     "the same roll before it": ([[roll(picture=8), story(at), titles(20)] for at in (8, 27)], 40, 60),
     "5 s, in three episodes": ([[story(at), titles(5)] for at in (8, 27, 15)], 8, 13),
