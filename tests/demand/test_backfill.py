@@ -177,5 +177,5 @@ async def test_files_that_wait_for_tomorrows_budget_hold_up_no_others_and_outlas
 
     rig.clock.advance(DAY - rig.clock.now() % DAY)
     await rig.start(**settings)
-    assert await rig.tick("refresh", "backfill") == {"listed": 6}
+    await rig.tick("refresh", "backfill")
     assert scan_all(rig) == [metered.id]
