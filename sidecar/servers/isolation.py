@@ -53,8 +53,15 @@ async def ask_each(ask: Callable[[T], Awaitable[R]], subjects: Sequence[T]) -> A
     return answers
 
 
-async def ask_together(ask: Callable[[Sequence[T]], Awaitable[R]], subjects: Sequence[T]) -> Answers[T, R]:
-    """One request for all. If it fails it is halved until those at fault stand alone."""
+async def ask_together(
+    ask: Callable[[Sequence[T]], Awaitable[R]],
+    subjects: Sequence[T],
+    check_server: Callable[[], Awaitable[object]] | None = None,
+) -> Answers[T, R]:
+    """One request for all. If it fails it is halved until those at fault stand alone.
+
+    `check_server` is a request that names no subject. If that works, any number of them may be at fault.
+    """
     answers: Answers[T, R] = Answers()
     batches = [subjects] if subjects else []
     while batches:
@@ -66,6 +73,8 @@ async def ask_together(ask: Callable[[Sequence[T]], Awaitable[R]], subjects: Seq
                 batches += [batch[half:], batch[:half]]
                 continue
             answers.failures.append((batch[0], error))
-            if len(answers.failures) >= MOST_FAILURES_FIRST and not answers.replies:
-                raise
+            if len(answers.failures) == MOST_FAILURES_FIRST and not answers.replies:
+                if not check_server:
+                    raise
+                await check_server()
     return answers

@@ -11,7 +11,7 @@ from sidecar.config.rules import libraries_of
 from sidecar.model import Item, Library, Record
 from sidecar.publish.publisher import Publisher
 from sidecar.servers.errors import ServerError
-from sidecar.servers.isolation import ask_together
+from sidecar.servers.isolation import ABOUT_ONE_REQUEST, ask_together
 from sidecar.servers.link import Link
 
 log = structlog.get_logger()
@@ -69,21 +69,27 @@ class Comparison:
             for records in stored
             if all(one.gone_at is None and one.item.change_tag == records[0].item.change_tag != "" for one in records)
         ]
-        replies = (await ask_together(self._link.server.change_tags, items)).replies
+        replies = (await ask_together(self._link.server.change_tags, items, self._check_server)).replies
         tags = {item_id: tag for reply in replies for item_id, tag in reply.items()}
         return [item for item in items if tags.get(item.id) == item.change_tag]
 
     async def _sync(self, item_ids: Sequence[str], read_back: bool, compared: Compared) -> None:
-        answers = await ask_together(self._link.server.items, item_ids)
-        for item_id, error in answers.failures:
-            log.warning("item_unlisted", server=self._link.name, item_id=item_id, cause=str(error))
-            compared.failures[item_id] = error
+        answers = await ask_together(self._link.server.items, item_ids, self._check_server)
         for item in (item for batch in answers.replies for item in batch):
             # A refresh saves the item, and may wipe its markers.
             saved = any(old.item.change_tag != item.change_tag for old in self._files.of_item(item.server, item.id))
-            await self._publisher.sync(item, read_back or saved)
-            compared.listed.append(item)
+            try:
+                await self._publisher.sync(item, read_back or saved)  # which may look up its versions and its series
+                compared.listed.append(item)
+            except ABOUT_ONE_REQUEST as error:
+                answers.failures.append((item.id, error))
             await asyncio.sleep(0)
+        for item_id, cause in answers.failures:
+            log.warning("item_unlisted", server=self._link.name, item_id=item_id, cause=str(cause))
+            compared.failures[item_id] = cause
+
+    async def _check_server(self) -> None:
+        await self._link.server.video_ids(0, 1)
 
     async def _in_nonempty_libraries(self, missing: list[Record]) -> list[Record]:
         """A library with nothing at all in it is unmounted, or the server is not itself: that is no proof."""
@@ -103,4 +109,5 @@ class Comparison:
 
 def _missing(records: list[Record], compared: Compared) -> list[Record]:
     listed = {file.key for item in compared.listed for file in item.files}
-    return [record for record in records if record.file.key not in listed and record.item.id not in compared.failures]
+    answered = (one for one in records if compared.failures.keys().isdisjoint((one.item.id, one.file.version_id)))
+    return [record for record in answered if record.file.key not in listed]

@@ -381,3 +381,36 @@ async def test_routine_checks_list_the_files_of_changed_items_alone(rigged):
     rig.library.replace_file(episodes[1], size=5)
     await rig.tick("reconcile")
     assert (rig.library.sources_listed - before, rig.publication(episodes[1]).markers) == (1, ())
+
+
+@pytest.mark.parametrize("jobs", [("feed", "changes"), ("reconcile",)])
+async def test_a_whole_season_that_the_server_fails_on_holds_up_no_other_item(rig, events, jobs):
+    episodes = rig.add_series(16)
+    await rig.start()
+    for episode in episodes:
+        await rig.found(episode, credits(1700, 1800))
+    replaced = episodes.pop(0)
+    poisoned = {episode.id for episode in episodes}
+
+    def fail_on_those_ids(call):
+        if poisoned.intersection(call.words("ids")):
+            rig.faults.add(Fault.SERVER_ERROR, times=1)
+
+    rig.server.before_request = fail_on_those_ids
+    rig.library.replace_file(replaced, size=5)
+    await rig.tick(*jobs, after=60)
+    assert (rig.publication(replaced).markers, events("job_failed")) == ((), [])
+
+
+async def test_merged_cuts_whose_series_cannot_be_listed_hold_up_no_other_item(rigged):
+    rig = await rigged(Dialect.JELLYFIN_10_11).start()
+    (merged_episode,), film = rig.add_series(1), rig.library.add_film("Tide", runtime=1800)
+    for item in (merged_episode, film):
+        await rig.found(item, credits(1700, 1800))
+    rig.library.add_version(merged_episode, runtime=1500)
+    rig.library.replace_file(film, size=5)
+    rig.faults.add(Fault.SERVER_ERROR, path="/Episodes")
+    for item in (merged_episode, film):
+        rig.pipeline.changes.add(item.id, ChangeKind.RESCAN)
+    await rig.tick("changes")
+    assert rig.publication(film).markers == ()
