@@ -238,14 +238,17 @@ class Publisher:
         )
 
     async def _still_scanned(self, item: Item, file: MediaFile) -> bool:
-        if not (record := self._store.files.get(file.key)):
+        if not ((record := self._store.files.get(file.key)) and record.content_hash):
             return False
         try:
-            return is_stream_hash(record.content_hash) or record.content_hash == await self._read_hash(item, file)
+            if is_stream_hash(record.content_hash) or record.content_hash == await self._read_hash(item, file):
+                return True
         except MediaChanged:
-            return False
+            pass
         except MediaUnavailable as error:
             raise Refused(f"The file cannot be compared with its scan: {error}.") from None
+        self._catalog.content_changed(file.key)
+        return False
 
     def _rehearse(self, record: Record, plan: Plan) -> None:
         spans = describe(plan.segments, record.file)

@@ -142,9 +142,11 @@ async def test_a_symlink_whose_target_was_replaced_unseen_gets_no_markers(on, vi
     rig.server.before_request = replace_as_markers_arrive
     await rig.start()
     await rig.watch(film)
-    await rig.work()
+    await rig.daemon.pool.work_once(rig.daemon.pool.scanners[0])
     assert rig.markers(film) == []
     assert any(sent.method == "POST" for sent in rig.server.requests)
+    # Or EDL files and auto-skip would go on using the old content's times.
+    assert rig.store.files.get(rig.key(film)).scan is None
 
 
 async def test_a_symlinked_disc_folder_is_never_streamed(on):
