@@ -145,7 +145,7 @@ class Planner:
 
     async def _count_playbacks(self, playbacks: Sequence[Playback]) -> None:
         async def confirm(playback: Playback) -> None:
-            playback.verdict = await self._readiness.confirm(playback.verdict, self.live.file(playback))
+            playback.at_start = await self._readiness.confirm(playback.at_start, self.live.file(playback))
 
         # Where the server cannot say, the store is believed.
         with suppress(ServerError):

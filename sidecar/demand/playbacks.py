@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from sidecar.demand.readiness import Readiness, Verdict
+from sidecar.demand.readiness import Readiness, StartState
 from sidecar.model import Segment, Session
 from sidecar.runtime.clock import Clock
 
@@ -18,14 +18,14 @@ class Playback:
     session: Session
     began: float  # monotonic
     viewed_at: float  # the date when it was last seen moving
-    verdict: Verdict  # on whether its markers were in place when it was first seen
+    at_start: StartState  # whether its markers were in place when it was first seen
     settled: bool = False
     next_ids: set[str] = field(default_factory=set)  # what autoplay may go on to
     skipped: set[Segment] = field(default_factory=set)
 
     @property
     def readiness(self) -> Readiness:
-        return self.verdict.readiness
+        return self.at_start.readiness
 
     @property
     def ready(self) -> bool:
@@ -40,7 +40,7 @@ class Changes:
 
 
 class Playbacks:
-    def __init__(self, clock: Clock, settle_seconds: float, judge: Callable[[str], Verdict]) -> None:
+    def __init__(self, clock: Clock, settle_seconds: float, judge: Callable[[str], StartState]) -> None:
         self._clock, self._settle_seconds, self._judge = clock, settle_seconds, judge
         self._first_poll = True
         self._playing: dict[str, Playback] = {}
@@ -77,8 +77,8 @@ class Playbacks:
         """Returns the playback if this poll settles it."""
         if session.id not in self._playing:
             # One that is found playing at start-up may have begun before its scan.
-            verdict = Verdict(Readiness.UNKNOWN) if self._first_poll else self._judge(session.source_id)
-            self._playing[session.id] = Playback(session, elapsed, self._clock.now(), verdict)
+            at_start = StartState(Readiness.UNKNOWN) if self._first_poll else self._judge(session.source_id)
+            self._playing[session.id] = Playback(session, elapsed, self._clock.now(), at_start)
         playback = self._playing[session.id]
         playback.session = session
         if not session.paused:

@@ -29,7 +29,7 @@ class Readiness(StrEnum):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class StartState:
     """What the store said as a playback began, and what that rests on."""
 
     readiness: Readiness
@@ -41,36 +41,37 @@ class ReadinessCheck:
     def __init__(self, link: Link, common: Common) -> None:
         self._link, self._store, self._catalog = link, common.store, common.catalog
 
-    def at_start(self, source_id: str) -> Verdict:
+    def at_start(self, source_id: str) -> StartState:
         """It asks the server nothing, since most playbacks that begin are only browsing."""
         record = self._store.files.get(FileKey(self._link.name, source_id))
         if not record:
-            return Verdict(Readiness.NOT_SCANNED)
+            return StartState(Readiness.NOT_SCANNED)
         result = record.scan.result if record.scan else ScanResult()
         statuses = self._statuses(record, result)
         if Status.INTERRUPTED in statuses.values():
             if not record.scan:
-                return Verdict(Readiness.REPLACED if self._catalog.was_replaced(record.file) else Readiness.NOT_SCANNED)
-            return Verdict(Readiness.UNREADABLE if result.unreadable else Readiness.PENDING)
+                replaced = self._catalog.was_replaced(record.file)
+                return StartState(Readiness.REPLACED if replaced else Readiness.NOT_SCANNED)
+            return StartState(Readiness.UNREADABLE if result.unreadable else Readiness.PENDING)
         found = {kind for kind, status in statuses.items() if status is Status.FOUND}
         covered = {kind for kind, status in statuses.items() if status is Status.COVERED}
         sent = self._store.publications.get(record.file.key)
         published = found & {marker.type for marker in sent.markers}
         if sent.owed or (found != published and not sent.edl_path):
-            return Verdict(Readiness.UNPUBLISHED)
+            return StartState(Readiness.UNPUBLISHED)
         if found or covered:
-            return Verdict(Readiness.READY, record.file.signature, frozenset(published | covered))
+            return StartState(Readiness.READY, record.file.signature, frozenset(published | covered))
         unsure = Status.UNSURE in statuses.values()
-        return Verdict(Readiness.UNSURE if unsure else Readiness.NOTHING_TO_SKIP, record.file.signature)
+        return StartState(Readiness.UNSURE if unsure else Readiness.NOTHING_TO_SKIP, record.file.signature)
 
-    async def confirm(self, verdict: Verdict, listed: MediaFile | None) -> Verdict:
-        """Checks a good verdict against the server."""
-        if not (verdict.readiness.ready and listed):
-            return verdict
-        if listed.signature != verdict.signature:
-            return Verdict(Readiness.REPLACED)
-        served = await self._link.server.markers(listed) if verdict.on_server else []
-        return verdict if verdict.on_server <= {marker.type for marker in served} else Verdict(Readiness.UNPUBLISHED)
+    async def confirm(self, stored: StartState, listed: MediaFile | None) -> StartState:
+        """Checks good news from the store against the server."""
+        if not (stored.readiness.ready and listed):
+            return stored
+        if listed.signature != stored.signature:
+            return StartState(Readiness.REPLACED)
+        served = await self._link.server.markers(listed) if stored.on_server else []
+        return stored if stored.on_server <= {marker.type for marker in served} else StartState(Readiness.UNPUBLISHED)
 
     def _statuses(self, record: Record, result: ScanResult) -> Mapping[SegmentType, Status]:
         """An admin's word comes first. Whatever has no answer yet counts as interrupted."""
