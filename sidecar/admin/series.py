@@ -36,9 +36,10 @@ class SeriesActions:
         pipeline, meter = self._daemon.pipelines[item.server], Meter()
         if refusal := pipeline.admission.eligibility.refusal(item, file):
             raise NotAllowed(refusal.detail)
-        request = LearnRequest(pipeline.access.location(file), SegmentType.INTRO, taught=spans[0])
+        location = pipeline.access.location(file)
         try:
-            with pipeline.access.charged(file, meter):
+            async with pipeline.access.allowance(file, meter) as allowance:
+                request = LearnRequest(location, SegmentType.INTRO, byte_budget=allowance.size, taught=spans[0])
                 result = await self._daemon.console_process.learn(
                     request, meter, self._daemon.settings.scan.timeout_seconds
                 )

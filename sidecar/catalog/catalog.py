@@ -57,8 +57,8 @@ class Catalog:
             need = Need(wanted)
         elif record.scan.result.unreadable:
             retry_at = record.scan.finished_at + unreadable_wait(self._store.scans.times_unreadable(file))
-            due = self._clock.now() >= retry_at or any(map(is_outdated, record.scan.result.types))
-            return Need(wanted) if due else Need()
+            outdated = any(is_outdated(part) for part in record.scan.result.types if part.type in wanted)
+            return Need(wanted) if outdated or self._clock.now() >= retry_at else Need()
         else:
             need = self._need_of(item, record.scan.result)
         self._answers[file.key] = Answer(file.signature, item.series_id, item.series_name, need)
@@ -75,6 +75,11 @@ class Catalog:
         results = [_uncovered(result, set(SegmentType)) for result in newest.values()]
         due, left = self.needs(item, file).scan, {result: self._need_of(item, result).scan for result in results}
         return sorted((result for result in left if left[result] < due), key=lambda result: len(left[result]))
+
+    def may_have_edits(self, file: MediaFile) -> bool:
+        """Whether its content is unknown, and could be some that an admin has edited under another name."""
+        record = self.record(file)
+        return not (record and record.content_hash) and self._store.files.any_edited(file.signature.size)
 
     def siblings(self, item: Item, limit: int) -> list[ScanResult]:
         """The nearest scanned episodes' results."""
@@ -102,7 +107,7 @@ class Catalog:
                 return None
             # A scan that could not even read the hash says nothing about which content this is.
             same_content = scan.result.content_hash in ("", record.content_hash)
-            earlier = record.scan.result if record.scan else ScanResult(record.content_hash)
+            earlier = replace(record.scan.result if record.scan else ScanResult(), content_hash=record.content_hash)
             result = (earlier if same_content else ScanResult()).updated_by(scan.result)
             self._store.files.set_content(file.key, result.content_hash)  # which may tie its series to another
             scan = self._store.scans.add(replace(scan, result=self.series.after_searches(item, result)))

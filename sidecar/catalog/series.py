@@ -77,7 +77,7 @@ class SeriesCatalog:
         records = [record for record in self.records(item) if record.scan]
         with self._store.database.write():
             self._store.themes.forget(item, kind)
-            for record in {record.item.season: record for record in records}.values():
+            for record in {(one.item.server, one.item.season): one for one in records}.values():
                 self._end_learning(record, kind, FORGOTTEN)
             for record in records:
                 self._amend(record, kind, without_theme)

@@ -46,6 +46,12 @@ class PendingDemand:
     def strongest(self, key: FileKey) -> Candidate | None:
         return min((source[key] for source in self._sources if key in source), key=rank, default=None)
 
+    def is_coming(self, key: FileKey) -> bool:
+        """Whether it is wanted, and held up by nothing that lasts."""
+        candidate = self.strongest(key)
+        refusal = candidate and self._admission.refusal(candidate)
+        return bool(candidate) and not (refusal and refusal.cause in LASTING)
+
     def set_live(self, candidates: Iterable[Candidate]) -> None:
         self._live = {candidate.key: candidate for candidate in candidates}
         self.offer()

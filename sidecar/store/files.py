@@ -66,6 +66,14 @@ class Files:
         )
         return list({row["item_id"] for row in self._database.rows(sql, (server, retire_before, delete_before))})
 
+    def any_edited(self, size: int) -> bool:
+        """Among files of this size, imported ones too."""
+        sql = (
+            "SELECT 1 FROM imported CROSS JOIN edits USING (content_hash) WHERE size = ?1 UNION ALL "
+            "SELECT 1 FROM edits CROSS JOIN files USING (content_hash) WHERE size = ?1 LIMIT 1"
+        )
+        return bool(self._database.value(sql, (size,)))
+
     def with_edl(self, path: str) -> list[Record]:
         holders = "SELECT server, source_id FROM publications WHERE edl_path = ? AND edl_path != ''"
         return self.where(f"(server, source_id) IN ({holders})", (path,))

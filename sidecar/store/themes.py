@@ -56,9 +56,13 @@ class Themes:
         return {SegmentType(row["type"]): row["id"] for row in self._database.rows(sql, _series(item))}
 
     def same_series(self, item: Item) -> list[tuple[str, str]]:
-        """As (server, series id)."""
-        rows = self._database.rows(f"WITH {SAME_FILES} SELECT * FROM same_files", (item.server, item.series_id))
-        return [(row["server"], row["series_id"]) for row in rows]
+        """Those that it shares themes with, as (server, series id)."""
+        sql = (
+            f"WITH {SAME_FILES} SELECT * FROM same_files UNION "
+            "SELECT server, series_id FROM files INDEXED BY files_by_series_name "
+            "WHERE server IN (SELECT name FROM servers WHERE name != ?1) AND series_name = ?3 AND ?3 != ''"
+        )
+        return [(row["server"], row["series_id"]) for row in self._database.rows(sql, _series(item))]
 
     def searches_in_season(self, item: Item) -> list[ThemeSearch]:
         sql = f"SELECT * FROM theme_searches WHERE id IN ({SEARCH_IDS}) ORDER BY id"

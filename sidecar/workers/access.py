@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
 from sidecar.common import Common
 from sidecar.config.settings import MEGABYTE
@@ -12,6 +13,7 @@ from sidecar.media.identity import BLOCK, identify
 from sidecar.media.location import Location
 from sidecar.media.meter import Meter
 from sidecar.model import Item, MediaFile
+from sidecar.publish.routes.disk import Disk
 from sidecar.runtime.errors import Problem
 from sidecar.servers.link import Link
 
@@ -38,6 +40,7 @@ class Access:
     def __init__(self, link: Link, common: Common) -> None:
         self._link, self._rules, self._budgets = link, common.rules, common.budgets
         self._settings, self._activity = common.settings.scan, common.activity
+        self._disk = Disk()
 
     def location(self, file: MediaFile) -> Location:
         mounted = self._rules.mounted(file)
@@ -53,8 +56,13 @@ class Access:
             raise MediaUnavailable("it may not be read")
         if unspent is not None and unspent < 2 * BLOCK:
             raise MediaUnavailable("today's byte budget for its path is used up")
-        with self.charged(file, meter):
-            content_hash, _ = await asyncio.to_thread(identify, self.location(file), meter)
+        read, mounted = partial(identify, self.location(file), meter), self._rules.mounted(file)
+        mount = next((rule.local_path for rule in self._rules.file_rules(file) if rule.local_path), None)
+        try:
+            with self.charged(file, meter):
+                content_hash, _ = await (self._disk.run(mounted, mount, read) if mounted else asyncio.to_thread(read))
+        except TimeoutError as error:
+            raise MediaUnavailable(error.strerror) from None
         return content_hash
 
     def metered_alike(self, one: MediaFile, other: MediaFile) -> bool:
@@ -75,7 +83,8 @@ class Access:
             self._activity.bytes_read += meter.bytes_read - before
 
     @asynccontextmanager
-    async def allowance(self, file: MediaFile, meter: Meter) -> AsyncIterator[Allowance]:
+    async def allowance(self, file: MediaFile, meter: Meter, shared: bool = True) -> AsyncIterator[Allowance]:
+        """Unless it is `shared`, it leaves nothing of a daily budget for the other workers."""
         # Another worker may hold all that is left, and will give most of it back.
         while self._budgets.unspent(file) and not self._budgets.unreserved(file):
             if meter.stop.is_set():
@@ -83,7 +92,7 @@ class Access:
             await asyncio.sleep(RESERVED_WAIT_SECONDS)
         size = usual = round(self._settings.budget_mb * MEGABYTE)
         if (unspent := self._budgets.unspent(file)) is not None:
-            share = max(unspent // self._settings.workers, SMALLEST_SHARE)
+            share = max(unspent // self._settings.workers, SMALLEST_SHARE) if shared else unspent
             size = min(usual, share, self._budgets.unreserved(file) or 0)
         whole = min(usual, self._budgets.daily(file) or usual)
         with self._budgets.reserve(file, size), self.charged(file, meter):

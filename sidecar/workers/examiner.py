@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sidecar.common import Common
 from sidecar.detect.request import DETECTOR_VERSION, ScanRequest, SiblingResult
+from sidecar.media.errors import Interrupted
 from sidecar.media.meter import Meter
 from sidecar.model import Candidate, FileKey, Item, MediaFile, Method, Scan, ScanResult, SegmentType, Status, TypeResult
 from sidecar.runtime.bounded import BoundedMap
@@ -28,6 +29,8 @@ class Examiner:
         self._catalog, self._clock, self._patience = common.catalog, common.clock, common.settings.scan.timeout_seconds
         self._access, self._stops, self._marked_by_others = access, stops, marked_by_others
         self._crashed_once: BoundedMap[FileKey, bool] = BoundedMap(1000)
+        # A scan starts over, so one that a worker's share of a budget was too small for would never finish on shares.
+        self._outgrew_share: BoundedMap[FileKey, bool] = BoundedMap(1000)
 
     async def examine(self, candidate: Candidate, scanner: Scanner, meter: Meter) -> Scan:
         item, file, began = candidate.item, candidate.file, self._clock.monotonic()
@@ -35,7 +38,7 @@ class Examiner:
         wanted = everything if candidate.afresh else self._catalog.needs(item, file).scan
         partial = Method.INTRO_ONLY if wanted == {SegmentType.INTRO} else Method.PARTIAL
         method = Method.FULL if wanted == everything else partial
-        async with self._access.allowance(file, meter) as allowance:
+        async with self._access.allowance(file, meter, shared=file.key not in self._outgrew_share) as allowance:
             try:
                 if not candidate.afresh and (result := await self._recognise(item, file, scanner, meter)):
                     method = Method.RECOGNISED
@@ -76,7 +79,9 @@ class Examiner:
             TypeResult(kind, Status.COVERED, (), COVERED_NOTE, None, DETECTOR_VERSION) for kind in sorted(covered)
         ]
         if not (wanted := wanted - covered):
-            return ScanResult(types=tuple(skipped))
+            edited = self._catalog.may_have_edits(file)
+            content_hash = await scanner.identify(self._access.location(file), meter) if edited else ""
+            return ScanResult(content_hash, types=tuple(skipped))
         record, newest_themes = self._catalog.record(file), self._catalog.series.newest_themes(item)
         earlier = record.scan.result.segments if record and record.scan else ()
         siblings = self._catalog.siblings(item, SIBLING_RESULTS)
@@ -91,6 +96,8 @@ class Examiner:
             settled=tuple(segment for segment in earlier if segment.type not in wanted),
         )
         detection = await scanner.scan(request, meter, self._patience)
+        if not set(request.themes) <= set(self._catalog.series.themes(item)):
+            raise Interrupted("a theme that it searched with has been forgotten or corrected")
         if detection.unreadable:
             return _unreadable(detection, wanted)
         types = [replace(part, newest_theme=newest_themes.get(part.type, 0)) for part in detection.types]
@@ -104,6 +111,7 @@ class Examiner:
             return [
                 replace(part, status=Status.UNSURE) if part.status is Status.INTERRUPTED else part for part in types
             ]
+        self._outgrew_share[file.key] = True
         if allowance.last_of_today:
             self._access.exhaust(file)
         if not any(part.status is not Status.INTERRUPTED and (part.segments or part.type.has_theme) for part in types):

@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 import structlog
 
 from sidecar.common import Common
+from sidecar.config.settings import MEGABYTE
 from sidecar.demand.eligibility import Eligibility
 from sidecar.detect.request import LearnRequest, LearnResult, SiblingResult
-from sidecar.media.errors import Interrupted, MediaChanged
+from sidecar.media.errors import Interrupted, MediaChanged, MediaUnavailable, ServerAway
 from sidecar.media.location import Location
 from sidecar.media.meter import Meter
 from sidecar.model import Item, MediaFile, SegmentType, Status, TypeResult
 from sidecar.runtime.bounded import BoundedMap
+from sidecar.servers.errors import NotFound
 from sidecar.servers.isolation import ask_together
 from sidecar.servers.link import Link
 from sidecar.servers.server import place_of
@@ -42,6 +44,7 @@ class Learner:
     def __init__(self, link: Link, common: Common, access: Access, eligibility: Eligibility) -> None:
         self._link, self._access, self._eligibility = link, access, eligibility
         self._catalog, self._clock, self._patience = common.catalog, common.clock, common.settings.scan.timeout_seconds
+        self._most_bytes = common.settings.scan.budget_mb * MEGABYTE
         self._unfinished: BoundedMap[tuple[str, SegmentType], Attempt] = BoundedMap(MOST_UNFINISHED)
 
     async def learn(self, item: Item, file: MediaFile, waiting: TypeResult, scanner: Scanner, meter: Meter) -> None:
@@ -52,11 +55,13 @@ class Learner:
             attempt = Attempt(item, file, waiting)
         try:
             result = await self._listen(attempt, scanner, meter)
-        except MediaChanged:
-            self._unfinished.pop(series, None)
-            if attempt.file.key == file.key:
+        except MediaUnavailable as error:
+            if attempt.file.key == file.key or isinstance(error, ServerAway):
                 raise
-            raise Interrupted("the episode that it began with has changed") from None
+            self._unfinished.pop(series, None)
+            if isinstance(error, MediaChanged):
+                self._catalog.content_changed(attempt.file.key)
+            raise Interrupted("the episode that it began with has changed or gone") from None
         except WorkerDied as death:
             if not attempt.crashed:
                 self._unfinished[series] = replace(attempt, crashed=True)
@@ -75,12 +80,16 @@ class Learner:
         self._unfinished.pop(series, None)
 
     def _may_go_on(self, attempt: Attempt, claimed: MediaFile) -> bool:
-        still_waiting = self._catalog.needs(attempt.item, attempt.file).learn == attempt.waiting
-        return still_waiting and self._is_readable(attempt.item, attempt.file, claimed)
+        return self._is_awaited(attempt) and self._is_readable(attempt.item, attempt.file, claimed)
+
+    def _is_awaited(self, attempt: Attempt) -> bool:
+        """Not once the file has changed, or an admin has taught or forgotten the theme."""
+        return self._catalog.needs(attempt.item, attempt.file).learn == attempt.waiting
 
     async def _listen(self, attempt: Attempt, scanner: Scanner, meter: Meter) -> LearnResult:
         item, file = attempt.item, attempt.file
-        episodes = await self._link.server.episodes(item.series_id)
+        if not (episodes := await self._link.server.episodes(item.series_id)):
+            raise NotFound("The server did not list the series' episodes.")
         if not (neighbours := await self._neighbours(item, file, episodes)):
             why = "no neighbouring episode may be read" if episodes[1:] else "there is no other episode"
             return LearnResult(Status.UNSURE, note=f"No theme is known yet, and {why} to learn one from.")
@@ -98,14 +107,15 @@ class Learner:
             )
             result = await scanner.learn(request, meter, self._patience)
         if result.status is Status.INTERRUPTED and not meter.stop.is_set():
-            if not allowance.metered or (result.progress == attempt.progress and not allowance.cut_short):
+            stuck = result.progress == attempt.progress and not allowance.cut_short
+            if stuck or not allowance.metered or attempt.bytes_read + meter.bytes_read >= self._most_bytes:
                 return LearnResult(Status.UNSURE, note="The byte budget ran out before a theme was learnt.")
             if allowance.last_of_today:
                 self._access.exhaust(file)
         return result
 
     def _store(self, attempt: Attempt, result: LearnResult) -> None:
-        if not (record := self._catalog.record(attempt.file)):
+        if not (self._is_awaited(attempt) and (record := self._catalog.record(attempt.file))):
             return
         kind, now = attempt.waiting.type, self._clock.now()
         search = ThemeSearch(record.content_hash, kind, result.status, result.note, now, attempt.bytes_read)

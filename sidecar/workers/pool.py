@@ -67,13 +67,21 @@ class Pool:
 
     def wake(self) -> None:
         """Call when the queue may have changed. If no worker is free, weaker work gives way to stronger."""
+        for key, flight in list(self._flights.items()):
+            if not (self._queue.is_in_flight(key) or self.servers[key.server].pending.is_coming(key)):
+                del self._flights[key]
+                flight.set_result(None)
         if not (waiting := self._queue.waiting()):
             return
         self._work_waiting.set()
         if all(scanner in self._runs for scanner in self.scanners):
-            weakest_first = sorted(self._runs.values(), key=lambda run: run.candidate.priority)
+            weakest_first = sorted(map(self._runs.__getitem__, self.scanners), key=lambda run: run.candidate.priority)
             for candidate, run in zip(waiting, weakest_first, strict=False):
                 self._give_way(run, candidate)
+        for server, stand_by in self._stand_bys.items():
+            own = next((candidate for candidate in waiting if candidate.key.server == server), None)
+            if own and stand_by in self._runs:
+                self._give_way(self._runs[stand_by], own)
 
     def stop_learning_from(self, key: FileKey) -> None:
         """For a file that is wanted for more than that, and cannot be queued while it is in flight."""
@@ -94,6 +102,7 @@ class Pool:
             scan, run = None, Run(candidate, self._clock.monotonic())
             self._runs[scanner] = run
             try:
+                self.wake()  # this may have been the last free worker
                 await self._wait_for_copy(run)
                 scan = await self.servers[candidate.key.server].run(candidate, scanner, run.meter)
             finally:

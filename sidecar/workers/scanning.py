@@ -102,16 +102,18 @@ class Scanning:
         scan = self.common.catalog.take_scan(item, file, self._unsaved[key])
         del self._unsaved[key]
         if not scan:
-            raise Interrupted("the file was replaced meanwhile")
-        if scan.method is not Method.RECOGNISED and _is_unfinished(scan):
+            raise MediaUnavailable("the file was replaced while it was read")
+        if scan.method is not Method.RECOGNISED and _has(scan, Status.INTERRUPTED):
             self.admission.backoff.failed(key, "The byte budget ran out.")
         else:
             self.admission.backoff.clear(key)
-        self.pending.scanned(key)
+        # An admin may have asked while it ran, and for more than it searched for.
+        if candidate.afresh or (scan.method is Method.FULL and not _has(scan, Status.COVERED)):
+            self.pending.scanned(key)
         self.common.activity.scanned(candidate, scan)
         await self.publisher.publish(item.id, key)
         return scan
 
 
-def _is_unfinished(scan: Scan) -> bool:
-    return any(part.status is Status.INTERRUPTED for part in scan.result.types)
+def _has(scan: Scan, status: Status) -> bool:
+    return any(part.status is status for part in scan.result.types)

@@ -4,7 +4,7 @@ import pytest
 
 from sidecar.admin.actions import NotAllowed
 from sidecar.admin.series import SeriesActions
-from sidecar.model import SegmentType
+from sidecar.model import SegmentType, Theme
 from tests.rig import ScriptedScanner, ThreadScanner, credits, intro
 
 INTRO = SegmentType.INTRO
@@ -69,3 +69,42 @@ async def test_a_type_that_is_off_is_neither_published_nor_searched_for(scanned)
     await rig.tick("changes", "poll")
     await rig.work()
     assert [rig.types(episode) for episode in rig.episodes] == [BOTH] * 3
+
+
+async def test_a_scan_that_is_running_does_not_bring_back_a_forgotten_themes_marker(scanned):
+    rig, (first, _, third) = scanned, scanned.episodes
+    item, _ = await rig.admin.find("den", first.id)
+
+    async def scan(request, meter, patience):
+        if request.themes:
+            rig.series.forget_theme(item, INTRO)
+        return await ScriptedScanner().scan(request, meter, patience)
+
+    rig.scanner.scan = scan
+    await rig.watch(third, "bob")
+    await rig.work()
+    assert rig.types(third) == ["credits"]
+
+
+async def test_learning_that_is_running_does_not_undo_what_an_admin_taught(rigged):
+    class TaughtMeanwhile(ScriptedScanner):
+        async def learn(self, request, meter, patience):
+            rig.daemon.catalog.series.teach(rig.store.files.get(rig.key(first)), taught)
+            return await super().learn(request, meter, patience)
+
+    rig, taught = await rigged().start(TaughtMeanwhile, demand={"lookahead": 0}), Theme(INTRO, b"taught")
+    first, _ = rig.add_series(2)
+    await rig.watch(first)
+    await rig.work()
+    assert rig.daemon.pool.scanners[0].scans[-1].themes == (taught,)
+
+
+async def test_teaching_keeps_to_the_daily_budget(rigged):
+    rig = await rigged().start(paths=[{"server_path": "/media", "daily_budget_mb": 3}])
+    rig.daemon.console_process = scanner = ScriptedScanner()
+    (episode,) = rig.add_series(1)
+    await rig.found(episode, intro(40, 60))
+    item, file = await rig.admin.find("den", episode.id)
+    await rig.editor.pin(item, file, INTRO)
+    await SeriesActions(rig.daemon).teach(item, file)
+    assert scanner.learning[0].byte_budget == 3_000_000

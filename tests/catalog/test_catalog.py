@@ -3,8 +3,11 @@
 import pytest
 
 from sidecar.catalog import needs
-from sidecar.model import Reason, SegmentType
+from sidecar.detect.request import Detection
+from sidecar.model import Reason, ScanResult, SegmentType
 from sidecar.runtime.clock import DAY
+from sidecar.store.format_1 import type_results
+from sidecar.store.rows import TYPES
 from sidecar.workers.process import WorkerDied
 from tests.rig import ScriptedScanner, credits
 
@@ -146,3 +149,67 @@ async def test_a_film_that_another_provider_marked_is_not_read(rigged):
     rig.library.add_marker(film, "credits", 1600, 1800)
     await rig.watch(film)
     assert (await rig.work(), rig.daemon.pool.scanners[0].scans, rig.rows("scans")[0]["bytes_read"]) == (1, [], 0)
+
+
+class Refusing(ScriptedScanner):
+    async def scan(self, request, meter, patience):
+        self.scans.append(request)
+        return Detection(await self.identify(request.location, meter), unreadable="It is no video.")
+
+
+async def test_an_unreadable_film_from_the_first_format_is_tried_once_more_and_then_waits(rigged):
+    rig = await rigged().start(Refusing)
+    film, scanner = rig.library.add_film("Tide", runtime=1800), rig.daemon.pool.scanners[0]
+    item, file = await rig.admin.find("den", film.id)
+    content_hash = await scanner.identify(rig.pipeline.access.location(file), None)
+    types = TYPES.validate_python(type_results("unreadable", [], {"credits": "It is no video."}, detector_version=1))
+    rig.store_result(item, file, ScanResult(content_hash, types=types, unreadable="It is no video."))
+    await rig.watch(film)
+    assert await rig.work() == 1
+
+
+async def test_an_edit_to_a_file_that_never_gave_its_hash_outlasts_further_crashes(rigged):
+    rig = await rigged().start(Crashing)
+    rig.daemon.console_process = ScriptedScanner()
+    film = rig.library.add_film("Tide", runtime=1800)
+    item, file = await rig.admin.find("den", film.id)
+
+    async def crash_twice():
+        for _ in range(2):
+            rig.admin.scan_now(item, file)
+            await rig.work()
+
+    await crash_twice()
+    await rig.editor.edit(item, file, SegmentType.CREDITS, [(1700, 1800)])
+    await crash_twice()
+    assert (rig.store.files.get(file.key).held_hash, rig.types(film)) == ("", ["credits"])
+
+
+async def test_a_file_that_is_replaced_during_every_scan_waits_between_them(rigged):
+    class Overtaken(ScriptedScanner):
+        async def scan(self, request, meter, patience):
+            rig.library.replace_file(film, runtime=1800, size=request.location.size + 1)
+            await rig.admin.find("den", film.id)
+            return await super().scan(request, meter, patience)
+
+    rig = await rigged().start(Overtaken)
+    film = rig.library.add_film("Tide", runtime=1800, size=5)
+    await rig.found(film)
+    rig.admin.scan_now(*await rig.admin.find("den", film.id))
+    assert await rig.work() == 1
+
+
+async def test_a_renamed_file_gets_its_edit_back_although_another_provider_has_marked_it(rigged):
+    rig = await rigged().start(ScriptedScanner)
+    rig.daemon.console_process = ScriptedScanner()
+    film = rig.library.add_film("Tide", runtime=1800)
+    rig.library.add_marker(film, "credits", 1600, 1800)
+    viewer = await rig.watch(film)
+    await rig.work()
+    await rig.editor.edit(*await rig.admin.find("den", film.id), SegmentType.CREDITS, [(1700, 1800)])
+    viewer.stop()
+    rig.library.rename(film, "/media/Films/Moved/tide.mkv")
+    rig.library.add_marker(film, "credits", 1600, 1800)
+    await rig.watch(film, "bob")
+    await rig.work()
+    assert rig.store.edits.of(rig.store.files.get(rig.key(film)).content_hash)

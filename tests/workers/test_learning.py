@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from sidecar.admin.series import SeriesActions
 from sidecar.detect.request import LearnResult
+from sidecar.media.errors import MediaChanged, MediaUnavailable
 from sidecar.model import SegmentType, Status
 from sidecar.runtime.clock import DAY
 from tests.rig import ScriptedScanner, intro, until
@@ -23,6 +25,13 @@ class Patient(ScriptedScanner):
         self.learning.append(request)
         await until(meter.stop.is_set)
         return LearnResult(Status.INTERRUPTED, progress=b"heard so far")
+
+
+class StalledOnFilms(Patient):
+    async def scan(self, request, meter, patience):
+        if request.kind == "movie":
+            await asyncio.Event().wait()
+        return await super().scan(request, meter, patience)
 
 
 def concluding(status):
@@ -204,3 +213,95 @@ async def test_an_intro_from_a_chapter_is_searched_again_once_and_its_theme_lear
     await rig.watch(first)
     await rig.work()
     assert (rig.markers(first)[0], len(rig.daemon.pool.scanners[0].learning)) == (("intro", 60, 100), 1)
+
+
+@pytest.mark.parametrize("error", [MediaUnavailable, MediaChanged])
+async def test_learning_starts_over_when_the_episode_that_it_began_with_is_lost(rigged, error):
+    class Losing(ScriptedScanner):
+        async def learn(self, request, meter, patience):
+            if request.progress:
+                raise error("it is not as it was")
+            if self.learning:
+                return await super().learn(request, meter, patience)
+            self.learning.append(request)
+            meter.stop.set()
+            viewer.stop()
+            await rig.tick("poll")
+            return LearnResult(Status.INTERRUPTED, progress=b"heard so far")
+
+    rig = await rigged().start(Losing, demand={"lookahead": 0})
+    lost, second, _ = rig.add_series(3)
+    viewer = await rig.watch(lost)
+    await rig.work()
+    await rig.watch(second, "bob")
+    await rig.work()
+    await rig.tick("changes")
+    assert (rig.types(second), rig.types(lost)) == (BOTH, [] if error is MediaChanged else ["credits"])
+
+
+async def test_learning_from_one_episode_does_not_take_every_days_budget_for_ever(rigged):
+    class Insatiable(ScriptedScanner):
+        async def learn(self, request, meter, patience):
+            meter.bytes_read += request.byte_budget
+            return LearnResult(Status.INTERRUPTED, progress=request.progress + b"more")
+
+    rig = rigged()
+    first, _ = rig.add_series(2)
+    metered = [{"server_path": "/media", "daily_budget_mb": 10}]
+    await rig.start(Insatiable, demand={"lookahead": 0}, scan={"budget_mb": 25}, paths=metered)
+    viewer = await rig.watch(first)
+    for _ in range(5):
+        await rig.work()
+        rig.clock.advance(DAY)
+        viewer.play(first)
+        await rig.tick("poll")
+    assert rig.daemon.activity.bytes_read == 30_000_000
+
+
+async def test_an_empty_list_of_episodes_is_not_taken_for_a_lone_episode(rigged):
+    rig = await rigged().start(ScriptedScanner, demand={"lookahead": 0})
+    first, _ = rig.add_series(2)
+    await rig.watch(first)
+    rig.faults.add(Fault.EMPTY_LISTS, path="/Episodes")
+    await rig.work()
+    rig.faults.clear()
+    await rig.tick("poll", after=60)
+    await rig.work()
+    assert rig.types(first) == BOTH
+
+
+async def test_a_theme_that_a_name_shared_is_forgotten_with_its_markers_on_both_servers(two_servers):
+    den, attic, here, there, watch_in_attic = await two_servers(ScriptedScanner)
+    await den.watch(here[0])
+    await den.work()
+    await watch_in_attic(there[2])
+    await den.work()
+    SeriesActions(den.daemon).forget_theme(await den.pipeline.link.server.item(here[0].id), SegmentType.INTRO)
+    await den.daemon.pipelines["attic"].jobs["changes"].tick(den.clock.now())
+    assert attic.types(there[2]) == ["credits"]
+
+
+async def test_two_requests_do_not_wait_for_learning_when_one_worker_is_free(rigged):
+    rig = await rigged().start(StalledOnFilms, demand={"lookahead": 0}, scan={"workers": 2})
+    films = [rig.library.add_film(f"Tide {n}", runtime=1800, size=n) for n in (1, 2)]
+    await rig.watch(rig.add_series(2)[0])
+    rig.daemon.pool.start()
+    await until(lambda: any(scanner.learning for scanner in rig.daemon.pool.scanners))
+    for found in [await rig.admin.find("den", film.id) for film in films]:
+        rig.admin.scan_now(*found)
+    await until(lambda: [entry.reason for entry in rig.daemon.queue.in_flight()] == ["admin"] * 2, seconds=5)
+
+
+async def test_a_stand_by_worker_does_not_give_way_to_files_that_it_would_not_take(two_servers, monkeypatch):
+    monkeypatch.setattr("sidecar.workers.pool.PATIENCE_SECONDS", 0)
+    den, _, _, there, watch_in_attic = await two_servers(StalledOnFilms)
+    films = [den.library.add_film(f"Tide {n}", runtime=1800, size=n) for n in (1, 2)]
+    for film in films:
+        den.admin.scan_now(*await den.admin.find("den", film.id))
+    den.daemon.pool.start()
+    await watch_in_attic(there[0])
+    stand_by = den.daemon.pool._stand_bys["attic"]
+    await until(lambda: stand_by.learning)
+    await den.tick("poll")
+    await asyncio.sleep(0.2)
+    assert len(stand_by.learning) == 1

@@ -2,11 +2,13 @@
 
 import asyncio
 import shutil
+import threading
 
 import psutil
 import pytest
 
 from sidecar.catalog import needs
+from sidecar.media.errors import MediaUnavailable
 from sidecar.media.meter import Meter
 from sidecar.model import Reason
 from sidecar.runtime.clock import DAY
@@ -301,3 +303,60 @@ async def test_rules_and_budgets_hold_for_a_symlink_and_for_its_target(rigged, r
     await rig.start(paths=[{"server_path": folder, "daily_budget_mb": 2}])
     refusal = rig.pipeline.admission.eligibility.refusal(*await rig.admin.find("den", episode.id))
     assert refusal.cause == "over_budget"
+
+
+async def test_a_scan_that_outgrows_one_workers_share_gets_the_whole_budget_the_next_day(rigged):
+    class Large(ScriptedScanner):
+        BYTES = 300_000_000
+
+        async def scan(self, request, meter, patience):
+            detection = await super().scan(request, meter, patience)
+            meter.bytes_read = min(self.BYTES, request.byte_budget)
+            return detection
+
+    rig = rigged()
+    film = rig.library.add_film("Tide", runtime=1800)
+    await rig.start(Large, scan={"workers": 2}, paths=[{"server_path": "/media", "daily_budget_mb": 500}])
+    viewer = await rig.watch(film)
+    for _ in range(2):
+        await rig.work()
+        rig.clock.advance(DAY)
+        viewer.play(film)
+        await rig.tick("poll")
+    assert rig.types(film) == ["credits"]
+
+
+async def test_scan_now_stops_waiting_when_another_scan_uses_up_the_budget(rigged):
+    rig = rigged()
+    films = [rig.library.add_film(f"Tide {n}", runtime=1800, size=n) for n in (1, 2)]
+    await rig.start(ScriptedScanner, paths=[{"server_path": "/media", "daily_budget_mb": 1}])
+    requests = [rig.admin.scan_now(*await rig.admin.find("den", film.id)) for film in films]
+    async with asyncio.timeout(5):
+        *results, _ = await asyncio.gather(*map(rig.admin.result_of, requests), rig.work(), return_exceptions=True)
+    assert sorted("budget for its path is used up" in str(result) for result in results) == [False, True]
+
+
+async def test_scan_now_is_not_satisfied_by_a_running_scan_that_leaves_types_out(rigged):
+    class AskedMeanwhile(ScriptedScanner):
+        async def scan(self, request, meter, patience):
+            if not self.scans:
+                rig.admin.scan_now(*await rig.admin.find("den", episode.id))
+            return await super().scan(request, meter, patience)
+
+    rig = await rigged().start(AskedMeanwhile)
+    (episode,) = rig.add_series(1)
+    rig.library.add_marker(episode, "credits", 1600, 1800)
+    await rig.watch(episode)
+    await rig.work()
+    assert ["credits" in scan.wanted for scan in rig.daemon.pool.scanners[0].scans] == [False, True]
+
+
+async def test_a_hung_mount_does_not_hold_up_a_check_of_the_content(rigged, tmp_path, monkeypatch):
+    rig, mount_is_back = rigged(), threading.Event()
+    film = rig.library.add_film("Tide", runtime=1800)
+    await rig.start(paths=[{"server_path": "/media", "local_path": tmp_path}])
+    monkeypatch.setattr("sidecar.workers.access.identify", lambda *_: (mount_is_back.wait(5), None))
+    monkeypatch.setattr("sidecar.publish.routes.disk.PATIENCE_SECONDS", 0.05)
+    with pytest.raises(MediaUnavailable, match="does not answer"):
+        await rig.pipeline.access.read_hash(*await rig.admin.find("den", film.id))
+    mount_is_back.set()
