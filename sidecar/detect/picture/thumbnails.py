@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
+from PIL import Image
 
 from sidecar.detect.agreement import Agreement
 from sidecar.media.container import Media
@@ -76,13 +77,7 @@ def compare_pictures(reference: Pixels, candidates: Iterable[Pixels]) -> Agreeme
     """Judge a picture against the likest of `candidates`."""
     if is_flat(reference):
         return Agreement.BLANK if any(map(is_flat, candidates)) else Agreement.DIFFERENT
-    least, detail = SAME_CARD if is_plain(reference) else SAME_PICTURE, _detail(reference)
-    same = any(
-        # In a fade there is too little detail to correlate.
-        np.vdot(detail, _detail(candidate)) >= least or is_flat(candidate.astype(int) - reference)
-        for candidate in candidates
-    )
-    return Agreement.SAME if same else Agreement.DIFFERENT
+    return Agreement.SAME if any(_is_like(reference, candidate) for candidate in candidates) else Agreement.DIFFERENT
 
 
 def is_flat(pixels: NDArray[np.integer]) -> bool:
@@ -92,6 +87,24 @@ def is_flat(pixels: NDArray[np.integer]) -> bool:
 def is_plain(pixels: Pixels) -> bool:
     """Whether it is an even ground, with lettering or a logo at most."""
     return bool(np.mean(np.abs(pixels - np.median(pixels)) < FLAT_CONTRAST / 3) >= PLAIN_SHARE)
+
+
+def _is_like(reference: Pixels, candidate: Pixels) -> bool:
+    if is_flat(candidate.astype(int) - reference):
+        return True  # in a fade there is too little detail to correlate
+    if is_plain(reference):
+        return bool(np.vdot(_detail(reference), _detail(candidate)) >= SAME_CARD)
+    # One release may keep the black bars that another crops.
+    pairs = (reference, candidate), (_without_bars(reference), _without_bars(candidate))
+    return any(np.vdot(_detail(one), _detail(other)) >= SAME_PICTURE for one, other in pairs)
+
+
+def _without_bars(pixels: Pixels) -> Pixels:
+    """Bars are equally wide on both sides. The picture between them is stretched to fill the frame."""
+    lit = pixels - pixels.min() > FLAT_CONTRAST
+    left, top = (min(line.argmax(), line[::-1].argmax()) for line in (lit.any(axis=0), lit.any(axis=1)))
+    inner = Image.fromarray(pixels[top : HEIGHT - top, left : WIDTH - left])
+    return np.asarray(inner.resize((WIDTH, HEIGHT), Image.Resampling.BILINEAR))
 
 
 def _detail(pixels: Pixels) -> NDArray[np.float64]:

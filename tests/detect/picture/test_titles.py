@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from sidecar.detect.agreement import Agreement
 from sidecar.detect.picture.thumbnails import compare_pictures
@@ -30,6 +31,12 @@ def test_in_the_episodes_that_teach_and_in_later_ones(case):
     themes = learn_from(*paths[:2]).themes
     for path, at in zip(paths, cold_opens, strict=True):
         assert_covers(scan_intro(path, themes).segments, at + start, at + end)
+
+
+def test_a_release_that_keeps_its_black_bars():
+    scene = Image.fromarray(np.random.default_rng(1).integers(40, 220, (9, 16), np.uint8))
+    cropped, boxed = np.asarray(scene.resize((64, 36))), np.pad(scene.resize((64, 26)), ((5, 5), (0, 0)))
+    assert compare_pictures(cropped, [boxed]) is compare_pictures(boxed, [cropped]) is Agreement.SAME
 
 
 def test_black_bars_make_no_likeness_and_a_channel_logo_no_difference():
