@@ -4,6 +4,7 @@ import structlog
 
 from sidecar.runtime.bounded import BoundedMap
 from sidecar.runtime.jobs import Counters
+from sidecar.servers.isolation import ABOUT_ONE_REQUEST
 from sidecar.servers.link import Link
 from sidecar.servers.server import MediaServer
 from sidecar.upkeep.coverage import Coverage
@@ -34,6 +35,18 @@ class Feed:
     async def tick(self, now: float) -> Counters:
         if self._slowed and 0 <= now - self._since < SLOWED_SECONDS:
             return {"marked": 0}
+        try:
+            marked = await self._read(now)
+        except ABOUT_ONE_REQUEST:
+            # One item that the server chokes on would stay among those asked for, and hide all later changes.
+            if now - self._since > SLOWED_SECONDS:
+                self._since = now
+                self._coverage.raise_doubt("The change feed keeps failing, so changes may have been missed.")
+            raise
+        self._since = now
+        return {"marked": marked}
+
+    async def _read(self, now: float) -> int:
         server, marked = self._link.server, 0
         for start in range(0, MOST_CHANGES, PAGE):
             saved = await server.saved_since(min(self._since, now) - OVERLAP, start, PAGE)
@@ -45,8 +58,7 @@ class Feed:
                 break
         else:
             self._coverage.overflowed("More items changed at once than the change feed reads.")
-        self._since = now
-        return {"marked": marked}
+        return marked
 
     def _mark(self, saved: dict[str, str]) -> int:
         # Without a tag, a repeat may be a second change, unless the feed is known to repeat itself.

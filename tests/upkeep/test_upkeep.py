@@ -414,3 +414,13 @@ async def test_merged_cuts_whose_series_cannot_be_listed_hold_up_no_other_item(r
         rig.pipeline.changes.add(item.id, ChangeKind.RESCAN)
     await rig.tick("changes")
     assert rig.publication(film).markers == ()
+
+
+async def test_a_feed_that_keeps_failing_is_a_gap_and_then_moves_on(stocked):
+    stocked.faults.add(Fault.SERVER_ERROR, path="/Items")
+    doubts = []
+    for seconds in (60, feed.SLOWED_SECONDS):
+        await stocked.tick("feed", after=seconds)
+        doubts.append(bool(stocked.pipeline.coverage.doubt))
+    stocked.faults.clear()
+    assert (doubts, await stocked.tick("feed", after=60)) == ([False, True], {"marked": 0})
