@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 from typing import NamedTuple
 
-from sidecar.catalog.needs import Need, is_outdated, need_of, unreadable_wait
+from sidecar.catalog.needs import Need, has_outdated, need_of, unreadable_wait
 from sidecar.catalog.series import SeriesCatalog
 from sidecar.model import FileKey, Item, MediaFile, Record, Scan, ScanResult, SegmentType, Signature, Status
 from sidecar.runtime.bounded import BoundedMap
@@ -57,8 +57,8 @@ class Catalog:
             need = Need(wanted)
         elif record.scan.result.unreadable:
             retry_at = record.scan.finished_at + unreadable_wait(self._store.scans.times_unreadable(file))
-            outdated = any(is_outdated(part) for part in record.scan.result.types if part.type in wanted)
-            return Need(wanted) if outdated or self._clock.now() >= retry_at else Need()
+            due = self._clock.now() >= retry_at or has_outdated(record.scan.result, wanted)
+            return Need(wanted) if due else Need()
         else:
             need = self._need_of(item, record.scan.result)
         self._answers[file.key] = Answer(file.signature, item.series_id, item.series_name, need)
@@ -68,13 +68,16 @@ class Catalog:
         return SegmentType.of(item.kind) - self._store.types_off.of(item)
 
     def possible_matches(self, item: Item, file: MediaFile) -> list[ScanResult]:
-        """Results for content of this size that would leave less to scan, best first. The content hash decides."""
+        """Results for content of this size that add to what is known, best first. The content hash decides."""
         newest: dict[str, ScanResult] = {}  # an older result for the same content may be one that was put right
         for result in self._store.scans.results_of_size(file.signature.size):
             newest.setdefault(result.content_hash, result)
         results = [_uncovered(result, set(SegmentType)) for result in newest.values()]
         due, left = self.needs(item, file).scan, {result: self._need_of(item, result).scan for result in results}
-        return sorted((result for result in left if left[result] < due), key=lambda result: len(left[result]))
+        # An older detector's result leaves as much to scan, but its markers and its edits are better than none.
+        unscanned = not ((record := self.record(file)) and record.scan)
+        useful = (result for result in left if left[result] < due or (unscanned and due))
+        return sorted(useful, key=lambda result: len(left[result]))
 
     def may_have_edits(self, file: MediaFile) -> bool:
         """Whether its content is unknown, and could be some that an admin has edited under another name."""
@@ -146,7 +149,7 @@ class Catalog:
             part.type.has_theme and (not part.segments or part.learn_at is not None) for part in result.types
         )
         need = need_of(result, wanted, self.series.newest_themes(item) if open_to_themes else {})
-        return need if item.series_id else Need(need.scan)
+        return need if item.series_id else replace(need, learn=None)
 
     def _note_listing(self, item: Item, file: MediaFile) -> bool:
         """False if a later listing is already known."""

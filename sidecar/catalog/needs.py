@@ -20,6 +20,7 @@ class Need:
 
     scan: frozenset[SegmentType] = frozenset()
     learn: TypeResult | None = None  # the result that waits for a theme; set only once nothing is left to scan
+    outdated: bool = False  # an older detector made some of what is stored
 
     def __bool__(self) -> bool:
         return bool(self.scan or self.learn)
@@ -27,13 +28,13 @@ class Need:
 
 def need_of(result: ScanResult, wanted: Collection[SegmentType], newest_themes: Mapping[SegmentType, int]) -> Need:
     if due := frozenset(kind for kind in wanted if _is_due(result.of(kind), newest_themes.get(kind, 0))):
-        return Need(due)
+        return Need(due, outdated=has_outdated(result, due))
     waiting = (result.of(kind) for kind in SegmentType if kind in wanted)
     return Need(learn=next((part for part in waiting if part and part.learn_at is not None), None))
 
 
-def is_outdated(result: TypeResult) -> bool:
-    return result.detector_version < DETECTOR_VERSION
+def has_outdated(result: ScanResult, kinds: Collection[SegmentType]) -> bool:
+    return any(_is_outdated(part) for part in result.types if part.type in kinds)
 
 
 def unreadable_wait(times: int) -> float:
@@ -59,8 +60,12 @@ def after_searches(
     return replace(result, types=tuple(map(settle, result.types)))
 
 
+def _is_outdated(result: TypeResult) -> bool:
+    return result.detector_version < DETECTOR_VERSION
+
+
 def _is_due(result: TypeResult | None, newest_theme: int) -> bool:
-    if not result or result.status is Status.INTERRUPTED or is_outdated(result):
+    if not result or result.status is Status.INTERRUPTED or _is_outdated(result):
         return True
     could_improve = result.status in (Status.ABSENT, Status.UNSURE) or result.learn_at is not None
     return could_improve and newest_theme > result.newest_theme

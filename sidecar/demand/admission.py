@@ -7,7 +7,7 @@ from sidecar.demand.backoff import ScanBackoff
 from sidecar.demand.disks import Disks
 from sidecar.demand.eligibility import Eligibility
 from sidecar.demand.priority import learning_priority
-from sidecar.model import Candidate, Item, MediaFile
+from sidecar.model import Candidate, Item, MediaFile, Reason
 from sidecar.queue import CandidateQueue
 from sidecar.runtime.activity import Cause, Refusal
 from sidecar.servers.link import Link
@@ -42,7 +42,9 @@ class Admission:
         return not refusal or refusal.cause is Cause.OVER_BUDGET
 
     def refusal(self, candidate: Candidate) -> Refusal | None:
-        if not (candidate.afresh or self.catalog.needs(candidate.item, candidate.file)):
+        need = self.catalog.needs(candidate.item, candidate.file)
+        # A move is no reason to run a newer detector, or a rebuilt server would have its whole library read.
+        if not (candidate.afresh or need) or (need.outdated and candidate.reason is Reason.MOVED):
             return CURRENT
         if refusal := self.eligibility.refusal(candidate.item, candidate.file):
             return refusal

@@ -213,3 +213,19 @@ async def test_a_renamed_file_gets_its_edit_back_although_another_provider_has_m
     await rig.watch(film, "bob")
     await rig.work()
     assert rig.store.edits.of(rig.store.files.get(rig.key(film)).content_hash)
+
+
+async def test_an_older_detectors_markers_follow_a_rename_without_a_new_scan(rigged, monkeypatch):
+    rig = rigged()
+    film = rig.library.add_film("Tide", runtime=1800)
+    rig.clock.advance(7 * DAY)
+    await rig.start(ScriptedScanner)
+    viewer = await rig.watch(film)
+    await rig.work()
+    viewer.stop()
+    monkeypatch.setattr(needs, "DETECTOR_VERSION", needs.DETECTOR_VERSION + 1)
+    await rig.start(ScriptedScanner)
+    rig.library.rename(film, "/media/Films/Moved/tide.mkv")
+    await rig.tick("feed", "changes", after=60)
+    await rig.work()
+    assert (rig.types(film), rig.daemon.pool.scanners[0].scans) == (["credits"], [])
