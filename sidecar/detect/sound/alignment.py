@@ -20,8 +20,10 @@ from sidecar.detect.sound.fingerprint import (
     Speed,
     band_levels,
     compare,
+    levels_of,
     patterns,
     products,
+    spectra,
     windows,
 )
 from sidecar.detect.spans import Span
@@ -222,15 +224,17 @@ class Probe:
 
     def __init__(self, sound: Soundtrack, start: float) -> None:
         self.sound = sound
-        self.middle = start + PROBE_SECONDS / 2
         self._variants: list[tuple[Speed, float]] = []
-        stack = []
+        samples, stack = sound.samples(start, start + PROBE_SECONDS), []
+        frames = np.arange(WINDOW) - (WINDOW - 1) / 2 + np.array([[-0.25], [0.25]])
+        power = {}  # speeds of one tempo share it
         for speed in SPEEDS:
-            for offset in (-0.25, 0.25):
-                times = self.middle + (np.arange(WINDOW) - (WINDOW - 1) / 2 + offset) * FRAME_SECONDS / speed.tempo
-                self._variants.append((speed, float(times[0])))
-                stack.append(levels_at(sound, times, speed))
-        self._patterns = patterns(np.stack(stack))
+            times = PROBE_SECONDS / 2 + frames * FRAME_SECONDS / speed.tempo
+            if speed.tempo not in power:
+                power[speed.tempo] = spectra(samples, times.ravel())
+            self._variants += [(speed, start + first) for first in times[:, 0].tolist()]
+            stack.append(levels_of(power[speed.tempo], speed.pitch).reshape(len(times), WINDOW, -1))
+        self._patterns = patterns(np.concatenate(stack))
 
     @classmethod
     def near(cls, sound: Soundtrack, at: float, lead: float = LONGEST_LEAD_SECONDS) -> "Probe":
@@ -244,6 +248,8 @@ class Probe:
 
     def alignments(self, excerpt: "Excerpt") -> list[Alignment]:
         """The places in `excerpt` that this may be, likeliest first. Music repeats, so there may be many."""
+        if not self._patterns.any():
+            return []  # silence is like nothing
         likeness = products(self._patterns, excerpt.patterns)
         found: list[Alignment] = []
         while (best := likeness.max()) >= CANDIDATE_LIKENESS and len(found) < MOST_CANDIDATES:

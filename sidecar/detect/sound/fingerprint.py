@@ -21,6 +21,7 @@ FFT_SIZE = 1536
 BANDS = 32
 BAND_LIMITS_HZ = (110, 3500)
 
+TAPER = np.hanning(FFT_SIZE).astype(np.float32)
 FRAME_REACH = FFT_SIZE / RATE / 2  # seconds of sound that a frame needs on each side of its centre
 WINDOW = 16  # frames that are compared at a time
 SILENCE_DB = -60
@@ -49,21 +50,29 @@ SPEEDS = (NORMAL, Speed(PAL, PAL), Speed(PAL, 1), Speed(1 / PAL, 1 / PAL), Speed
 
 def band_levels(samples: Samples, centres: NDArray[np.floating], pitch: float = 1.0) -> Levels:
     """One frame for each centre, in seconds into `samples`. `pitch` undoes a shift by that factor."""
+    return levels_of(spectra(samples, centres), pitch)
+
+
+def spectra(samples: Samples, centres: NDArray[np.floating]) -> NDArray[np.float32]:
     starts = np.round(centres * RATE).astype(int) - FFT_SIZE // 2
     frames = sliding_window_view(samples, FFT_SIZE)[starts.clip(0, len(samples) - FFT_SIZE)]
-    taper, bands = _filters(pitch)
-    power = np.abs(np.fft.rfft(frames * taper)) ** 2
-    levels: Levels = 10 * np.log10(products(power, bands) + np.float32(1e-10))
+    frames *= TAPER
+    # The scaled form keeps NumPy in single precision, which is several times faster.
+    parts = np.fft.rfft(frames, norm="ortho")
+    return np.asarray(parts.real**2 + parts.imag**2)
+
+
+def levels_of(power: NDArray[np.float32], pitch: float) -> Levels:
+    levels: Levels = 10 * np.log10(products(power, _bands(pitch)) + np.float32(1e-10))
     return levels
 
 
 @cache
-def _filters(pitch: float) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    taper = np.hanning(FFT_SIZE)
+def _bands(pitch: float) -> NDArray[np.float32]:
     edges = np.geomspace(*BAND_LIMITS_HZ, BANDS + 2) * pitch
     hertz = np.fft.rfftfreq(FFT_SIZE, 1 / RATE)
     triangles = np.stack([np.interp(hertz, edges[band : band + 3], [0, 1, 0]) for band in range(BANDS)])
-    return taper.astype(np.float32), (triangles * 2 / (FFT_SIZE * np.sum(taper**2))).astype(np.float32)
+    return np.asarray(triangles * 2 / np.sum(TAPER**2), np.float32)
 
 
 def products(rows: NDArray[np.float32], others: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -143,7 +143,7 @@ def test_a_pilot_without_titles_does_not_condemn_its_season():
 
 
 def test_three_episodes_that_share_nothing_settle_it_and_subtitles_make_that_cheap():
-    openings = [[story(at), Piece(20, tune=at), Piece(300, lines="Hush.")] for at in (8, 27, 15)]
+    openings = [[story(at), Piece(20, tune=at), Piece(200, lines="Hush.")] for at in (8, 27, 15)]
     bare, subtitled = (learn_from(*series(*openings, subtitled=subtitled)) for subtitled in (False, True))
     assert (bare.status, subtitled.status) == (Status.ABSENT, Status.ABSENT)
     assert subtitled.cost.bytes_read < bare.cost.bytes_read / 3
