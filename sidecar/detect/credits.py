@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from sidecar.detect.expected import NEAR_SECONDS, Expected
+from sidecar.detect.index.chapters import LONGEST_CREDITS
 from sidecar.detect.index.dialogue import Dialogue
 from sidecar.detect.request import ScanRequest
 from sidecar.detect.scenes import scenes_under
 from sidecar.detect.spans import Span, without
 from sidecar.detect.text.pages import JUST_BEFORE, Pages
-from sidecar.detect.text.runs import LONGEST_RUN, Run, RunFinder
+from sidecar.detect.text.runs import Run, RunFinder
 from sidecar.detect.text.signs import is_plain, lettering_signs
 from sidecar.media.audio import Soundtrack
 from sidecar.media.container import Media
@@ -23,8 +24,8 @@ JOINED_WITHIN = 2.0
 LONGEST_SCENE_AFTER = {ItemKind.EPISODE: 300.0, ItemKind.MOVIE: 420.0}
 LONGEST_SCENE_BETWEEN = {ItemKind.EPISODE: 75.0, ItemKind.MOVIE: 180.0}
 EARLIEST_END = 0.4  # of the duration; lettering that ends sooner is the opening's
-# Short credits are followed by little, so the stride can lengthen with the story passed.
-FIRST_STRIDE, FIRST_STRIDE_BETWEEN, LONGEST_STRIDE, STRIDE_GROWTH = 7.0, 12.0, 20.0, 0.12
+# Short credits are followed by little, so the stride can lengthen with the distance from the end.
+STRIDE_GROWTH, LONGEST_STRIDE = 0.12, 20.0
 
 
 def find_credits(media: Media, request: ScanRequest, dialogue: Dialogue, song: Segment | None) -> TypeResult:
@@ -102,7 +103,7 @@ class CreditsSearch:
 
     def _as_credits(self, run: Run) -> Segment | None:
         # Lettering from the first second on is a slide show or a title reel, with no story to end.
-        if not (SHORTEST_CREDITS <= run.span.length < LONGEST_RUN and run.span.start > JOINED_WITHIN and run.pages):
+        if not (SHORTEST_CREDITS <= run.span.length < LONGEST_CREDITS and run.span.start > JOINED_WITHIN and run.pages):
             return None
         leads_on = any(0 <= segment.start - run.span.end <= JOINED_WITHIN for segment in self.found)
         signs = [*lettering_signs(run, self.pages, leads_on), *self._expected.signs(run.span)]
@@ -133,8 +134,7 @@ class CreditsSearch:
                 story_since = time if self.found[known:] else story_since
                 continue
             key = self.pages.video.span(time)[0]
-            first_stride = FIRST_STRIDE_BETWEEN if self.found else FIRST_STRIDE
-            stride = min(first_stride + STRIDE_GROWTH * (story_since - time), LONGEST_STRIDE)
+            stride = min(SHORTEST_CREDITS + STRIDE_GROWTH * (self._media.duration - time), LONGEST_STRIDE)
             # The keyframe after a point is never a longer stride away than the point itself.
             time = min(key - JUST_BEFORE, self.pages.video.span(key - stride)[1])
 

@@ -5,7 +5,8 @@ from itertools import groupby
 from sidecar.detect.index.dialogue import Dialogue
 from sidecar.detect.sound.listening import talk_across
 from sidecar.detect.spans import Span, joined, without
-from sidecar.detect.text.runs import STEP_SECONDS, Run
+from sidecar.detect.text.pages import STEP_SECONDS
+from sidecar.detect.text.runs import Run
 from sidecar.media.audio import Soundtrack
 from sidecar.media.errors import MediaUnreadable
 

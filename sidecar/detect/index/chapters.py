@@ -31,12 +31,7 @@ NAMES = {
 }
 # Around the name there may be a number, and after it a song's title.
 TITLE = r"(?:(?:chapter )?\d+\W+)?(?:{})(?: ?\d+)?(?: start)?(?:\s*[:(\[\"“「].*| [-\u2013] .*|[.…]*)"
-LENGTHS = {
-    SegmentType.INTRO: Span(4, 185),
-    SegmentType.CREDITS: Span(4, 20 * 60),
-    SegmentType.RECAP: Span(4, 240),
-    SegmentType.PREVIEW: Span(4, 125),
-}
+SHORTEST, LONGEST, LONGEST_CREDITS = 4, 185, 1200  # seconds
 
 
 @dataclass(frozen=True)
@@ -47,7 +42,7 @@ class Claim:
 
     @property
     def has_plausible_length(self) -> bool:
-        return LENGTHS[self.type].holds(self.span.length)
+        return SHORTEST <= self.span.length <= (LONGEST_CREDITS if self.type is SegmentType.CREDITS else LONGEST)
 
 
 def chapter_claims(media: Media, kind: SegmentType | None = None) -> list[Claim]:

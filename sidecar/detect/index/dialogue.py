@@ -16,9 +16,9 @@ SAME_SCENE_SECONDS = 20.0  # lines between two spoken ones this near are taken f
 SAME_LINE_SECONDS = 1.0  # karaoke and moving signs are many events for one line
 LISTEN_SECONDS = 4.0  # to each stretch of doubtful lines, this much at a time
 
-ASS_EVENT = re.compile(r"\d+,-?\d+,([^,]*,[^,]*),(?:[^,]*,){4}(.*)", re.DOTALL)
+ASS_EVENT = re.compile(r"\d+,-?\d+,([^,]*),(?:[^,]*,){5}(.*)", re.DOTALL)  # its style and its text
 ASS_STYLE_NOT_SPEECH = re.compile(
-    r"(?<![a-z])(?:op|ed|ts)(?![a-z])|opening|ending|song|lyric|kara|romaji|kanji|sign|title|credit|typeset|note",
+    r"(?<![a-z])(?:op|ed|ts)(?![a-z])|opening|ending|song|lyric|kara|romaji|kanji|sign|(?<!sub)title|credit|typeset|note",
     re.IGNORECASE,
 )
 LYRIC = re.compile(r"[♪♫♬♩]|\\[kK][fo]?\d|^\W*#|#\W*$")
@@ -30,6 +30,8 @@ SUBTITLER = re.compile(
     r"|untertitel|sous-titr|subt[ií]tulos|sottotitoli|ondertitel|legendas|字幕",
     re.IGNORECASE | re.DOTALL,
 )
+ITALIC = re.compile(r"<i>|\\i1")
+FULL_STOP = re.compile(r"(?<!\.)\.(?!\.)|。")
 SENTENCE_MARK = re.compile(r"[.!?…。\uff01\uff1f؟।]")
 
 
@@ -40,7 +42,7 @@ class LineKind(Enum):
 
 
 def kind_of_line(text: str | None) -> LineKind:
-    if text is None or "\0" in text:
+    if text is None or "\0" in text or "\ufffd" in text:  # a picture, or compressed
         return LineKind.DOUBTFUL
     if event := ASS_EVENT.fullmatch(text):
         style, text = event.groups()
@@ -49,7 +51,8 @@ def kind_of_line(text: str | None) -> LineKind:
     words = SOUND_DESCRIPTION.sub("", MARKUP.sub("", text))
     if LYRIC.search(text) or LYRIC.search(words) or SUBTITLER.search(words) or not any(map(str.isalpha, words)):
         return LineKind.NOT_SPEECH
-    if SENTENCE_MARK.search(words):
+    # Lyrics are often set in italics, and may ask or exclaim, but they have no full stop.
+    if (FULL_STOP if ITALIC.search(text) else SENTENCE_MARK).search(words):
         return LineKind.SPEECH
     return LineKind.NOT_SPEECH if PLACED.search(text) else LineKind.DOUBTFUL
 

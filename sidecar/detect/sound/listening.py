@@ -8,8 +8,8 @@ from sidecar.media.audio import Soundtrack
 
 # Bytes for one stretch. A scene under the cards is far likelier over picture.
 PLAIN_ALLOWANCE, PICTURE_ALLOWANCE = 1_200_000, 12_000_000
-WINDOW_SECONDS = 2.5
-LONGEST_UNHEARD = 30.0
+SHORTEST_WINDOW = 2.5
+NEAREST_WINDOWS, FURTHEST_WINDOWS = 10.0, 30.0  # seconds apart; each costs a request
 AFTER_KEYFRAME = 0.3  # any sooner, and the sound would have to be read from the keyframe before
 
 
@@ -33,8 +33,10 @@ def _windows(sound: Soundtrack, span: Span, allowance: int) -> list[Span]:
     rate = media.byte_rate(*span) or media.source.size / media.duration  # mostly the picture comes with the sound
     if rate * span.length <= allowance:
         return [span]
-    count = max(round(allowance / (rate * WINDOW_SECONDS)), round(span.length / LONGEST_UNHEARD) + 1, 2)
-    starts = [span.start + (span.length - WINDOW_SECONDS) * number / (count - 1) for number in range(count)]
+    apart = min(max(span.length * rate * SHORTEST_WINDOW / allowance, NEAREST_WINDOWS), FURTHEST_WINDOWS)
+    count = max(2, round(span.length / apart))
+    seconds = max(SHORTEST_WINDOW, allowance / rate / count)
+    starts = [span.start + (span.length - seconds) * number / (count - 1) for number in range(count)]
     if media.indexed:  # reading can only begin at a keyframe
         starts = [max(span.start, media.index_span(start)[0]) + AFTER_KEYFRAME for start in starts]
-    return [Span(start, min(start + WINDOW_SECONDS, span.end)) for start in starts]
+    return [Span(start, min(start + seconds, span.end)) for start in starts]

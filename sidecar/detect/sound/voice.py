@@ -31,6 +31,8 @@ def talk_in(samples: Samples, start: float = 0.0, *, expect_song: bool = False) 
     talk = []
     for stretch in joined((Span(step, step + 1) for step in voiced.tolist()), LONGEST_PAUSE / STEP_SECONDS):
         steps = voiced[(voiced >= stretch.start) & (voiced < stretch.end)]
+        # After a voice stops, the detector stays half sure for a second or two.
+        steps = steps[: np.flatnonzero(chances[steps] >= min(chances[steps].mean(), CLEAR_SPEECH) - 1e-6)[-1] + 1]
         if len(steps) * STEP_SECONDS < SHORTEST_VOICE:
             continue
         heard = samples[steps[0] * STEP : (steps[-1] + 1) * STEP]
@@ -39,7 +41,7 @@ def talk_in(samples: Samples, start: float = 0.0, *, expect_song: bool = False) 
             or voice_chances(_levelled(_without_notes(heard)))[steps - steps[0]].mean() >= SPEECH_WITHOUT_NOTES
         ):
             onset = max(0.0, stretch.start * STEP_SECONDS - SHORTEST_VOICE)  # the detector takes that long to be sure
-            talk.append(Span(start + onset, start + stretch.end * STEP_SECONDS))
+            talk.append(Span(start + onset, start + int(steps[-1] + 1) * STEP_SECONDS))
     return talk
 
 

@@ -17,10 +17,9 @@ Pixel = TypeVar("Pixel", np.uint8, np.bool_)
 # Pictures come in twice this large, which keeps small letters legible; most work is done at half size.
 WORKING_PIXELS = 480 * 272
 
-# Shares of the frame. Outside the middle lie letterbox bars; outside the body, subtitles, tickers and logos.
-MIDDLE = (0.14, 0.86)
-BODY = (0.17, 0.75)
-BETWEEN_LOGOS = (0.25, 0.75)
+# Shares of the frame at its edges that may hold letterbox bars, and at its sides channel logos.
+BARS, CORNERS = 0.14, 0.25
+BODY = (0.17, 0.75)  # above and below it go subtitles and tickers
 
 FLAT_LEVELS = 5  # grey levels either side of the backdrop's own that grain and banding account for
 EDGE_LEVELS = 22  # the least step, over two pixels, that a letter's stroke makes
@@ -31,7 +30,6 @@ CORE_THRESHOLD = 0.3
 THINNEST_CORE = 1.5  # pixels
 LEAST_LINE_SCORE = 0.7  # texture also stirs the model, but rarely this much
 LEAST_LINE_SHAPE = 1.6  # width over height: about three letters
-SHALLOWEST_LINE = 2.0  # pixels
 TALLEST_LINE = 0.35  # of the frame
 
 
@@ -75,7 +73,7 @@ def halved(grey: Grey) -> Grey:
 
 def off_backdrop(small: Grey) -> NDArray[np.bool_]:
     """The pixels that differ from the commonest shade. None in the bars and corners count."""
-    rows, columns = _part(small.shape[0], MIDDLE), _part(small.shape[1], MIDDLE)
+    rows, columns = _inside(small.shape[0], BARS), _inside(small.shape[1], BARS)
     marked = np.zeros(small.shape, bool)
     marked[rows, columns] = _differs_from_commonest(small[rows, columns])
     return marked
@@ -83,7 +81,7 @@ def off_backdrop(small: Grey) -> NDArray[np.bool_]:
 
 def has_marks_in_margins(small: Grey) -> bool:
     """Whether an otherwise empty picture shows something above or below, such as a subtitle."""
-    band = small[:, _part(small.shape[1], BETWEEN_LOGOS)]
+    band = small[:, _inside(small.shape[1], CORNERS)]
     return int((np.ptp(band, axis=1) > EDGE_LEVELS).sum()) > 2
 
 
@@ -97,7 +95,7 @@ def in_body(line: Line, small: Grey) -> bool:
 
 def in_corner(line: Line, small: Grey) -> bool:
     across = (line.left + line.right) / 2 / small.shape[1]
-    return not in_body(line, small) and not BETWEEN_LOGOS[0] <= across <= BETWEEN_LOGOS[1]
+    return not in_body(line, small) and not CORNERS <= across <= 1 - CORNERS
 
 
 def find_lines(grey: Grey, small: Grey, *, close_up: bool = False, within: Line | None = None) -> list[Line]:
@@ -123,7 +121,7 @@ def find_lines(grey: Grey, small: Grey, *, close_up: bool = False, within: Line 
             min(small.shape[0], top + (centre + thickness / 2 + grow) / scale),
         )
         score = chance[y : y + height, x : x + width][core].mean()
-        shaped = SHALLOWEST_LINE <= line.height <= min(line.width / LEAST_LINE_SHAPE, TALLEST_LINE * small.shape[0])
+        shaped = line.height <= min(line.width / LEAST_LINE_SHAPE, TALLEST_LINE * small.shape[0])
         if thickness >= THINNEST_CORE and score >= LEAST_LINE_SCORE and shaped:
             lines.append(line)
     return lines
@@ -131,7 +129,7 @@ def find_lines(grey: Grey, small: Grey, *, close_up: bool = False, within: Line 
 
 def lines_on_even_ground(small: Grey) -> list[Line] | None:
     """Finds lines by their outline alone, at a hundredth of the model's cost. None if anything else is there."""
-    contrast = np.abs(small.astype(np.int16) - _commonest(small[_part(small.shape[0], MIDDLE)]))
+    contrast = np.abs(small.astype(np.int16) - _commonest(small[_inside(small.shape[0], BARS)]))
     # Letterbox bars are even rows of another shade.
     contrast[np.ptp(small, axis=1) <= FLAT_LEVELS] = 0
     ink = contrast > max(2 * EDGE_LEVELS, contrast.max() // 3)
@@ -143,7 +141,7 @@ def lines_on_even_ground(small: Grey) -> list[Line] | None:
             columns = left + np.flatnonzero(band[:, left:right].any(axis=0))
             letters = band[:, columns[0] : columns[-1] + 1]
             height, width = letters.shape
-            if height <= SHALLOWEST_LINE or top == 0 or bottom == len(small):
+            if height < 2 * THINNEST_CORE or top == 0 or bottom == len(small):
                 continue  # an accent, or a line that is cut by the frame
             strokes = np.count_nonzero(np.diff(letters, axis=1), axis=1).max() / 2
             if not LEAST_LINE_SHAPE <= width / height <= strokes or height > TALLEST_LINE * len(small) / 2:
@@ -162,8 +160,8 @@ def _commonest(grey: Grey) -> int:
     return int(np.bincount(grey[::2, ::2].ravel()).argmax())
 
 
-def _part(length: int, shares: tuple[float, float]) -> slice:
-    return slice(round(length * shares[0]), round(length * shares[1]))
+def _inside(length: int, margin: float) -> slice:
+    return slice(round(length * margin), round(length * (1 - margin)))
 
 
 def _sharp_area(small: Grey) -> Line | None:

@@ -8,28 +8,37 @@ from dataclasses import replace
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from sidecar.detect.text.lettering import CELL, WORKING_PIXELS, Grey, Line, around, halved, has_sharp_detail
-from sidecar.detect.text.page import Page, look_at
+from sidecar.detect.text.lettering import (
+    CELL,
+    WORKING_PIXELS,
+    Grey,
+    Line,
+    around,
+    halved,
+    has_sharp_detail,
+    off_backdrop,
+)
+from sidecar.detect.text.page import Page, is_bare, look_at
+from sidecar.detect.text.reading import DENSE_LINES
 from sidecar.media.container import Media
 from sidecar.media.errors import MediaUnreadable
 from sidecar.media.video import Picture, Video
 
-TICK = 1 / 3  # between keyframes, one picture is kept for each tick; it is also the precision of an edge
+HOP_SECONDS = 4.2  # the most that is stepped over between two keyframes, where they come more often
+STEP_SECONDS = 1.0  # and between two pictures near an edge
+TICK = STEP_SECONDS / 3  # between keyframes, one picture is kept for each tick; it is also the precision of an edge
 JUST_BEFORE = 0.002
 KEPT_PICTURES = 64
 CLOSE_UP_PIXELS = WORKING_PIXELS / 4  # which costs as much as a whole picture at the usual size
-PEEK_SECONDS = (1.0, 2.0)
 
 # Two pictures are the same if they differ this little on average, and hardly a pixel differs much.
 UNCHANGED_MEAN, CHANGED_LEVELS, MOST_CHANGED_SHARE = 0.5, 12, 0.0002
 
 HIDDEN_SCENE_SECONDS = 0.75  # extra bytes worth this much of the file's average picture call for a closer look
-UNCHECKED_SECONDS = 4.5  # where bytes cannot be compared, a longer stretch gets that look anyway
 
 # Rolls cross the screen in 2 to 30 s.
 FASTEST_ROLL = 0.5  # frame heights a second
 ROLL_LIKENESS = 0.6
-LINES_TRACKED = 5
 
 
 class Pages:
@@ -60,10 +69,19 @@ class Pages:
                 return Page(start)  # what cannot be seen may be story
             self._keys[start] = self._look(picture.time, self._keep(picture))
         page = self._keys[start]
-        for seconds in PEEK_SECONDS:
+        for seconds in (STEP_SECONDS, 2 * STEP_SECONDS):
             if page.blank and start + seconds < end:
                 page = self.at(start + seconds)
         return page
+
+    def shows_scene(self, time: float) -> bool:
+        """Whether the keyframe at or before `time` is full of picture. This looks for no lettering."""
+        start = self.video.span(time)[0]
+        try:
+            shown = self._greys.get(_tick(start))
+            return not is_bare(off_backdrop(halved(shown[1] if shown else self._keep(self.video.keyframe(start)))))
+        except MediaUnreadable:
+            return True
 
     def at(self, time: float) -> Page:
         """The picture within a tick of `time`, at the cost of decoding from the keyframe before it."""
@@ -87,7 +105,7 @@ class Pages:
             return False
         before, after = halved(shown[1]), halved(later[1])
         reach = math.ceil(FASTEST_ROLL * (later[0] - shown[0]) * before.shape[0])
-        lines = sorted(page.lines, key=lambda line: -line.width)[:LINES_TRACKED]
+        lines = sorted(page.lines, key=lambda line: -line.width)[:DENSE_LINES]
         return 2 * sum(_rises(line, before, after, reach) for line in lines) > len(lines)
 
     def is_logo(self, page: Page) -> bool:
@@ -102,7 +120,7 @@ class Pages:
         rate = self._media.byte_rate(start, end)
         beside = self._media.byte_rate(start - length, start), self._media.byte_rate(end, end + length + TICK)
         if rate is None or not any(beside):
-            return length > UNCHECKED_SECONDS
+            return length > HOP_SECONDS + TICK
         usual = self._media.source.size / self.duration
         return (rate - min(filter(None, beside))) * length > HIDDEN_SCENE_SECONDS * usual
 

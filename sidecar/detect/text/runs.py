@@ -4,19 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from sidecar.detect.index.chapters import LONGEST_CREDITS
 from sidecar.detect.spans import Span
 from sidecar.detect.text.page import Page
-from sidecar.detect.text.pages import JUST_BEFORE, TICK, Pages
+from sidecar.detect.text.pages import HOP_SECONDS, JUST_BEFORE, STEP_SECONDS, TICK, Pages
 from sidecar.detect.text.story import without_story_at_ends
 from sidecar.detect.text.wording import Wording
 
-HOP_SECONDS = 4.2  # the most that is stepped over between two keyframes, where they come more often
-STEP_SECONDS = 1.0  # and between two pictures near an edge
 LONGEST_BLANK, LONGEST_BLANK_AT_END = 10.0, 30.0  # logos included
 # Picture between two cards: after plain ones only a fade, and over picture more if a song or chapter says so.
 LONGEST_FADE, LONGEST_PAUSE, LONGEST_BACKED_PAUSE = 2.0, 4.0, 15.0
 SHORTEST_SCENE = 1.5  # less picture than this at the very end is a sting or a stray frame
-LONGEST_RUN = 20 * 60
 
 BACK, ON = -1, 1
 
@@ -73,7 +71,7 @@ class RunFinder:
     def _follow(self, pages: list[Page], way: int, bound: float) -> tuple[list[Page], bool]:
         """Adds the pages that come next in one direction, and tells whether they last up to `bound`."""
         pages = list(pages)
-        while abs(pages[-1].time - pages[0].time) < LONGEST_RUN:
+        while abs(pages[-1].time - pages[0].time) < LONGEST_CREDITS:
             page, reached_bound = self._next_keyframe(pages, way, bound), False
             if not page:
                 page, reached_bound = self._next_picture(pages, way, bound)
@@ -113,7 +111,8 @@ class RunFinder:
         while way * (bound - time) > TICK / 2:
             step = min(STEP_SECONDS, abs(bound - time))
             time += way * step
-            if pages[-1].time - time > LONGEST_FADE + TICK and pages[-1].plain and self._is_in_scene(time):
+            # After that much black, plain credits have begun, and the scene before them is costly to decode.
+            if pages[-1].time - time > LONGEST_FADE + TICK and pages[-1].plain and self._pages.shows_scene(time):
                 return None, False
             page = self._look_again(self._pages.at(time), pages)
             if way * (page.time - pages[-1].time) <= 0 or way * (page.time - bound) > 0:
@@ -128,10 +127,6 @@ class RunFinder:
             if abs(time - pages[-1].time) - pause > (LONGEST_BLANK_AT_END if to_the_end else LONGEST_BLANK):
                 return None, False
         return None, way == ON and pause <= SHORTEST_SCENE
-
-    def _is_in_scene(self, time: float) -> bool:
-        """Whether the keyframe before `time` shows full picture. After that much black, the credits start here."""
-        return not ((keyframe := self._pages.at_keyframe(time)).bare or keyframe.blank)
 
     def _last_ticks(self, pages: list[Page], way: int, bound: float) -> list[Page]:
         """The lettered pictures within a step of the last one found."""

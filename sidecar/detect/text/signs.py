@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median, mode
 
-from sidecar.detect.text.page import Text, built_up
 from sidecar.detect.text.pages import Pages
+from sidecar.detect.text.reading import Text, built_up
 from sidecar.detect.text.runs import Run
 from sidecar.detect.text.wording import Wording
 
@@ -28,7 +28,7 @@ def lettering_signs(run: Run, pages: Pages, leads_into_credits: bool) -> Iterato
     many = len(texts) >= MANY_PAGES and run.span.length >= MANY_SECONDS
     listed = len(texts) > 2 and median(len(text.lines) for text in texts) > 1
     rolls = _rolls(run, pages)
-    is_writing = not jobs and 2 * len(built_up(run.pages).intersection(texts)) > len(texts)
+    is_writing = not jobs and 2 * len(built_up(page.text for page in run.pages).intersection(texts)) > len(texts)
     is_prose = is_writing or (usual_wording in (Wording.SENTENCE, Wording.UNCLEAR) and not rolls)
     table = [
         (plain, Sign(30, "a plain ground")),

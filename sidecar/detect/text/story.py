@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from sidecar.detect.spans import Span
-from sidecar.detect.text.page import Page, built_up
+from sidecar.detect.text.page import Page
 from sidecar.detect.text.pages import Pages
+from sidecar.detect.text.reading import built_up
 from sidecar.detect.text.wording import Wording
 
 ESTABLISHED_SECONDS = 8.5  # of names alone; a job title establishes credits at once
@@ -39,13 +40,17 @@ def _is_sign(page: Page, run: list[Page], pages: Pages, backed: Sequence[Span]) 
 
 def _after_epilogue(run: list[Page], seen: list[Page], pages: Pages) -> list[Page]:
     """Until credits are established, whatever may be a sentence is one. After that, it takes story to end them."""
-    writing = built_up(sorted(seen, key=lambda page: page.time))
+    writing = built_up(page.text for page in sorted(seen, key=lambda page: page.time))
     first: int | None = 0
     for number, page in enumerate(run):
         if not page.text:
             continue
-        is_doubtful = page.text.wording in (Wording.SENTENCE, Wording.NOTICE, Wording.UNCLEAR) or page.text in writing
-        if is_doubtful and page.text.wording is not Wording.CREDIT and not pages.is_rolling(page):
+        wording = page.text.wording
+        if wording is Wording.CREDIT:
+            is_doubtful = page.text.has_sentence and not page.dense
+        else:
+            is_doubtful = wording in (Wording.SENTENCE, Wording.NOTICE, Wording.UNCLEAR) or page.text in writing
+        if is_doubtful and not pages.is_rolling(page):
             first = None
             continue
         first = number if first is None else first

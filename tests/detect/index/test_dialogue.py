@@ -12,6 +12,7 @@ LINES = {
         "Where is she?",
         "<i>I never knew.</i>",
         "[sighs] Fine.",
+        "2,0,Subtitles,Ed,0,0,0,,Stay here.",
         "3,0,Default,,0,0,0,,Wait, come back!",
         "行こう。",
     ],
@@ -30,7 +31,7 @@ LINES = {
             r"6,0,Default,,0,0,0,,{\pos(9,9)}Bakery",
         ),
     ],
-    LineKind.DOUBTFUL: [None, "Row me home tonight", "我们走吧"],
+    LineKind.DOUBTFUL: [None, "Row me home tonight", "<i>Will you row me home?</i>", "我们走吧"],
 }
 PICTURE = b"\x15\x00\xc8" + bytes(200) + b"\x80\x00\x00"  # the outline of a Blu-ray subtitle
 SCRIPT = spoken(0, 21) + spoken(24, 45, "♪ Row me home ♪") + spoken(48, 90)

@@ -26,6 +26,7 @@ STORY = {
     ],
     "epilogue in a script that is not read": [Part("prose", 4, lettering=scribbled(count)) for count in (9, 13, 11)],
     "epilogue with a word of small print": cards(["Dr Hale lost his medical license."], seconds=7),
+    "epilogue that names a job": cards(["SHE WAS LATER\nA FAMOUS FILM DIRECTOR"], seconds=7),
     "table of results": cards([f"STANDINGS\nAnn Lee   {n}1\nKofi Ba   {n}" for n in (2, 37, 145)]),
     "terminal": [Part("terminal", 12, lettering=typed(("LOGIN OK", "OPEN VAULT", "ACCESS DENIED", "RETRY", "ALARM")))],
     "epilogue over picture": [prose(11, background=PICTURE)],

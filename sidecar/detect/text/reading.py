@@ -1,0 +1,159 @@
+"""The lettering of one picture: what it says, and whether another picture has the same."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from functools import cached_property
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+from PIL import Image
+
+from sidecar.detect.text.lettering import (
+    Grey,
+    Line,
+    around,
+)
+from sidecar.detect.text.models import STRIP_HEIGHT, read_line
+from sidecar.detect.text.wording import LEGIBLE, Reading, Wording, is_notice, judge_line
+
+DENSE_LINES = 7
+LINES_READ = 3
+ROLL_SHAPE = 0.7  # a dense page's typical line counts as this much of its length
+
+SAME_WIDTH = 0.08  # of a line's own
+SAME_BOX_PIXELS = 2.5
+
+WIDEST_STRIP = 400  # pixels; reading costs in proportion to width, and the model copes with squeezed letters
+STRETCH = 1.5  # narrow type loses letters unless it is widened
+CERTAIN = 0.96
+FEWEST_LETTERS = 0.55  # for each line height of a strip's length; even square or spaced-out letters give more
+LONGEST_STRIP = 14  # line heights; of a longer line only the end is read
+MARGIN = 0.25  # line heights, so that a final full stop is not cut off
+
+
+@dataclass(eq=False)
+class Text:
+    """The lines of a picture that may be credits. They are read only when asked, and only as far as needed."""
+
+    lines: list[Line]
+    strips: list[Grey] = field(repr=False)  # the lines worth reading, widest first
+    _lines_read: dict[int, tuple[str, float]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, lines: list[Line], grey: Grey) -> "Text":
+        return cls(lines, [_strip(grey, line) for line in _worth_reading(lines)])
+
+    @cached_property
+    def line_height(self) -> float:
+        return median(line.height for line in self.lines)
+
+    @cached_property
+    def reading(self) -> Reading:
+        """The first line that is a credit, a notice or a sentence decides. Failing that, the widest does."""
+        is_list = len(self.lines) >= DENSE_LINES
+        readings = []
+        for reading in map(self._judged, range(len(self.strips))):
+            if reading.wording is Wording.SENTENCE and not is_list and self._is_notice():
+                return Reading(Wording.NOTICE)
+            if reading.wording in (Wording.CREDIT, Wording.NOTICE, Wording.SENTENCE):
+                return reading
+            readings.append(reading)
+        wordings = [reading.wording for reading in readings]
+        # A credit has a job and a name, so one line that cannot be read may as well be a short sentence.
+        if not is_list and (Wording.UNCLEAR in wordings or wordings == [Wording.ILLEGIBLE]):
+            return Reading(Wording.UNCLEAR)
+        return readings[0]
+
+    @property
+    def wording(self) -> Wording:
+        return self.reading.wording
+
+    @property
+    def has_sentence(self) -> bool:
+        """Reads on past a job title, which may be one line of a sentence."""
+        return any(self._judged(number).wording is Wording.SENTENCE for number in range(len(self.strips)))
+
+    @property
+    def is_legible(self) -> bool:
+        return self._line(0)[1] >= LEGIBLE
+
+    def resembles(self, other: "Text") -> bool:
+        """Perhaps the same words, moved or a little nearer, as a sign is when the camera moves."""
+        return len(self.lines) == len(other.lines) and all(
+            abs(a.width - b.width) <= SAME_WIDTH * a.width for a, b in zip(self.lines, other.lines, strict=True)
+        )
+
+    def says_the_same(self, other: "Text") -> bool:
+        """Two names are often of one width, so on cards that resemble each other the widest lines are compared."""
+        if not self.resembles(other):
+            return False
+        if len(self.lines) >= DENSE_LINES or not (self.is_legible and other.is_legible):
+            return True
+        return SequenceMatcher(None, self._line(0)[0], other._line(0)[0]).ratio() > 0.5
+
+    def same_as(self, other: "Text") -> bool:
+        return len(self.lines) == len(other.lines) and all(map(_same_box, self.lines, other.lines))
+
+    def grows_into(self, later: "Text") -> bool:
+        """Its lines stay and more appear below, as on a terminal, in a chat or in a letter being written."""
+        kept = sum(any(_same_box(line, other) for other in later.lines) for line in self.lines)
+        is_longer = around(later.lines).bottom > around(self.lines).bottom + self.line_height / 2
+        return is_longer and 2 * kept > len(self.lines)  # more than a heading over a changing name
+
+    def _line(self, number: int) -> tuple[str, float]:
+        if number not in self._lines_read:
+            self._lines_read[number] = _read(self.strips[number])
+        return self._lines_read[number]
+
+    def _judged(self, number: int) -> Reading:
+        height, width = self.strips[number].shape
+        # One long line is much for a card, and nothing special in a list.
+        usual_shape = median(line.width / line.height for line in self.lines) * ROLL_SHAPE
+        return judge_line(*self._line(number), usual_shape if len(self.lines) >= DENSE_LINES else width / height)
+
+    def _is_notice(self) -> bool:
+        """What makes a sentence small print or thanks may stand anywhere in it, so all of it is read."""
+        strips = sorted(zip(_worth_reading(self.lines), self.strips, strict=True), key=lambda pair: pair[0].top)
+        pieces = (
+            piece
+            for _, strip in strips
+            for piece in np.array_split(strip, 1 + strip.shape[1] // (LONGEST_STRIP * len(strip)), axis=1)
+        )
+        return is_notice(" ".join(_read(piece)[0] for piece in pieces))
+
+
+def built_up(in_order: Iterable[Text | None]) -> set[Text]:
+    """The texts that are one writing at different stages."""
+    texts = [text for text in in_order if text]
+    stages = [text for pair in pairwise(texts) if pair[0].grows_into(pair[1]) for text in pair]
+    return {text for text in texts if any(text.same_as(stage) for stage in stages)}
+
+
+def _same_box(a: Line, b: Line) -> bool:
+    return max(abs(a.left - b.left), abs(a.right - b.right), abs(a.middle - b.middle)) <= SAME_BOX_PIXELS
+
+
+def _worth_reading(lines: list[Line]) -> list[Line]:
+    """The widest line is where a sentence shows, the top one holds the job title, the last one the full stop."""
+    by_width = sorted(lines, key=lambda line: -line.width)
+    return list(dict.fromkeys([by_width[0], lines[0], lines[-1], *by_width]))[:LINES_READ]
+
+
+def _strip(grey: Grey, line: Line) -> Grey:
+    return line.padded(MARGIN * line.height, 0).cut_from(grey, 2).copy()
+
+
+def _read(strip: Grey) -> tuple[str, float]:
+    end = Image.fromarray(strip[:, -LONGEST_STRIP * strip.shape[0] :])
+    natural = max(1, end.width / end.height) * STRIP_HEIGHT
+    best = "", 0.0
+    for width in sorted({min(round(natural * stretch), WIDEST_STRIP) for stretch in (1, STRETCH)}):
+        attempt = read_line(np.asarray(end.resize((width, STRIP_HEIGHT), Image.Resampling.BILINEAR)))
+        best = max(best, attempt, key=lambda reading: reading[1])
+        if best[1] >= CERTAIN:
+            break
+    # The model passes over letters that it does not know, and is sure of the few marks that are left.
+    is_whole = len(best[0].replace(" ", "")) >= FEWEST_LETTERS * end.width / end.height
+    return best if is_whole else (best[0], 0.0)
