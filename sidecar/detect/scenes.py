@@ -23,7 +23,7 @@ def scenes_under(run: Run, dialogue: Dialogue, sound: Soundtrack | None, *, has_
                 raise MediaUnreadable("no sound track can be decoded")
             talk = dialogue.spoken(*span, sound)
             # Last words over black may run on under the first card. That second was read to find the edge.
-            heard = Span(span.start - STEP_SECONDS, span.end)
+            heard = Span(span.start - STEP_SECONDS, span.end) if run.after_black else span
             if sound and not (plain and dialogue.is_complete):
                 talk += talk_across(sound, heard, _blanks(run, span), plain=plain)
         except MediaUnreadable:

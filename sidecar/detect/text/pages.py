@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
+from sidecar.detect.spans import Span
 from sidecar.detect.text.lettering import (
     CELL,
     WORKING_PIXELS,
@@ -87,6 +88,10 @@ class Pages:
         """The picture within a tick of `time`, at the cost of decoding from the keyframe before it."""
         shown = self._grey_at(time)
         return self._look(*shown) if shown else Page(time)
+
+    def is_known_blank(self, span: Span) -> bool:
+        """Whether a picture in `span` has been looked at and was blank. Reads nothing."""
+        return any(page.blank and span.holds(time) for time, page in self._pages.items())
 
     def look_closer(self, page: Page, expected: list[Line]) -> Page:
         """Thin lettering over a busy picture is easily missed, so look again where some is expected."""

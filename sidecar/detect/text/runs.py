@@ -29,6 +29,7 @@ class Role(Enum):
 class Run:
     span: Span
     pages: tuple[Page, ...]  # those that were looked at, in order
+    after_black: bool = False
 
     def within(self, span: Span) -> "Run":
         return Run(span, tuple(page for page in self.pages if span.holds(page.time)))
@@ -62,7 +63,8 @@ class RunFinder:
             kept = without_story_at_ends(pages, seen, self._pages, self._backed)
             if len(kept) in (0, len(pages)):
                 end = limit if reached_bound and bounds.end == latest else pages[-1].time
-                return Run(Span(pages[0].time, end), tuple(kept))
+                after_black = self._pages.is_known_blank(Span(pages[0].time - STEP_SECONDS - TICK, pages[0].time))
+                return Run(Span(pages[0].time, end), tuple(kept), after_black)
             # The true edge lies between a page of story and the nearest page kept.
             start = max((page.time + TICK for page in pages if page.time < kept[0].time), default=bounds.start)
             end = min((page.time - TICK for page in pages if page.time > kept[-1].time), default=bounds.end)
