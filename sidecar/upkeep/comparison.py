@@ -14,6 +14,8 @@ from sidecar.servers.errors import ServerError
 from sidecar.servers.isolation import ABOUT_ONE_REQUEST, ask_together
 from sidecar.servers.link import Link
 
+Nonempty = dict[Library | None, bool]
+
 log = structlog.get_logger()
 
 
@@ -30,12 +32,18 @@ class Comparison:
         self._link, self._files, self._catalog, self._publisher = link, common.store.files, common.catalog, publisher
 
     async def compare(
-        self, item_ids: Sequence[str], now: float, read_back: bool, in_full: Collection[str] = ()
+        self,
+        item_ids: Sequence[str],
+        now: float,
+        read_back: bool,
+        in_full: Collection[str] = (),
+        nonempty: Nonempty | None = None,
     ) -> Compared:
         """Brings records and markers up to date.
 
         Listing an item's files can make the server touch them. So that is done only for the ids `in_full`, and for
         stored items whose cheap tag has changed. Those have their markers read back in any case.
+        A run of many batches passes one `nonempty`, since asking a large library whether it is empty is slow.
         """
         compared = Compared()
         stored = {item_id: self._files.of_item(self._link.name, item_id) for item_id in item_ids}
@@ -48,7 +56,8 @@ class Comparison:
             await asyncio.sleep(0)
         await self._sync([item_id for item_id in stored if stored[item_id] or item_id in in_full], read_back, compared)
         left = await self._in_nonempty_libraries(
-            _missing([one for records in stored.values() for one in records], compared)
+            _missing([one for records in stored.values() for one in records], compared),
+            {} if nonempty is None else nonempty,
         )
         # Asked once more, since one empty reply is no proof, and a version may now be an item of its own.
         again = {item_id for record in left for item_id in (record.item.id, record.file.version_id)}
@@ -91,11 +100,10 @@ class Comparison:
     async def _check_server(self) -> None:
         await self._link.server.video_ids(0, 1)
 
-    async def _in_nonempty_libraries(self, missing: list[Record]) -> list[Record]:
+    async def _in_nonempty_libraries(self, missing: list[Record], nonempty: Nonempty) -> list[Record]:
         """A library with nothing at all in it is unmounted, or the server is not itself: that is no proof."""
-        nonempty: dict[Library | None, bool] = {}
         left = []
-        if missing:
+        if missing and not nonempty:
             # A rebuilt server has new library ids too.
             await self._link.read_libraries(self._link.server)
         for record in missing:

@@ -6,7 +6,7 @@ from sidecar.runtime.jobs import Counters
 from sidecar.servers.errors import ServerError
 from sidecar.servers.server import IDS_PER_REQUEST
 from sidecar.store.store import Store
-from sidecar.upkeep.comparison import Comparison
+from sidecar.upkeep.comparison import Comparison, Nonempty
 from sidecar.upkeep.coverage import Coverage
 
 
@@ -18,9 +18,9 @@ class Reconcile:
         doubts_at_start, read_back = self._coverage.doubts_raised, self._coverage.markers_in_doubt
         counters: Counter[str] = Counter(compared=0, left=0)
         failures: dict[str, ServerError] = {}
-        after = ""
+        after, nonempty = "", Nonempty()
         while batch := self._store.files.item_ids(self._server, after, IDS_PER_REQUEST):
-            compared = await self._comparison.compare(batch, now, read_back)
+            compared = await self._comparison.compare(batch, now, read_back, nonempty=nonempty)
             counters.update(compared=len(compared.listed) + len(compared.unchanged), left=len(compared.left))
             failures |= compared.failures
             after = batch[-1]
