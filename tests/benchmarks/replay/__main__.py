@@ -23,7 +23,7 @@ RIVAL_PRIORITIES = {"equal": lambda *_: 0, "source-only": lambda reason, *_: pri
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks.replay", description=__doc__)
-    parser.add_argument("--viewers", type=int, nargs="+", default=[5, 50, 500])
+    parser.add_argument("--viewers", type=int, nargs="+", default=[5, 50])
     parser.add_argument("--lookahead", type=int, nargs="+", default=[DemandSettings().lookahead])
     parser.add_argument("--backfill", nargs="+", choices=["off", "pilots", "starts"], default=["off", "starts"])
     parser.add_argument("--subtitled", type=float, default=SUBTITLED, help="the share of titles with a text track")
