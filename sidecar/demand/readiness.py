@@ -53,9 +53,9 @@ class ReadinessCheck:
                 replaced = self._catalog.was_replaced(record.file)
                 return StartState(Readiness.REPLACED if replaced else Readiness.NOT_SCANNED)
             return StartState(Readiness.UNREADABLE if result.unreadable else Readiness.PENDING)
-        found = {kind for kind, status in statuses.items() if status is Status.FOUND}
-        covered = {kind for kind, status in statuses.items() if status is Status.COVERED}
         sent = self._store.publications.get(record.file.key)
+        covered = {kind for kind, status in statuses.items() if status is Status.COVERED or kind in sent.left_to_others}
+        found = {kind for kind, status in statuses.items() if status is Status.FOUND} - covered
         published = found & {marker.type for marker in sent.markers}
         if sent.owed or (found != published and not sent.edl_path):
             return StartState(Readiness.UNPUBLISHED)

@@ -108,3 +108,11 @@ async def test_another_providers_markers_and_a_type_that_is_off_leave_nothing_mi
     rig.store.types_off.set(await rig.pipeline.link.server.item(episode.id), SegmentType.INTRO, off=True)
     await store(rig, episode, result_with(status=Status.COVERED))
     assert await judged(rig, episode) == (Readiness.READY, True)
+
+
+async def test_a_marker_of_ours_that_yields_to_another_providers_is_not_missing(rig):
+    (episode,) = rig.add_series(1)
+    rig.library.add_marker(episode, "intro", 55, 95)
+    await rig.start()
+    await rig.found(episode, *USUAL)
+    assert await judged(rig, episode) == (Readiness.READY, True)
