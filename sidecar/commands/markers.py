@@ -9,6 +9,7 @@ from typing import BinaryIO
 import click
 
 from sidecar.admin.unpublish import unpublish_server
+from sidecar.admin.words import counted
 from sidecar.app import Daemon, open_daemon
 from sidecar.commands.common import config_option, run_async
 from sidecar.config.loading import load_settings, require_servers
@@ -58,14 +59,15 @@ def import_(config: Path | None, keep_edits: bool, file: BinaryIO) -> None:
     def report(clash: Clash) -> None:
         local, imported = _describe(clash.local), _describe(clash.imported)
         choice = f"kept {local} in place of {imported}" if keep_edits else f"replaced {local} with {imported}"
-        click.echo(f"{clash.title!r}, {clash.local.type}: {choice}.")
+        click.echo(f"{clash.title!r}, {clash.imported.type}: {choice}.")
 
     with closing(Store(load_settings(config).data_dir)) as store:
         counts = import_markers(store, file, report, keep_edits=keep_edits)
-    click.echo(f"Imported {counts.files} files and {counts.edits} edits into {store.database.path}.")
+    files, edits = counted(counts.files, "file"), counted(counts.edits, "edit")
+    click.echo(f"Imported {files} and {edits} into {store.database.path}.")
     if counts.clashes and not keep_edits:
         click.echo(
-            f"It overwrote {counts.clashes} edits that were made here and may be newer. "
+            f"It overwrote {counted(counts.clashes, 'edit')} made here, which may be newer. "
             "Undo on each item's page brings one back, and --keep-edits keeps them."
         )
 
@@ -90,13 +92,15 @@ def unpublish(config: Path | None, server: str | None) -> None:
 async def _unpublish(settings: Settings, only: str | None) -> list[str]:
     """Gives the servers on which markers may remain."""
     async with open_daemon(settings, SystemClock()) as daemon:
-        unfinished = [name for name in ([only] if only else daemon.pipelines) if not await _clear(daemon, name)]
+        names = [only] if only else list(daemon.pipelines)
+        unfinished = [name for name in names if not await _clear(daemon, name)]
         for name in () if only else daemon.store.publications.servers_with_markers():
             if name not in daemon.pipelines:
                 click.echo(f"{name}: it has our markers, but is not in the settings. Add it again.", err=True)
                 unfinished.append(name)
-        if count := daemon.store.imported.count_unplaceable():
-            click.echo(f"{count} imported edits give no file size, so any markers of theirs were not found.", err=True)
+        for title in daemon.store.imported.unplaceable():
+            click.echo(f"{title!r}: the import gave no size to find it by. Scan it, and unpublish again.", err=True)
+            unfinished += [name for name in names if name not in unfinished]
         return unfinished
 
 
@@ -108,11 +112,13 @@ async def _clear(daemon: Daemon, name: str) -> bool:
         return False
     for problem in cleared.problems:
         click.echo(problem, err=True)
-    click.echo(f"{name}: took our markers off {cleared.files} files.")
+    click.echo(f"{name}: took our markers off {counted(cleared.files, 'file')}.")
     return not cleared.problems
 
 
-def _describe(edit: Edit) -> str:
+def _describe(edit: Edit | None) -> str:
+    if not edit:
+        return "a return to the detected times"
     spans = " and ".join(f"{start:g}-{end:g} s" for start, end in edit.spans)
     return f"the {edit.action} {spans}" if spans else "a deletion"
 

@@ -1,10 +1,11 @@
 """Which of a server's markers are ours. Servers do not say who wrote one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from sidecar.model import Marker, Segment
-from sidecar.publish.routes.route import TOLERANCE, same
+from sidecar.publish.neighbours import beside
+from sidecar.publish.routes.route import same, without
 
 
 def split_by_owner(
@@ -28,16 +29,9 @@ def written_from(segments: Sequence[Segment], served: Sequence[Marker]) -> list[
     """The markers whose times come from these segments, for when the record of what we wrote is lost."""
 
     def is_ours(marker: Marker) -> bool:
-        own = [segment for segment in segments if segment.type is marker.type]
-        starts = _among(marker.start, (segment.start for segment in own))
-        ends = _among(marker.end, (segment.end for segment in own))
-        # One edge may have been trimmed to a neighbour's.
-        trimmed_start = _among(marker.start, (other.end for other in served))
-        trimmed_end = _among(marker.end, (other.start for other in served))
-        return (starts and (ends or trimmed_end or marker.end is None)) or (ends and trimmed_start)
+        # Sharing one edge is no proof: recaps begin at zero and credits end with the file, whoever marks them.
+        whole = [Marker(segment.type, segment.start, marker.end and segment.end) for segment in segments]
+        trimmed = [beside(one, without(served, [marker])) for one in whole]
+        return any(same(marker, one) for one in whole + trimmed if one)
 
     return list(filter(is_ours, served))
-
-
-def _among(moment: float | None, others: Iterable[float | None]) -> bool:
-    return moment is not None and any(other is not None and abs(moment - other) <= TOLERANCE for other in others)

@@ -35,13 +35,13 @@ class Imported:
     def any(self) -> bool:
         return bool(self._database.value("SELECT 1 FROM imported LIMIT 1"))
 
-    def count_unplaceable(self) -> int:
-        """Edits that no file is known to have, and that a listing cannot lead to, since their size is not known."""
+    def unplaceable(self) -> list[str]:
+        """Titles of edited content that no file is known to have, and that has no size to find one by."""
         sql = (
-            "SELECT count(*) FROM imported WHERE size = 0 AND edits != '[]' AND content_hash NOT IN "
+            "SELECT * FROM imported WHERE size = 0 AND edits != '[]' AND content_hash NOT IN "
             "(SELECT content_hash FROM files) AND content_hash NOT GLOB '*:*'"
         )
-        return int(self._database.value(sql))
+        return [row["title"] or row["content_hash"] for row in self._database.rows(sql)]
 
     def put(self, row: Row) -> None:
         """Takes an `entry_row`. One with no result leaves an earlier import's result as it is."""

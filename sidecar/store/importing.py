@@ -36,7 +36,7 @@ class Clash:
     """An edit here that differs from the file's. Edits carry no date, so either may be the newer."""
 
     title: str
-    local: Edit
+    local: Edit | None  # None where the admin has returned to the detected times
     imported: Edit
 
 
@@ -84,7 +84,8 @@ def _apply(store: Store, batch: list[tuple[str, int]], keep_edits: bool, counts:
             if publish_anyway:
                 store.overrides.publish_anyway(row["content_hash"], on=True)
             for edit in EDITS.validate_json(row["edits"]):
-                if not (local := store.edits.get(edit.content_hash, edit.type)):
+                local = store.edits.get(edit.content_hash, edit.type)
+                if not (local or edit.type in store.edits.earlier(edit.content_hash)):
                     store.edits.add(edit)
                 elif local != edit:
                     clashes.append(Clash(row["title"] or edit.content_hash, local, edit))

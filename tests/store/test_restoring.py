@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -176,3 +177,34 @@ async def test_two_servers_can_swap_names(rigged, tmp_path):
         {"attic"},
         set(names),
     )
+
+
+async def test_an_import_adopts_a_trimmed_marker_of_ours_but_none_that_only_shares_an_edge(rigged, tmp_path):
+    rig = await start(rigged(plugins=[PluginKind.INTRO_SKIPPER_D]))
+    (episode,) = rig.add_series(1)
+    theirs = [("recap", 0, 25), ("credits", 1600, 1750), ("preview", 1750, 1800)]
+    for marker in theirs:
+        rig.library.add_marker(episode, *marker)
+    recap, preview = replace(intro(0, 12), type=SegmentType.RECAP), replace(intro(1770, 1800), type=SegmentType.PREVIEW)
+    await rig.found(episode, recap, intro(20, 50), preview)
+    assert ("intro", 25, 50) in rig.markers(episode)
+    text = exported(rig.store)
+    await lose_the_data_folder(rig)
+    await start(rig)
+    import_text(rig.store, text)
+    await rig.stop()
+    await command(rig, "unpublish")
+    assert rig.markers(episode) == theirs
+
+
+async def test_unpublish_fails_if_an_imported_edit_cannot_be_placed(rigged):
+    rig = await start(rigged())
+    entry = {
+        "content_hash": "a" * 64,
+        "title": "Tide",
+        "edits": {"intro": {"action": "edit", "spans": [{"start": 1, "end": 9}]}},
+    }
+    import_text(rig.store, json.dumps({"format": "sidecar-markers", "version": 1, "files": [entry]}))
+    await rig.stop()
+    result = await command(rig, "unpublish")
+    assert (result.exit_code, "'Tide': the import gave no size" in result.output) == (1, True)

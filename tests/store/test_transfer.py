@@ -168,6 +168,10 @@ async def test_an_import_names_each_edit_that_it_overwrites_or_keeps(rigged, tmp
     await rig.editor.undo(*version, SegmentType.INTRO)
     assert rig.markers(episode)[0][1:] == (2, 19)
 
+    await rig.editor.revert(*version, SegmentType.INTRO)
+    result = await command(rig, "import", "--keep-edits", tmp_path / "old.json")
+    assert ("kept a return to the detected times" in result.output, rig.rows("edits")) == (True, [])
+
 
 @pytest.mark.parametrize(
     ("target", "message"), [("data/sidecar.db", "own files"), ("missing/backup.db", "Cannot write the backup")]
