@@ -27,6 +27,7 @@ from sidecar.servers.errors import NotFound, Refused, ServerError
 from sidecar.servers.isolation import ask_each
 from sidecar.servers.link import Link
 from sidecar.servers.server import MediaServer
+from sidecar.store.browse import Browse
 
 log = structlog.get_logger()
 
@@ -210,6 +211,8 @@ class Publisher:
             self._rehearse(record, plan)
             return
         before, left_out, failures = self._store.publications.get(key), LeftOut(), []
+        # A type that the scan could not settle needs no admin if another provider marks it.
+        doubts = set(Browse(self._store).unsettled_types(key) if listing else ())
         may_be_lost = listing and record.content_hash and (read_back or not before.route)
         earlier = self._plans.before_import(item, record.file, record.content_hash) if may_be_lost else []
         # The server comes first, so that players do not wait for a slow disk.
@@ -217,6 +220,8 @@ class Publisher:
             if segments := [segment for one in earlier for segment in one.segments]:
                 await self._markers.adopt(record.file, segments)
             left_out = await self._markers.write(record, listing, plan, read_back)
+            marked = await self.marked_by_others(item, record.file) if doubts and read_back else before.left_to_others
+            doubts.intersection_update(marked)
         except ServerError as error:
             failures.append(str(error))
         try:
@@ -233,9 +238,8 @@ class Publisher:
         elif set(left_out.left_to_others) - set(before.left_to_others):
             why = f"Another provider's marker stands where the {' and '.join(left_out.left_to_others)} would go."
             log.info("marker_withheld", server=key.server, item_id=item.id, title=item.title, why=why)
-        self._update(
-            key, owed=False, note=note, left_to_others=left_out.left_to_others, not_carried=left_out.not_carried
-        )
+        theirs = (*left_out.left_to_others, *sorted(doubts))
+        self._update(key, owed=False, note=note, left_to_others=theirs, not_carried=left_out.not_carried)
 
     async def _still_scanned(self, item: Item, file: MediaFile) -> bool:
         if not ((record := self._store.files.get(file.key)) and record.content_hash):

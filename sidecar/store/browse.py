@@ -32,7 +32,11 @@ UNSETTLED_TYPES = """
     AND NOT EXISTS (SELECT 1 FROM types_off WHERE server = files.server AND series_id = files.series_id AND type = kind)
 """
 NEVER_EDITED = "NOT EXISTS (SELECT 1 FROM edits WHERE content_hash = files.content_hash)"
-UNSETTLED = f"iif(outcome = 'unreadable', {NEVER_EDITED}, EXISTS ({UNSETTLED_TYPES}))"
+NOBODY_MARKS = """NOT EXISTS (
+    SELECT 1 FROM publications
+    WHERE server = files.server AND source_id = files.source_id AND instr(left_to_others, kind)
+)"""
+UNSETTLED = f"iif(outcome = 'unreadable', {NEVER_EDITED}, EXISTS ({UNSETTLED_TYPES} AND {NOBODY_MARKS}))"
 
 
 class Filter(StrEnum):
@@ -93,6 +97,7 @@ class Browse:
         return len(list(islice(self._needing_attention(servers, limit), limit)))
 
     def unsettled_types(self, key: FileKey) -> list[SegmentType]:
+        """Whether or not another provider marks them."""
         sql = (
             f"SELECT (SELECT group_concat(kind) FROM ({UNSETTLED_TYPES})) AS kinds "
             "FROM files CROSS JOIN scans ON scan_id = id WHERE files.server = ? AND files.source_id = ?"

@@ -117,3 +117,26 @@ async def test_a_fault_of_the_whole_server_lists_no_file(rigged, serve, options,
     client = await serve(rig, **settings)
     await rig.found(episode, credits(1700, 1800))
     assert (await listed(client), list(await listed(client, "unpublished"))) == ({}, [episode.id])
+
+
+async def test_a_doubt_of_ours_needs_nobody_while_another_provider_marks_that_type(rig, serve):
+    (episode,) = rig.add_series(1)
+    client = await serve(rig)
+    await with_status(rig, episode, credits(1700, 1800), intro=Status.UNSURE)
+    rig.library.add_marker(episode, "intro", 10, 60)
+    await rig.pipeline.publisher.publish(episode.id, rig.key(episode))
+    await rig.tick("reconcile")
+    assert await listed(client) == {}
+    assert "Players get another provider&#39;s intro." in (await client.get(f"/series/den/{episode.series.id}")).text
+
+    rig.library.wipe_markers(episode)
+    await rig.tick("reconcile")
+    assert await listed(client) == {episode.id: ["intro"]}
+
+
+async def test_an_open_overview_counts_again_only_after_a_write(rig, serve):
+    client, queries = await serve(rig), []
+    rig.store.database.db.conn.set_trace_callback(queries.append)
+    for _ in range(3):
+        await client.get("/")
+    assert sum("scans_in_doubt" in query for query in queries) == 1

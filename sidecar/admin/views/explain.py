@@ -142,7 +142,8 @@ class Case:
         if self.result.unreadable:
             return concerns + ([] if self.edits else [Concern(None, sentence(self.result.unreadable))])
         unsettled = Browse(self._daemon.store).unsettled_types(self.file.key) if self.result.types else []
-        return concerns + [Concern(kind, f"We have no {kind} marker. {self.why(kind)}") for kind in unsettled]
+        unmarked = [kind for kind in unsettled if kind not in sent.left_to_others]
+        return concerns + [Concern(kind, f"We have no {kind} marker. {self.why(kind)}") for kind in unmarked]
 
     def _left_to_others(self) -> list[SegmentType]:
         if self._served is not None:

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sidecar.admin.views.asking import asking, from_store
 from sidecar.admin.views.explain import publishes, summaries
@@ -14,6 +15,7 @@ from sidecar.servers.errors import ServerError
 from sidecar.servers.server import MediaServer
 from sidecar.store.browse import Browse
 from sidecar.store.browse import Filter as Filter
+from sidecar.store.store import Store
 
 PAGE_SIZE = 50
 MOST_SERIES_OPENED = 5  # to find an episode by its number
@@ -66,8 +68,15 @@ def stored(daemon: Daemon, only: Filter | None, limit: int, offset: int = 0) -> 
 
 
 def attention_count(daemon: Daemon) -> int:
-    """It stops one past a page, since the overview asks every few seconds."""
-    return Browse(daemon.store).count_needing_attention(_publishing(daemon), PAGE_SIZE + 1)
+    """The overview asks every few seconds. So it stops one past a page, and counts again only after a write."""
+    database = daemon.store.database
+    writes = database.db.conn.total_changes, database.outside_writes()
+    return _attention_count(daemon.store, tuple(_publishing(daemon).items()), writes)
+
+
+@lru_cache(maxsize=1)
+def _attention_count(store: Store, publishing: tuple[tuple[str, bool], ...], writes: tuple[int, int]) -> int:
+    return Browse(store).count_needing_attention(dict(publishing), PAGE_SIZE + 1)
 
 
 def _publishing(daemon: Daemon) -> dict[str, bool]:
