@@ -17,7 +17,12 @@ CHROMIUM_FLAGS = [
     *("--disable-background-networking", "--disable-component-update", "--disable-extensions", "--no-proxy-server"),
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--remote-debugging-port=0",
+    # Otherwise each window also renders its address bar's pop-ups, which costs more than the page does.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,RenderDocument",
+    "--disable-software-rasterizer",
 ]
+# A test need not wait out the pause between two updates of a page.
+POLL_SOONER = "{ const wait = setTimeout; setTimeout = (then, ms) => wait(then, then.name === 'poll' ? 400 : ms); }"
 
 
 @pytest.fixture
@@ -64,6 +69,7 @@ async def page(chromium):
     async with async_playwright() as playwright:
         browser = await playwright.chromium.connect_over_cdp(chromium)
         page, faults = await browser.new_page(viewport=PHONE), []
+        await page.add_init_script(POLL_SOONER)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: faults.append(dialog))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
