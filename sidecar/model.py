@@ -340,7 +340,7 @@ class Publication:
     edl_text: str = ""
     owed: bool = False  # a write failed or was cut short, and will be retried
     note: str = ""  # why something that was found is not published, unless it is one of the two harmless causes below
-    left_to_others: tuple[SegmentType, ...] = ()  # detected, but players get another provider's marker there
+    left_to_others: tuple[SegmentType, ...] = ()  # detected or in doubt, but players get another provider's marker
     not_carried: tuple[SegmentType, ...] = ()  # the plugin has no such type
     edl_unconfirmed: bool = False  # the disk did not answer, so the list may or may not be there
 

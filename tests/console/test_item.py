@@ -6,7 +6,8 @@ import pytest
 
 from tests.console.scenes import api, spans
 from tests.rig import BOTH_SERVERS, credits, intro
-from tests.standin import Fault, PluginKind
+from tests.standin import Dialect, Fault, PluginKind
+from tests.store.transfers import exported, import_text
 
 
 @pytest.mark.parametrize("dialect", BOTH_SERVERS)
@@ -102,3 +103,16 @@ async def test_a_strm_item_takes_typed_times(rig, serve):
     client = await serve(rig)
     assert (await client.put(api(film, "/segments/credits"), json=spans(60, 90))).json()["delivered"]
     assert "1:00 to 1:30" in (await client.get(f"/items/den/{film.id}")).text
+
+
+async def test_markers_of_ours_can_be_edited_and_deleted_straight_after_an_import(rigged, serve):
+    rig = rigged(Dialect.EMBY_4_9)
+    (episode,) = rig.add_series(1)
+    await serve(rig)
+    await rig.found(episode, credits(1700, 1800))
+    text = exported(rig.store)
+    client = await serve(rig, data_dir=rig.folder / "new")
+    import_text(rig.store, text)
+
+    page = (await client.get(f"/items/den/{episode.id}")).text
+    assert ('value="28:20"' in page, 'value="30:00"' in page, page.count(">Delete<")) == (True, True, 1)
