@@ -57,7 +57,7 @@ def titles(seconds=30, tune=1, **more):
     return Piece(seconds, tune, picture=tune, **more)
 
 
-STORY_AFTER = (story(10), Piece(50))  # silence is the quickest to make and to search
+STORY_AFTER = (story(5), Piece(55))  # silence is the quickest to make and to search
 
 
 def speech(seed, count):
@@ -219,5 +219,6 @@ def usual_themes():
 def assert_covers(segments, start, end):
     """Within 2 s of both ends, and never more than a moment outside them."""
     [segment] = segments
+    assert type(segment.start) is type(segment.end) is float  # NumPy's own would be loaded into the daemon
     assert start - 0.5 <= segment.start <= start + 2
     assert end - 2 <= segment.end <= end + 0.5

@@ -55,7 +55,8 @@ def leads(ours: Rhythm, theirs: Rhythm, most: int = MOST_LEADS) -> list[Lead]:
         lengths = np.where(totals > 0, np.r_[0, lengths[:-1]] + 1, 0)
         column = int(totals.argmax())
         back = lengths[column] // 2
-        ends.append(Lead(totals[column], ours[max(0, row - back), 0], theirs[max(0, column - back), 0]))
+        here, there = ours[max(0, row - back), 0], theirs[max(0, column - back), 0]
+        ends.append(Lead(float(totals[column]), float(here), float(there)))
     best: list[Lead] = []
     for lead in sorted(ends, reverse=True):
         is_new = all(abs(lead.there - lead.here - other.there + other.here) > 1 for other in best)

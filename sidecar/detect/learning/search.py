@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from sidecar.detect.episode import INTRO_SECONDS, USUAL_SECONDS, Episode
+from sidecar.detect.episode import INTRO_SECONDS, MOMENT, USUAL_SECONDS, Episode
 from sidecar.detect.intro import find_opening_theme, usual_places
 from sidecar.detect.learning import plan
 from sidecar.detect.learning.judging import Doubt, Proposal, Refusal, judge, theme_of
@@ -108,7 +108,8 @@ def _sides(shared: Shared) -> tuple[tuple[Episode, Span], ...]:
 
 
 def _is_part_of(theme: KnownTheme, episode: Episode, span: Span) -> bool:
-    return (heard := theme.heard.get(episode.content_hash)) is not None and heard.holds(span.middle)
+    heard = theme.heard.get(episode.content_hash)
+    return heard is not None and heard.overlap(span) >= span.length - MOMENT
 
 
 def _beside(shared: Shared, proposal: Proposal) -> Iterator[Listen]:

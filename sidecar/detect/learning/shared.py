@@ -39,7 +39,7 @@ class Shared:
 
     def heard_in_full(self) -> "Shared":
         alignment = self.match.alignment
-        return Shared(self.one, self.other, Match(alignment, alignment.trace()))
+        return Shared(self.one, self.other, Match(alignment, alignment.longest_run_within(self.match.run)))
 
     def in_other(self, time: float) -> float:
         return self.match.alignment.time(time / FRAME_SECONDS)

@@ -132,11 +132,18 @@ class Alignment:
 
         `hopping` hears the ends in full, and only a window now and then between them.
         """
-        judged = self._follow(1, hopping) | self._follow(-1, hopping)
+        return self._longest_run(self._follow(1, hopping) | self._follow(-1, hopping))
+
+    def longest_run_within(self, run: range) -> range:
+        """Hears all of a run that was traced by hopping."""
+        return self._longest_run(self.agreements(run.start - EDGE, run.stop - EDGE + 1))
+
+    def _longest_run(self, judged: dict[int, Agreement]) -> range:
         for frame in judged:
             # Windows overlap, so anything played over the music is in several. One alone is a codec's slip.
-            if judged.get(frame - STRIDE) is judged.get(frame + STRIDE) is Agreement.SAME:
-                judged[frame] = Agreement.SAME
+            beside = [judged.get(frame + step, Agreement.DIFFERENT) for step in (-STRIDE, STRIDE)]
+            if judged[frame] is Agreement.DIFFERENT and Agreement.DIFFERENT not in beside:
+                judged[frame] = Agreement.BLANK
         run = max(_bridged(_clean_runs(judged)), key=len, default=range(0))
         if not run:
             return run

@@ -70,44 +70,44 @@ def test_the_language_that_both_have_is_used():
 
 
 THEMES = {
-    "a theme that loops": ([[story(at), titles(36, loop=6)] for at in (8, 27)], 8, 44),
+    "a theme that loops": ([[story(at), titles(36, loop=6)] for at in (8, 13)], 8, 44),
     "the same recap before it": ([[RECAP, titles()]] * 2, 24, 54),
     "long studio logos": ([[titles(18, 7), story(at), titles()] for at in (20, 33)], 38, 68),
     "a stock cue": ([[story(at), Piece(20, 7), story(15), titles()] for at in (5, 14)], 40, 70),
     "footage": ([[story(20), FOOTAGE, story(14), titles()], [FOOTAGE, story(9), titles()]], 54, 84),
-    "new pictures each week": ([[story(at), Piece(40, 1)] for at in (8, 27, 15)], 8, 48),
-    "a narrator": ([[story(at), titles(10, talk=True, words=3), titles(20, skip=10)] for at in (8, 27, 15)], 8, 38),
+    "new pictures each week": ([[story(at), Piece(40, 1)] for at in (8, 13, 4)], 8, 48),
+    "a narrator": ([[story(at), titles(10, talk=True, words=3), titles(20, skip=10)] for at in (8, 13, 4)], 8, 38),
     "the nearest sibling talks over it": (
         [[story(8), titles()], [story(9), story(8, tune=1), titles(22, skip=8)], [story(15), titles()]],
         8,
         38,
     ),
     "this week's words in the middle": (
-        [[story(at), titles(20), story(5, tune=1, skip=20, picture=1), titles(9, skip=25)] for at in (8, 27)],
+        [[story(at), titles(20), story(5, tune=1, skip=20, picture=1), titles(9, skip=25)] for at in (8, 13)],
         8,
         28,
     ),
-    "the same advert before it": ([[story(at), ADVERT, story(at), titles(20)] for at in (8, 27, 15)], 46, 66),
-    "the same roll before it": ([[roll(picture=8), story(at), titles(20)] for at in (8, 27)], 40, 60),
-    "5 s, in three episodes": ([[story(at), titles(5)] for at in (8, 27, 15)], 8, 13),
-    "3 minutes, in three episodes": ([[story(at), titles(180), Piece(150)] for at in (8, 27, 15)], 8, 188),
+    "the same advert before it": ([[story(at), ADVERT, story(at), titles(20)] for at in (8, 13, 4)], 46, 66),
+    "the same roll before it": ([[roll(picture=8), story(at), titles(20)] for at in (8, 13)], 40, 60),
+    "5 s, in three episodes": ([[story(at), titles(5)] for at in (8, 13, 4)], 8, 13),
+    "3 minutes, in three episodes": ([[story(at), titles(180), Piece(150)] for at in (8, 13, 4)], 8, 188),
     "8 s, between chapters": (
-        [[story(at, chapter="1"), titles(8, chapter="2"), story(9, chapter="3")] for at in (12, 27)],
+        [[story(at, chapter="1"), titles(8, chapter="2"), story(9, chapter="3")] for at in (12, 5)],
         12,
         20,
     ),
 }
 NO_THEMES = {
     "a studio sting": [[titles(9, 7)]] * 3,
-    "silence": [[story(at), Piece(30, picture=3)] for at in (5, 20)],
-    "a recap": [[RECAP], [story(30), RECAP], [RECAP]],
-    "a scored recap": [[story(at), story(24, tune=4, words=5, picture=5)] for at in (0, 30)],
-    "score under other dialogue": [[story(at), story(40, tune=4)] for at in (5, 20, 12)],
-    "a cue under other scenes": [[story(at), Piece(20, 4)] for at in (5, 20, 12)],
-    "minutes in common": [[story(at), titles(150, 4), Piece(70)] for at in (5, 20)],
+    "silence": [[story(at), Piece(30, picture=3)] for at in (5, 10)],
+    "a recap": [[RECAP], [story(9), RECAP], [RECAP]],
+    "a scored recap": [[story(at), story(24, tune=4, words=5, picture=5)] for at in (0, 9)],
+    "score under other dialogue": [[story(at), story(40, tune=4)] for at in (5, 12, 8)],
+    "a cue under other scenes": [[story(at), Piece(20, 4)] for at in (5, 12, 8)],
+    "minutes in common": [[story(at), titles(150, 4), Piece(70)] for at in (5, 10)],
     "an ending song": [[Piece(at), titles(40)] for at in (110, 120)],
-    "5 s, in two episodes": [[story(at), titles(5)] for at in (8, 27)],
-    "an advert": [[story(at), ADVERT] for at in (8, 27, 15)],
+    "5 s, in two episodes": [[story(at), titles(5)] for at in (8, 13)],
+    "an advert": [[story(at), ADVERT] for at in (8, 13, 4)],
     "a roll with new names": [[roll()]] * 3,
     "a roll that recordings cut off": [[roll(seconds, picture=8)] for seconds in (32, 20, 26)],
 }
@@ -143,7 +143,7 @@ def test_a_pilot_without_titles_does_not_condemn_its_season():
 
 
 def test_three_episodes_that_share_nothing_settle_it_and_subtitles_make_that_cheap():
-    openings = [[story(at), Piece(20, tune=at), Piece(200, lines="Hush.")] for at in (8, 27, 15)]
+    openings = [[story(at), Piece(20, tune=at), Piece(200, lines="Hush.")] for at in (8, 13, 4)]
     bare, subtitled = (learn_from(*series(*openings, subtitled=subtitled)) for subtitled in (False, True))
     assert (bare.status, subtitled.status) == (Status.ABSENT, Status.ABSENT)
     assert subtitled.cost.bytes_read < bare.cost.bytes_read / 3

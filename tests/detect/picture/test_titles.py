@@ -26,7 +26,7 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_in_the_episodes_that_teach_and_in_later_ones(case):
     pieces, start, end = CASES[case]
-    cold_opens = 8, 27, 15
+    cold_opens = 8, 13, 4
     paths = series(*([story(at), *pieces] for at in cold_opens))
     themes = learn_from(*paths[:2]).themes
     for path, at in zip(paths, cold_opens, strict=True):

@@ -9,7 +9,7 @@ from sidecar.model import Outcome, Segment, SegmentType, Status
 from tests.detect.intro_clips import Piece, Track, assert_covers, episode, scan_intro, story, titles, usual_themes
 
 PAL = Fraction(25, 24)
-USUAL = [story(21), titles(40), story(70)]
+USUAL = [story(21), titles(40), story(5), Piece(65)]
 
 
 @pytest.fixture
@@ -42,8 +42,8 @@ def test_a_release_at_another_frame_rate(themes, tempo, keep_pitch):
 
 def test_the_track_is_in_the_themes_language_and_no_commentary(themes):
     tracks = [
-        Track([story(21), story(40, tune=1), story(70)], {"language": "eng", "title": "Cast commentary"}),
-        Track([story(21), titles(40, tune=9), story(70)], {"language": "ger"}),
+        Track([story(21), story(40, tune=1), story(5), Piece(65)], {"language": "eng", "title": "Cast commentary"}),
+        Track([story(21), titles(40, tune=9), story(5), Piece(65)], {"language": "ger"}),
         Track(USUAL, {"language": "eng"}),
     ]
     assert_covers(scan_intro(episode("e.mkv", USUAL, tracks=tracks), themes).segments, 21, 61)
@@ -68,18 +68,18 @@ def test_a_file_without_sound(themes):
     ],
 )
 def test_each_episode_gets_its_own_ends(themes, pieces, start, end):
-    path = episode("e.mkv", [*pieces, story(70)])
+    path = episode("e.mkv", [*pieces, story(5), Piece(65)])
     assert_covers(scan_intro(path, themes).segments, start, end)
 
 
 @pytest.mark.parametrize(
     "pieces",
     [
-        pytest.param([story(120)], id="no intro"),
-        pytest.param([story(20), Piece(12, 1), story(80)], id="a few bars"),
-        pytest.param([story(20), story(40, tune=1), story(70)], id="all of it under dialogue"),
-        pytest.param([story(100), titles(40), story(50)], id="over the credits"),
-        pytest.param([story(20), Piece(40, 1), story(70)], id="all of it under a wordless scene"),
+        pytest.param([story(30), Piece(90)], id="no intro"),
+        pytest.param([story(20), Piece(12, 1), story(5), Piece(75)], id="a few bars"),
+        pytest.param([story(20), story(40, tune=1), story(5), Piece(65)], id="all of it under dialogue"),
+        pytest.param([Piece(100), titles(40), Piece(50)], id="over the credits"),
+        pytest.param([story(20), Piece(40, 1), story(5), Piece(65)], id="all of it under a wordless scene"),
     ],
 )
 def test_these_are_no_intro(themes, pieces):
