@@ -30,17 +30,18 @@ def lettering_signs(run: Run, pages: Pages, leads_into_credits: bool) -> Iterato
     rolls = _rolls(run, pages)
     is_writing = not jobs and 2 * len(built_up(page.text for page in run.pages).intersection(texts)) > len(texts)
     is_prose = is_writing or (usual_wording in (Wording.SENTENCE, Wording.UNCLEAR) and not rolls)
+    # A table of results or a slide lists names too. With no job or roll, a list must also close the show.
+    closes = leads_into_credits or run.span.end == pages.duration
+    may_be_table = not (jobs or rolls or closes or usual_wording is Wording.ILLEGIBLE)
+    is_name_list = many and listed and not jobs and usual_wording in (Wording.NAME, Wording.ILLEGIBLE)
     table = [
         (plain, Sign(30, "a plain ground")),
         (len(texts) > 1, Sign(20, "changing words")),
-        (many or (plain and listed), Sign(15, "page after page")),
+        ((many or listed) and not may_be_table if plain else many, Sign(15, "page after page")),
         (len(jobs) > 0, Sign(25, "a job title")),
         (len(jobs) > 1, Sign(15, "a second job title")),
         (rolls, Sign(25, "a roll")),
-        (
-            many and listed and not jobs and usual_wording in (Wording.NAME, Wording.ILLEGIBLE),
-            Sign(25, "lists of names"),
-        ),
+        (is_name_list and not may_be_table, Sign(25, "lists of names")),
         (leads_into_credits and len(texts) >= MANY_PAGES - 1, Sign(25, "card after card up to further credits")),
         (is_prose and len(jobs) < 2, Sign(-40, "though it mostly reads like sentences")),
     ]

@@ -49,6 +49,15 @@ def test_story_just_before_the_credits_stays(name):
     assert_spans(detect([story(6), *STORY[name], credit_cards(12)]), (start, start + 12))
 
 
+def test_lists_of_names_in_the_midst_of_story_are_no_credits():
+    teams = [
+        "RED TEAM\nAnn Lee\nKofi Mensah",
+        "BLUE TEAM\nBartholomew Okoro",
+        "THE JURY\nInes Duarte\nTom Fry\nRos Marsh",
+    ]
+    assert detect([story(11), *cards(teams), story(5)]).segments == ()
+
+
 def test_a_terminal_is_no_credits_even_as_the_last_thing_shown():
     assert detect([story(20), *STORY["terminal"]]).segments == ()
 
