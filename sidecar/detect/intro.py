@@ -23,6 +23,7 @@ UNDECODABLE = "There is no decoder for the sound."
 def find_intro(media: Media, request: ScanRequest) -> TypeResult:
     """Reads no other file. Where comparing this one with others could help, `learn_at` is set."""
     themes = known_themes(request.themes, INTRO)
+    themes = [theme for theme in themes if not theme.outdated] or themes
     if not media.audio:
         return TypeResult(INTRO, Status.ABSENT, note="The file has no sound in which to find an intro.")
     if not (sound := Soundtrack.of(media, themes[0].language if themes else "")):
@@ -56,7 +57,8 @@ def _search(episode: Episode, themes: Sequence[KnownTheme], hints: Sequence[floa
         span = match.span if match.theme.taught else _without_lines(episode, match.span)
         if not span:
             return TypeResult(INTRO, Status.UNSURE, note="Subtitles show that people speak while the theme plays.")
-        return replace(_found(replace(match, span=span).segment(INTRO, "theme")), theme=match.theme.name)
+        found = _found(replace(match, span=span).segment(INTRO, "theme"))
+        return replace(found, theme=match.theme.name, learn_at=0.0 if match.theme.outdated else None)
 
     status, note = _why_none(episode, themes, match)
     for claim in episode.claims:

@@ -75,7 +75,7 @@ def _learn(
     if not sounds:
         return LearnResult(Status.UNSURE, note="No neighbouring episode could be read.")
     if request.type is SegmentType.INTRO:
-        return learn_intro(episodes, known, request.sibling_results)
+        return learn_intro(episodes, [theme for theme in known if not theme.outdated], request.sibling_results)
     return learn_ending_song(episodes, request.near)
 
 

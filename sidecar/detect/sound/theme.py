@@ -32,6 +32,7 @@ class KnownTheme:
     heard: dict[str, Span] = field(default_factory=dict)  # by content hash: where it is in the files that taught it
     taught: bool = False  # by an admin
     name: str = ""  # once stored: a digest of its bytes
+    outdated: bool = False  # learnt before pictures were kept, so its music may run on under story
 
     @property
     def seconds(self) -> float:
@@ -59,7 +60,7 @@ class KnownTheme:
             body, language = stored[HEADER.size :], code.rstrip(b"\0").decode("ascii", "ignore")
             name = hashlib.sha256(stored).hexdigest()[:8]
             if version == SOUND_ONLY_FORMAT:
-                return cls(_levels(zlib.decompress(body)), language, name=name)
+                return cls(_levels(zlib.decompress(body)), language, name=name, outdated=True)
             if version != FORMAT:
                 return None
             arrays = unpack_arrays(body)

@@ -1,10 +1,13 @@
 """Learning a theme from neighbouring episodes."""
 
+import zlib
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
-from sidecar.model import Status
+from sidecar.detect.sound.theme import KnownTheme
+from sidecar.model import Status, Theme
 from tests.detect.intro_clips import (
     INTRO,
     Piece,
@@ -169,3 +172,15 @@ def test_marks_that_can_be_no_theme(marks, why):
     result = learn_from(path, taught=marks)
     assert result.status is Status.UNSURE
     assert why in result.note
+
+
+def test_a_theme_in_the_first_format_is_still_found_and_is_then_learnt_again_with_its_pictures():
+    paths = series(*([story(at), titles()] for at in (5, 20)))
+    [learnt] = learn_from(*paths).themes
+    steps = np.round(KnownTheme.unpack(learnt.fingerprint).levels / 1.5).astype(np.int8)
+    old = (Theme(INTRO, b"\x01\0\0\0" + zlib.compress(np.diff(steps, axis=0, prepend=np.int8(0)).tobytes())),)
+    found = scan_intro(paths[0], old)
+    assert_covers(found.segments, 5, 35)
+    assert found.of(INTRO).learn_at == 0
+    [new] = learn_from(*paths, themes=old).themes
+    assert scan_intro(paths[0], (new, *old)).of(INTRO).learn_at is None
