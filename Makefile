@@ -1,5 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
+# One more than the cores, since many tests wait for a process or a browser.
+JOBS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 
 .PHONY: install demo test lint lock
 
@@ -14,7 +16,7 @@ demo: install
 	$(VENV)/bin/sidecar demo
 
 test: install
-	$(VENV)/bin/pytest --numprocesses auto --dist worksteal
+	$(VENV)/bin/pytest --numprocesses $(JOBS) --maxprocesses 8 --dist worksteal
 
 lint: install
 	$(VENV)/bin/ruff check .

@@ -1,11 +1,14 @@
+import functools
 import logging
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 import structlog
 from hypothesis import settings
 
+from sidecar.detect.text import models
 from tests import clips
 from tests.rig import Rig
 
@@ -23,6 +26,20 @@ def clean_environment(monkeypatch):
     yield
     structlog.reset_defaults()
     logging.getLogger().handlers.clear()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def each_picture_read_once():
+    """The text models are pure and slow, and many tests scan the same clips."""
+    run = models._run
+
+    @functools.lru_cache(maxsize=200)
+    def remembered(name, pixels, shape):
+        return run(name, np.frombuffer(pixels, np.uint8).reshape(shape))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(models, "_run", lambda name, grey: remembered(name, grey.tobytes(), grey.shape).copy())
+        yield
 
 
 @pytest.fixture
