@@ -103,7 +103,7 @@ class Activity:
         log.info("candidate_discarded", **described(candidate), cause=refusal.cause.value, **more)
 
     def refused(self, candidate: Candidate, refusal: Refusal) -> None:
-        """Standing demand is offered at every poll, so each refusal is reported once until the file gets in."""
+        """Pending demand is offered at every poll, so each refusal is reported once until the file gets in."""
         if refusal.cause not in self._reported.get(candidate.key, ()):
             self.discarded(candidate, refusal)
 
