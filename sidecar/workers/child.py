@@ -34,9 +34,10 @@ def main() -> None:
         _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
         if ceiling == resource.RLIM_INFINITY or ceiling > MEMORY_LIMIT:
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, ceiling))
-    # Libraries may print, and that must not land among the reports.
-    output = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    # Libraries may print, and that must not land among the reports. Standard error was only for a failure to start.
+    output, nowhere = os.fdopen(os.dup(1), "wb"), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 1)
+    os.dup2(nowhere, 2)
 
     def report(kind: int, content: Any) -> None:
         message = pickle.dumps((kind, content))

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 import pickle
+import signal
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,6 +21,7 @@ IDLE_SECONDS = 60.0  # the text model takes a second to load, so a child waits t
 SHORT_CALL_PATIENCE = 120.0
 STOP_CHECK_SECONDS = 0.1
 STOPPING_SECONDS = 2.5  # a child that was asked to stop is killed after this long
+REAPING_SECONDS = 2.0
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -86,10 +88,10 @@ class ChildProcess:
             try:
                 kind, content = await self._exchange(call, meter or Meter(), patience)
             except (TimeoutError, asyncio.IncompleteReadError, ConnectionError) as failure:
-                status = await self._kill()
-                hung = isinstance(failure, TimeoutError)
-                what = f"made no progress for {patience:.0f} s" if hung else f"crashed (exit status {status})"
-                raise _blame(what, before, meter) from None
+                if isinstance(failure, TimeoutError):
+                    await self._kill()
+                    raise _blame(f"made no progress for {patience:.0f} s", before, meter) from None
+                raise await self._cause_of_crash(before, meter) from None
             except BaseException:
                 await self._kill()
                 raise
@@ -106,6 +108,20 @@ class ChildProcess:
         if self._idle:
             self._idle.cancel()
         await self._kill()
+
+    async def _cause_of_crash(self, before: Meter | None, after: Meter | None) -> Exception:
+        printed = b""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(REAPING_SECONDS):
+                if self._process and self._process.stderr:
+                    printed = await self._process.stderr.read()
+                    await self._process.wait()  # or the status might be that of our own kill
+        status, trace = await self._kill(), printed.decode(errors="replace").strip()
+        if status == 1 and trace:
+            return WorkerBug(f"it could not start: {trace.splitlines()[-1]}", trace)
+        if status == -signal.SIGILL:
+            return WorkerBug("one of its libraries needs instructions that this processor lacks.")
+        return _blame(f"crashed (exit status {status})", before, after)
 
     async def _exchange(self, call: bytes, meter: Meter, patience: float) -> tuple[int, Any]:
         """Gives the last report. Those before it go onto the meter."""
@@ -138,7 +154,7 @@ class ChildProcess:
                 child.__name__,
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
-                stderr=asyncio.subprocess.DEVNULL,
+                stderr=asyncio.subprocess.PIPE,
                 env=os.environ | ONE_THREAD,
                 start_new_session=True,  # Ctrl-C is for the daemon; in the child it would look like a crash
             )
@@ -159,7 +175,7 @@ class ChildProcess:
             process.stdin.close()
         # A process that is stuck on a dead mount cannot be reaped, and must not hold up the daemon.
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(process.wait(), 2)
+            await asyncio.wait_for(process.wait(), REAPING_SECONDS)
         return process.returncode
 
 

@@ -1,6 +1,7 @@
 """Calls for the child process that go wrong, each after reading a megabyte unless it says otherwise."""
 
 import os
+import resource
 import signal
 import time
 
@@ -31,3 +32,9 @@ def trickle(steps, pause, meter):
         time.sleep(pause)
         meter.bytes_read += 1
     return "finished"
+
+
+def lack_an_instruction(meter):
+    meter.bytes_read += READ
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    signal.raise_signal(signal.SIGILL)

@@ -360,3 +360,14 @@ async def test_a_hung_mount_does_not_hold_up_a_check_of_the_content(rigged, tmp_
     with pytest.raises(MediaUnavailable, match="does not answer"):
         await rig.pipeline.access.read_hash(*await rig.admin.find("den", film.id))
     mount_is_back.set()
+
+
+async def test_a_library_that_the_processor_cannot_run_blames_no_file():
+    with pytest.raises(WorkerBug, match="processor lacks"):
+        await ChildProcess().call("tests.workers.misbehaving:lack_an_instruction", (), 60, Meter())
+
+
+async def test_a_child_that_cannot_start_says_why(monkeypatch):
+    monkeypatch.setattr("sidecar.workers.child.__name__", "a_module_that_is_missing")
+    with pytest.raises(WorkerBug, match=r"could not start.*No module named a_module_that_is_missing"):
+        await ChildProcess().call("os:getpid", (), 60)
