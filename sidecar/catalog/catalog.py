@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sidecar.catalog.needs import Need, has_outdated, need_of, unreadable_wait
 from sidecar.catalog.series import SeriesCatalog
+from sidecar.detect.request import SiblingResult
 from sidecar.model import FileKey, Item, MediaFile, Record, Scan, ScanResult, SegmentType, Signature, Status
 from sidecar.runtime.bounded import BoundedMap
 from sidecar.runtime.clock import Clock
@@ -13,6 +14,7 @@ from sidecar.store.rows import file_row
 from sidecar.store.store import Store
 
 REMEMBERED = 20_000  # more than the demand that can stand at once
+SIBLING_RESULTS = 4
 
 
 class LatestListing(NamedTuple):
@@ -84,10 +86,10 @@ class Catalog:
         record = self.record(file)
         return not (record and record.content_hash) and self._store.files.any_edited(file.signature.size)
 
-    def siblings(self, item: Item, limit: int) -> list[ScanResult]:
+    def sibling_results(self, item: Item) -> tuple[SiblingResult, ...]:
         """The nearest scanned episodes' results."""
-        records = self._store.files.nearest_siblings(item, limit)
-        return [record.scan.result for record in records if record.scan and record.scan.result.duration]
+        results = (one.scan.result for one in self._store.files.nearest_siblings(item, SIBLING_RESULTS) if one.scan)
+        return tuple(SiblingResult(result.duration, result.segments) for result in results if result.duration)
 
     def take_listing(self, item: Item, file: MediaFile) -> Record | None:
         """Brings a stored file up to date, and unlinks its scan if it has changed. It adds no file."""

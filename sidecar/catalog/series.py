@@ -7,7 +7,7 @@ from sidecar.catalog.needs import after_searches
 from sidecar.model import Item, Record, ScanResult, SegmentType, Status, Theme, TypeResult
 from sidecar.runtime.clock import Clock
 from sidecar.store.store import Store
-from sidecar.store.themes import ThemeSearch
+from sidecar.store.themes import ThemeSearch, UnfinishedSearch
 
 BY_THEME = "theme"  # in the source of a segment that a theme found
 FORGOTTEN = "An admin had the theme forgotten. Teach it from a corrected episode, or use Scan now to learn it again."
@@ -40,20 +40,34 @@ class SeriesCatalog:
         item = record.item
         with self._store.database.write():
             self._store.themes.add_search(record, search)
+            self.drop_unfinished(item, search.type)
             for theme in themes:
                 self._store.themes.add(item, theme)
             # With a new theme the episodes are searched again. Without one, their wait may be over.
-            for sibling in (
-                () if any(theme.type is search.type for theme in themes) else self._store.files.of_season(item)
-            ):
-                if sibling.scan and (result := self.after_searches(item, sibling.scan.result)) != sibling.scan.result:
-                    self._store.scans.amend(sibling.scan, result)
+            if not any(theme.type is search.type for theme in themes):
+                self._settle_season(item)
         self._on_change(item)
+
+    def take_unfinished(self, record: Record, search: ThemeSearch, progress: bytes, bytes_in_all: int) -> None:
+        """It is stored, or learning that needs several days' budgets would never outlast a nightly restart."""
+        unfinished = UnfinishedSearch(record.file.key, progress, bytes_in_all)
+        with self._store.database.write():
+            self._store.themes.add_search(record, search)
+            self._store.themes.set_unfinished(record.item, search.type, unfinished)
+
+    def unfinished(self, item: Item, kind: SegmentType) -> tuple[Record, UnfinishedSearch] | None:
+        """With the episode that it began with."""
+        search = self._store.themes.unfinished(item, kind)
+        record = self._store.files.get(search.key) if search else None
+        return (record, search) if record and search and record.gone_at is None else None
+
+    def drop_unfinished(self, item: Item, kind: SegmentType) -> None:
+        self._store.themes.set_unfinished(item, kind, None)
 
     def allow_new_search(self, item: Item) -> None:
         """An admin's request is a reason to look for the season's theme again."""
         if item.series_id and self._store.themes.searches_in_season(item):
-            self._store.themes.forget_searches_in_season(item)
+            self._store.themes.reopen_season(item)
 
     def teach(self, record: Record, theme: Theme) -> None:
         """It takes the place of the learnt themes, or they would find the wrong times again."""
@@ -90,6 +104,15 @@ class SeriesCatalog:
     def _end_learning(self, record: Record, kind: SegmentType, note: str) -> None:
         search = ThemeSearch(record.content_hash, kind, Status.ABSENT, note, self._clock.now(), bytes_read=0)
         self._store.themes.add_search(record, search)
+        self.drop_unfinished(record.item, kind)
+
+    def _settle_season(self, item: Item) -> None:
+        for server, series_id in self._store.themes.same_series(item):
+            copy = replace(item, server=server, series_id=series_id)
+            searches, themes = self._store.themes.searches_in_season(copy), self.newest_themes(copy)
+            for record in self._store.files.of_season(server, series_id, item.season):
+                if (scan := record.scan) and (result := after_searches(scan.result, searches, themes)) != scan.result:
+                    self._store.scans.amend(scan, result)
 
     def _amend(self, record: Record, kind: SegmentType, change: Callable[[TypeResult], TypeResult]) -> None:
         if record.scan:

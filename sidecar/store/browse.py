@@ -12,31 +12,22 @@ ARTICLES = ("", "The ", "A ", "An ")
 # Most episodes have these. Nobody is asked to look for a recap or a preview.
 EXPECTED_TYPES = (SegmentType.INTRO, SegmentType.CREDITS)
 
-# The condition of the index scans_in_doubt, word for word. It only narrows the search.
-IN_DOUBT = """(outcome = 'unreadable'
-    OR types GLOB '*"intro","status":"unsure"*' OR types GLOB '*"credits","status":"unsure"*'
-    OR (outcome = 'found' AND types GLOB '*"credits","status":"absent"*'))"""
-# The types of a file's scan that are left to an admin. An intro that waits for its theme may yet be found. Many
-# episodes have no intro, but one that has another segment nearly always has credits.
-UNSETTLED_TYPES = """
-    SELECT kind FROM (
-        SELECT json_extract(value, '$.type') AS kind, json_extract(value, '$.status') AS status,
-            json_extract(value, '$.learn_at') AS learn_at
-        FROM json_each(scans.types)
-    )
-    WHERE CASE kind
-        WHEN 'intro' THEN status = 'unsure' AND learn_at IS NULL
-        WHEN 'credits' THEN status = 'unsure' OR (status = 'absent' AND outcome = 'found')
-    END
-    AND NOT EXISTS (SELECT 1 FROM edits WHERE content_hash = files.content_hash AND type = kind)
-    AND NOT EXISTS (SELECT 1 FROM types_off WHERE server = files.server AND series_id = files.series_id AND type = kind)
-"""
-NEVER_EDITED = "NOT EXISTS (SELECT 1 FROM edits WHERE content_hash = files.content_hash)"
+# The condition of the index scans_in_doubt, word for word.
+IN_DOUBT = "(outcome = 'unreadable' OR doubts != '')"
+# A file's scan left this type in doubt, and no admin has settled it. An import turns a type off by the series' name.
+UNSETTLED_TYPE = """(
+    instr(doubts, '{0}')
+    AND NOT EXISTS (SELECT 1 FROM edits WHERE content_hash = files.content_hash AND type = '{0}')
+    AND NOT EXISTS (SELECT 1 FROM types_off WHERE (server, series_id, type) = (files.server, files.series_id, '{0}'))
+    AND files.series_name NOT IN (SELECT series_name FROM types_off WHERE server = '' AND type = '{0}')
+)"""
 NOBODY_MARKS = """NOT EXISTS (
     SELECT 1 FROM publications
-    WHERE server = files.server AND source_id = files.source_id AND instr(left_to_others, kind)
+    WHERE server = files.server AND source_id = files.source_id AND instr(left_to_others, '{0}')
 )"""
-UNSETTLED = f"iif(outcome = 'unreadable', {NEVER_EDITED}, EXISTS ({UNSETTLED_TYPES} AND {NOBODY_MARKS}))"
+NEVER_EDITED = "NOT EXISTS (SELECT 1 FROM edits WHERE content_hash = files.content_hash)"
+ANY_UNSETTLED = " OR ".join(f"({UNSETTLED_TYPE} AND {NOBODY_MARKS})".format(kind) for kind in EXPECTED_TYPES)
+UNSETTLED = f"CASE WHEN outcome = 'unreadable' THEN {NEVER_EDITED} WHEN {ANY_UNSETTLED} THEN 1 END"
 
 
 class Filter(StrEnum):
@@ -98,12 +89,10 @@ class Browse:
 
     def unsettled_types(self, key: FileKey) -> list[SegmentType]:
         """Whether or not another provider marks them."""
-        sql = (
-            f"SELECT (SELECT group_concat(kind) FROM ({UNSETTLED_TYPES})) AS kinds "
-            "FROM files CROSS JOIN scans ON scan_id = id WHERE files.server = ? AND files.source_id = ?"
-        )
-        kinds = [name for row in self._rows(sql, key) for name in (row["kinds"] or "").split(",")]
-        return [kind for kind in SegmentType if kind in kinds]
+        columns = ", ".join(f"{UNSETTLED_TYPE.format(kind)} AS {kind}" for kind in EXPECTED_TYPES)
+        scan = "files CROSS JOIN scans ON scan_id = id WHERE files.server = ? AND files.source_id = ?"
+        rows = self._rows(f"SELECT {columns} FROM {scan}", key)
+        return [kind for row in rows for kind in EXPECTED_TYPES if row[kind]]
 
     def _needing_attention(self, servers: Mapping[str, bool], limit: int) -> Iterator[int]:
         """Held edits, then what is not published, then the newest doubtful scans."""
@@ -143,9 +132,16 @@ class Browse:
         return next((row["note"] for row in self._rows(f"SELECT note FROM {FAILED} LIMIT 1", (server,))), "")
 
     def recent_costs(self, limit: int) -> list[tuple[int, int]]:
-        """(bytes read, size of the file) of the latest scans, oldest first."""
-        rows = self._rows("SELECT bytes_read, size FROM scans ORDER BY id DESC LIMIT ?", (limit,))
-        return [(row["bytes_read"], row["size"]) for row in reversed(rows)]
+        """(bytes read, size) of the files scanned last, oldest first. The bytes count every pass, and learning."""
+        own = "server = files.server AND source_id = files.source_id"
+        sql = f"""
+            SELECT size,
+                (SELECT total(bytes_read) FROM scans INDEXED BY scans_by_file WHERE {own} AND size = files.size)
+                + (SELECT total(bytes_read) FROM theme_searches WHERE {own} AND content_hash = files.content_hash)
+                AS bytes_read
+            FROM {SELECTIONS[None]} LIMIT ?
+        """
+        return [(int(row["bytes_read"]), row["size"]) for row in reversed(self._rows(sql, (limit,)))]
 
 
 def _starts(text: str) -> list[tuple[str, str]]:

@@ -44,9 +44,9 @@ class Files:
         clause = "server = ? AND series_id = ? AND season = 1 AND episode = 1"
         return self.where(clause, (server, series_id), "files_by_series")
 
-    def of_season(self, item: Item) -> list[Record]:
+    def of_season(self, server: str, series_id: str, season: int | None) -> list[Record]:
         clause = "server = ? AND series_id = ? AND season IS ?"
-        return self.where(clause, (item.server, item.series_id, item.season), "files_by_series")
+        return self.where(clause, (server, series_id, season), "files_by_series")
 
     def item_ids(self, server: str, after: str, limit: int) -> list[str]:
         sql = "SELECT DISTINCT item_id FROM files WHERE server = ? AND item_id > ? ORDER BY item_id LIMIT ?"

@@ -9,11 +9,14 @@ from sidecar.model import (
     Marker,
     MediaFile,
     Method,
+    Outcome,
     Reason,
     Record,
     Scan,
     ScanResult,
+    SegmentType,
     Signature,
+    Status,
     TypeResult,
 )
 from sidecar.store.database import Row
@@ -89,11 +92,23 @@ def result_of(row: Row) -> ScanResult:
     return ScanResult(row["content_hash"], row["duration"], types, row["unreadable"], row["first_timestamp"])
 
 
+def doubts_row(result: ScanResult) -> Row:
+    """The types that a scan leaves to an admin. They too are stored for the sake of an index."""
+    intro, credits, doubts = result.of(SegmentType.INTRO), result.of(SegmentType.CREDITS), []
+    # An intro that waits for its theme may yet be found.
+    if intro and intro.status is Status.UNSURE and intro.learn_at is None:
+        doubts.append(intro.type)
+    # Many episodes have no intro, but one that has another segment nearly always has credits.
+    missed = credits and credits.status is Status.ABSENT and result.outcome is Outcome.FOUND
+    if credits and (credits.status is Status.UNSURE or missed):
+        doubts.append(credits.type)
+    return {"doubts": " ".join(doubts)}
+
+
 def scan_row(scan: Scan) -> Row:
     plain = ("method", "reason", "finished_at", "seconds", "bytes_read", "requests")
-    return (
-        scan.key._asdict() | vars(scan.signature) | result_row(scan.result) | {name: vars(scan)[name] for name in plain}
-    )
+    row = scan.key._asdict() | vars(scan.signature) | {name: vars(scan)[name] for name in plain}
+    return row | result_row(scan.result) | doubts_row(scan.result)
 
 
 def scan_of(row: Row) -> Scan:

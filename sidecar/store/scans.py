@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sidecar.model import FileKey, Item, ItemKind, MediaFile, Outcome, Reason, Scan, ScanResult
 from sidecar.store.database import Database
-from sidecar.store.rows import BY_KEY, file_of, result_of, result_row, scan_of, scan_row
+from sidecar.store.rows import BY_KEY, doubts_row, file_of, result_of, result_row, scan_of, scan_row
 
 USABLE = "size = ? AND content_hash != '' AND unreadable = ''"
 LATELY = 1000  # scans
@@ -24,7 +24,7 @@ class Scans:
 
     def amend(self, scan: Scan, result: ScanResult) -> None:
         with self._database.write() as db:
-            db.table("scans").update(scan.id, result_row(result))
+            db.table("scans").update(scan.id, result_row(result) | doubts_row(result))
 
     def recent(self, limit: int, before: int | None = None) -> list[Scan]:
         sql = "SELECT * FROM scans WHERE id < ? ORDER BY id DESC LIMIT ?"

@@ -175,14 +175,18 @@ def result_for_each_type(db: Database) -> None:
             seconds REAL NOT NULL,
             bytes_read INTEGER NOT NULL,
             requests INTEGER NOT NULL,
+            doubts TEXT NOT NULL,
             FOREIGN KEY (server, source_id) REFERENCES files (server, source_id) ON DELETE CASCADE
         );
         INSERT INTO new_scans
             SELECT id, server, source_id, size, runtime, tag, content_hash, outcome, duration, 0,
                 iif(outcome = 'unreadable', ifnull(json_extract(notes, '$[0][1]'), 'It is no usable video.'), ''),
                 types_of(outcome, segments, notes, detector_version, newest_theme),
-                method, reason, finished_at, seconds, bytes_read, requests
+                method, reason, finished_at, seconds, bytes_read, requests, ''
             FROM scans;
+        UPDATE new_scans SET doubts = 'intro' WHERE types GLOB '*"intro","status":"unsure"*';
+        UPDATE new_scans SET doubts = ltrim(doubts || ' credits') WHERE types GLOB '*"credits","status":"unsure"*'
+            OR (outcome = 'found' AND types GLOB '*"credits","status":"absent"*');
         DELETE FROM sqlite_sequence WHERE name = 'new_scans';
         UPDATE sqlite_sequence SET name = 'new_scans' WHERE name = 'scans';
         DROP TABLE scans;
@@ -191,9 +195,7 @@ def result_for_each_type(db: Database) -> None:
         CREATE INDEX scans_by_size ON scans (size);
         CREATE INDEX scans_by_outcome ON scans (outcome);
         CREATE INDEX scans_by_time ON scans (finished_at);
-        CREATE INDEX scans_in_doubt ON scans (id) WHERE outcome = 'unreadable'
-            OR types GLOB '*"intro","status":"unsure"*' OR types GLOB '*"credits","status":"unsure"*'
-            OR (outcome = 'found' AND types GLOB '*"credits","status":"absent"*');
+        CREATE INDEX scans_in_doubt ON scans (id, outcome, doubts) WHERE outcome = 'unreadable' OR doubts != '';
 
         CREATE TABLE new_imported (
             content_hash TEXT PRIMARY KEY,
@@ -233,6 +235,17 @@ def result_for_each_type(db: Database) -> None:
             FOREIGN KEY (server, source_id) REFERENCES files (server, source_id) ON DELETE CASCADE
         );
         CREATE INDEX theme_searches_by_file ON theme_searches (server, source_id);
+
+        CREATE TABLE unfinished_searches (
+            server TEXT NOT NULL,
+            series_id TEXT NOT NULL,
+            type TEXT NOT NULL,
+            source_id TEXT NOT NULL,
+            bytes_read INTEGER NOT NULL,
+            progress BLOB NOT NULL,
+            PRIMARY KEY (server, series_id, type),
+            FOREIGN KEY (server, source_id) REFERENCES files (server, source_id) ON DELETE CASCADE
+        );
 
         ALTER TABLE imported ADD COLUMN edits TEXT NOT NULL DEFAULT '[]';
 

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
-from sidecar.model import Item, Record, SegmentType, Status, Theme
+from sidecar.model import FileKey, Item, Record, SegmentType, Status, Theme
 from sidecar.store.database import Database
+from sidecar.store.rows import key_of
 
 MOST_THEMES = 16  # a long-running series has had many, and each one costs the search a little
+MOST_UNFINISHED = 16  # each may hold a few megabytes of what it has heard
 
 # The series ?1, ?2 itself, and any other that holds a copy of one of its files.
 SAME_FILES = """
@@ -25,13 +27,14 @@ THEME_IDS = f"""
 SEARCH_IDS = f"""
     WITH {SAME_FILES}
     SELECT id FROM same_files CROSS JOIN files INDEXED BY files_by_series USING (server, series_id)
-    CROSS JOIN theme_searches USING (server, source_id) WHERE season IS ?3
+    CROSS JOIN theme_searches USING (server, source_id) WHERE season IS ?3 AND status != 'interrupted'
 """
+OF_SERIES_AND_TYPE = "server = ? AND series_id = ? AND type = ?"
 
 
 @dataclass(frozen=True)
 class ThemeSearch:
-    """A finished attempt to learn a theme, starting from one episode."""
+    """One turn of learning a theme from an episode. One that was interrupted settles nothing, but its bytes count."""
 
     content_hash: str
     type: SegmentType
@@ -39,6 +42,15 @@ class ThemeSearch:
     note: str
     finished_at: float
     bytes_read: int
+
+
+@dataclass(frozen=True)
+class UnfinishedSearch:
+    """Where a series' learning goes on from."""
+
+    key: FileKey
+    progress: bytes
+    bytes_read: int  # in all its turns
 
 
 class Themes:
@@ -87,11 +99,26 @@ class Themes:
         with self._database.write() as db:
             db.table("theme_searches").insert(record.file.key._asdict() | vars(search))
 
-    def forget_searches_in_season(self, item: Item) -> None:
+    def reopen_season(self, item: Item) -> None:
+        """Its searches no longer settle anything. Their rows stay, since budgets and totals count their bytes."""
+        sql = f"UPDATE theme_searches SET status = 'interrupted' WHERE id IN ({SEARCH_IDS})"
         with self._database.write() as db:
-            db.execute(
-                f"DELETE FROM theme_searches WHERE id IN ({SEARCH_IDS})", (item.server, item.series_id, item.season)
-            )
+            db.execute(sql, (item.server, item.series_id, item.season))
+
+    def unfinished(self, item: Item, kind: SegmentType) -> UnfinishedSearch | None:
+        sql = f"SELECT * FROM unfinished_searches WHERE {OF_SERIES_AND_TYPE}"
+        rows = self._database.rows(sql, (item.server, item.series_id, kind))
+        return next((UnfinishedSearch(key_of(row), row["progress"], row["bytes_read"]) for row in rows), None)
+
+    def set_unfinished(self, item: Item, kind: SegmentType, search: UnfinishedSearch | None) -> None:
+        series = item.server, item.series_id, kind
+        with self._database.write() as db:
+            db.execute(f"DELETE FROM unfinished_searches WHERE {OF_SERIES_AND_TYPE}", series)
+            if search:
+                row = (*series, search.key.source_id, search.bytes_read, search.progress)
+                db.execute("INSERT INTO unfinished_searches VALUES (?, ?, ?, ?, ?, ?)", row)
+                newest = "SELECT rowid FROM unfinished_searches ORDER BY rowid DESC LIMIT ?"
+                db.execute(f"DELETE FROM unfinished_searches WHERE rowid NOT IN ({newest})", (MOST_UNFINISHED,))
 
     def forget(self, item: Item, kind: SegmentType) -> None:
         with self._database.write() as db:

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from sidecar.common import Common
-from sidecar.detect.request import DETECTOR_VERSION, ScanRequest, SiblingResult
+from sidecar.detect.request import DETECTOR_VERSION, ScanRequest
 from sidecar.media.errors import Interrupted
 from sidecar.media.meter import Meter
 from sidecar.model import Candidate, FileKey, Item, MediaFile, Method, Scan, ScanResult, SegmentType, Status, TypeResult
@@ -12,7 +12,6 @@ from sidecar.runtime.bounded import BoundedMap
 from sidecar.workers.access import Access, Allowance, OverBudget
 from sidecar.workers.process import Scanner, WorkerDied
 
-SIBLING_RESULTS = 4
 COVERED_NOTE = "Another provider has marked it, so it was not searched for. Scan now searches all the same."
 
 MarkedByOthers = Callable[[Item, MediaFile], Awaitable[set[SegmentType]]]
@@ -84,14 +83,13 @@ class Examiner:
             return ScanResult(content_hash, types=tuple(skipped))
         record, newest_themes = self._catalog.record(file), self._catalog.series.newest_themes(item)
         earlier = record.scan.result.segments if record and record.scan else ()
-        siblings = self._catalog.siblings(item, SIBLING_RESULTS)
         request = ScanRequest(
             location=self._access.location(file),
             kind=item.kind,
             wanted=wanted,
             byte_budget=allowance.size - meter.bytes_read,
             themes=self._catalog.series.themes(item),
-            sibling_results=tuple(SiblingResult(result.duration, result.segments) for result in siblings),
+            sibling_results=self._catalog.sibling_results(item),
             stops=self._stops(item),
             settled=tuple(segment for segment in earlier if segment.type not in wanted),
         )

@@ -1,13 +1,13 @@
 """The job of learning a series' theme. It can be interrupted, and goes on later from where it was."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import structlog
 
 from sidecar.common import Common
 from sidecar.config.settings import MEGABYTE
 from sidecar.demand.eligibility import Eligibility
-from sidecar.detect.request import LearnRequest, LearnResult, SiblingResult
+from sidecar.detect.request import LearnRequest, LearnResult
 from sidecar.media.errors import Interrupted, MediaChanged, MediaUnavailable, ServerAway
 from sidecar.media.location import Location
 from sidecar.media.meter import Meter
@@ -19,11 +19,9 @@ from sidecar.servers.link import Link
 from sidecar.servers.server import place_of
 from sidecar.store.themes import ThemeSearch
 from sidecar.workers.access import Access, OverBudget
-from sidecar.workers.examiner import SIBLING_RESULTS
 from sidecar.workers.process import Scanner, WorkerDied
 
 SIBLINGS = 3
-MOST_UNFINISHED = 16  # each may hold a few megabytes of what it has heard
 
 log = structlog.get_logger()
 
@@ -36,8 +34,7 @@ class Attempt:
     file: MediaFile
     waiting: TypeResult
     progress: bytes = b""
-    bytes_read: int = 0
-    crashed: bool = False
+    bytes_read: int = 0  # in earlier turns
 
 
 class Learner:
@@ -45,42 +42,44 @@ class Learner:
         self._link, self._access, self._eligibility = link, access, eligibility
         self._catalog, self._clock, self._patience = common.catalog, common.clock, common.settings.scan.timeout_seconds
         self._most_bytes = common.settings.scan.budget_mb * MEGABYTE
-        self._unfinished: BoundedMap[tuple[str, SegmentType], Attempt] = BoundedMap(MOST_UNFINISHED)
+        self._crashed_once: BoundedMap[tuple[str, SegmentType], bool] = BoundedMap(1000)
 
     async def learn(self, item: Item, file: MediaFile, waiting: TypeResult, scanner: Scanner, meter: Meter) -> None:
-        """Stores what came of it. If it raises instead, what it had heard is kept for the series' next turn."""
+        """Stores what came of it. If it is interrupted, what it had heard is kept for the series' next turn."""
         series = item.series_id, waiting.type
-        attempt = self._unfinished.get(series)
-        if not (attempt and self._may_go_on(attempt, file)):
-            attempt = Attempt(item, file, waiting)
+        attempt = self._resumed(item, file, waiting.type) or Attempt(item, file, waiting)
         try:
             result = await self._listen(attempt, scanner, meter)
         except MediaUnavailable as error:
             if attempt.file.key == file.key or isinstance(error, ServerAway):
                 raise
-            self._unfinished.pop(series, None)
+            self._catalog.series.drop_unfinished(item, waiting.type)
             if isinstance(error, MediaChanged):
                 self._catalog.content_changed(attempt.file.key)
             raise Interrupted("the episode that it began with has changed or gone") from None
         except WorkerDied as death:
-            if not attempt.crashed:
-                self._unfinished[series] = replace(attempt, crashed=True)
+            if series not in self._crashed_once:
+                self._crashed_once[series] = True
                 raise
             # A neighbour may have been at fault, so no file is called unreadable.
             result = LearnResult(Status.UNSURE, note=f"No theme could be learnt. {death} That happened twice.")
-        attempt = replace(
-            attempt, progress=result.progress or attempt.progress, bytes_read=attempt.bytes_read + meter.bytes_read
-        )
+        self._store(attempt, result, meter.bytes_read)
         if result.status is Status.INTERRUPTED:
-            self._unfinished[series] = attempt
             if meter.stop.is_set():
                 raise Interrupted("more urgent work is waiting")
             raise OverBudget("Today's byte budget for its path ran out while a theme was being learnt.")
-        self._store(attempt, result)
-        self._unfinished.pop(series, None)
+        self._crashed_once.pop(series, None)
 
-    def _may_go_on(self, attempt: Attempt, claimed: MediaFile) -> bool:
-        return self._is_awaited(attempt) and self._is_readable(attempt.item, attempt.file, claimed)
+    def _resumed(self, item: Item, claimed: MediaFile, kind: SegmentType) -> Attempt | None:
+        """The series' earlier attempt, if its episode still waits for the theme and may be read."""
+        if not (unfinished := self._catalog.series.unfinished(item, kind)):
+            return None
+        record, search = unfinished
+        item, file = record.listing, record.file
+        waiting = self._catalog.needs(item, file).learn
+        if waiting and waiting.type is kind and self._is_readable(item, file, claimed):
+            return Attempt(item, file, waiting, search.progress, search.bytes_read)
+        return None
 
     def _is_awaited(self, attempt: Attempt) -> bool:
         """Not once the file has changed, or an admin has taught or forgotten the theme."""
@@ -93,7 +92,6 @@ class Learner:
         if not (neighbours := await self._neighbours(item, file, episodes)):
             why = "no neighbouring episode may be read" if episodes[1:] else "there is no other episode"
             return LearnResult(Status.UNSURE, note=f"No theme is known yet, and {why} to learn one from.")
-        results = self._catalog.siblings(item, SIBLING_RESULTS)
         async with self._access.allowance(file, meter) as allowance:
             request = LearnRequest(
                 location=self._access.location(file),
@@ -102,7 +100,7 @@ class Learner:
                 siblings=neighbours,
                 byte_budget=allowance.size,
                 themes=self._catalog.series.themes(item),
-                sibling_results=tuple(SiblingResult(result.duration, result.segments) for result in results),
+                sibling_results=self._catalog.sibling_results(item),
                 progress=attempt.progress,
             )
             result = await scanner.learn(request, meter, self._patience)
@@ -114,18 +112,21 @@ class Learner:
                 self._access.exhaust(file)
         return result
 
-    def _store(self, attempt: Attempt, result: LearnResult) -> None:
+    def _store(self, attempt: Attempt, result: LearnResult, bytes_read: int) -> None:
         if not (self._is_awaited(attempt) and (record := self._catalog.record(attempt.file))):
             return
-        kind, now = attempt.waiting.type, self._clock.now()
-        search = ThemeSearch(record.content_hash, kind, result.status, result.note, now, attempt.bytes_read)
+        kind, in_all = attempt.waiting.type, attempt.bytes_read + bytes_read
+        search = ThemeSearch(record.content_hash, kind, result.status, result.note, self._clock.now(), bytes_read)
+        if result.status is Status.INTERRUPTED:
+            self._catalog.series.take_unfinished(record, search, result.progress or attempt.progress, in_all)
+            return
         self._catalog.series.take_search(record, search, result.themes)
         log.info(
             "theme_learnt" if result.themes else "no_theme_learnt",
             server=attempt.item.server,
             title=attempt.item.title,
             type=kind.value,
-            bytes_read=attempt.bytes_read,
+            bytes_read=in_all,
             **({"note": result.note} if result.note else {}),
         )
 

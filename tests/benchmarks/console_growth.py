@@ -20,7 +20,7 @@ from sidecar.console.site import build_site
 from sidecar.model import Status
 from sidecar.runtime.logs import configure_logging
 from sidecar.store.browse import Filter
-from sidecar.store.rows import result_row
+from sidecar.store.rows import doubts_row, result_row
 from tests.console.scenes import take_down
 from tests.rig import Rig, credits, intro, result_with
 
@@ -36,7 +36,8 @@ def copy_rows(rig, count):
     One in a hundred was unsure and has since been fixed by hand, and the list of what needs attention must pass it.
     """
     file, scan, publication = (rig.rows(table)[0] for table in ("files", "scans", "publications"))
-    unsure = result_row(result_with(status=Status.UNSURE))
+    result = result_with(status=Status.UNSURE)
+    unsure = result_row(result) | doubts_row(result)
     results = {2: unsure, 3: unsure | {"outcome": "unreadable", "unreadable": "It has no video."}}
     files, scans, publications, edits = [], [], [], []
     for n in range(len(rig.rows("scans")) + 1, count + 1):

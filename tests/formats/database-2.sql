@@ -148,11 +148,12 @@ CREATE TABLE "scans" (
             seconds REAL NOT NULL,
             bytes_read INTEGER NOT NULL,
             requests INTEGER NOT NULL,
+            doubts TEXT NOT NULL,
             FOREIGN KEY (server, source_id) REFERENCES files (server, source_id) ON DELETE CASCADE
         );
-INSERT INTO "scans" VALUES(1,'den','11e41203a1c0778b36292d672f11e36f',1000000000,1800.0,'27d47fa8cda544459acf2e7d005f50c1','aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa','found',1796.0,4.0,'','[{"type":"intro","status":"found","segments":[{"type":"intro","start":40.0,"end":90.0,"source":"theme","confidence":0.9,"evidence":"The theme plays here."}],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":"9f64a747"},{"type":"credits","status":"found","segments":[{"type":"credits","start":1700.0,"end":1796.0,"source":"lettering","confidence":0.9,"evidence":"Names roll here."}],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""},{"type":"recap","status":"found","segments":[{"type":"recap","start":0.0,"end":30.0,"source":"chapter","confidence":0.8,"evidence":"A chapter says so."}],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""},{"type":"preview","status":"unsure","segments":[],"note":"The chapter was not believed.","learn_at":0.0,"detector_version":2,"newest_theme":0,"theme":""}]','full','next_up',1790000000.0,1.0,2000000,20);
-INSERT INTO "scans" VALUES(2,'den','a918923c53b92c3e8f55385a96839c7c',1000000001,1800.0,'4bb86783b3d24956b40dbc7c5ef86904','75daa64c71727a9bb645e35efc5d04b1ddfe8a861ac5d82b409378c175f2e034','found',1800.0,0.0,'','[{"type":"intro","status":"found","segments":[{"type":"intro","start":60.0,"end":90.0,"source":"theme","confidence":0.9,"evidence":"The theme plays here."}],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""},{"type":"credits","status":"found","segments":[{"type":"credits","start":1700.0,"end":1800.0,"source":"lettering","confidence":0.9,"evidence":"Names roll here."}],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""},{"type":"recap","status":"absent","segments":[],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""},{"type":"preview","status":"absent","segments":[],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""}]','full','next_up',1790000000.0,1.0,2000000,20);
-INSERT INTO "scans" VALUES(3,'den','a1cb11c4ee9d9dca3cd53b24f336c188',1000000002,1800.0,'aeab2e73b9ff4f248461902689026bf9','0c70da0985c074fda975bcc21ac71d206f43e3c97f9ec50c44c44a6c17480063','nothing_found',1800.0,0.0,'','[{"type":"intro","status":"absent","segments":[],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""},{"type":"credits","status":"absent","segments":[],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""},{"type":"recap","status":"absent","segments":[],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""},{"type":"preview","status":"absent","segments":[],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""}]','full','next_up',1790000000.0,1.0,2000000,20);
+INSERT INTO "scans" VALUES(1,'den','11e41203a1c0778b36292d672f11e36f',1000000000,1800.0,'27d47fa8cda544459acf2e7d005f50c1','aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa','found',1796.0,4.0,'','[{"type":"intro","status":"found","segments":[{"type":"intro","start":40.0,"end":90.0,"source":"theme","confidence":0.9,"evidence":"The theme plays here."}],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":"9f64a747"},{"type":"credits","status":"found","segments":[{"type":"credits","start":1700.0,"end":1796.0,"source":"lettering","confidence":0.9,"evidence":"Names roll here."}],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""},{"type":"recap","status":"found","segments":[{"type":"recap","start":0.0,"end":30.0,"source":"chapter","confidence":0.8,"evidence":"A chapter says so."}],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""},{"type":"preview","status":"unsure","segments":[],"note":"The chapter was not believed.","learn_at":0.0,"detector_version":2,"newest_theme":0,"theme":""}]','full','next_up',1790000000.0,1.0,2000000,20,'');
+INSERT INTO "scans" VALUES(2,'den','a918923c53b92c3e8f55385a96839c7c',1000000001,1800.0,'4bb86783b3d24956b40dbc7c5ef86904','75daa64c71727a9bb645e35efc5d04b1ddfe8a861ac5d82b409378c175f2e034','found',1800.0,0.0,'','[{"type":"intro","status":"found","segments":[{"type":"intro","start":60.0,"end":90.0,"source":"theme","confidence":0.9,"evidence":"The theme plays here."}],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""},{"type":"credits","status":"found","segments":[{"type":"credits","start":1700.0,"end":1800.0,"source":"lettering","confidence":0.9,"evidence":"Names roll here."}],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""},{"type":"recap","status":"absent","segments":[],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""},{"type":"preview","status":"absent","segments":[],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""}]','full','next_up',1790000000.0,1.0,2000000,20,'');
+INSERT INTO "scans" VALUES(3,'den','a1cb11c4ee9d9dca3cd53b24f336c188',1000000002,1800.0,'aeab2e73b9ff4f248461902689026bf9','0c70da0985c074fda975bcc21ac71d206f43e3c97f9ec50c44c44a6c17480063','nothing_found',1800.0,0.0,'','[{"type":"intro","status":"absent","segments":[],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""},{"type":"credits","status":"absent","segments":[],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""},{"type":"recap","status":"absent","segments":[],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""},{"type":"preview","status":"absent","segments":[],"note":"","learn_at":null,"detector_version":2,"newest_theme":0,"theme":""}]','full','next_up',1790000000.0,1.0,2000000,20,'');
 CREATE TABLE servers (name TEXT PRIMARY KEY, id TEXT NOT NULL);
 INSERT INTO "servers" VALUES('den','089e0cbf6a3948b1b2896dcffbe3765f');
 CREATE TABLE theme_searches (
@@ -184,6 +185,17 @@ CREATE TABLE types_off (
             PRIMARY KEY (server, series_id, type)
         );
 INSERT INTO "types_off" VALUES('den','894a456d0a91fdb03e49786defd96bb0','preview','Harbour');
+CREATE TABLE unfinished_searches (
+            server TEXT NOT NULL,
+            series_id TEXT NOT NULL,
+            type TEXT NOT NULL,
+            source_id TEXT NOT NULL,
+            bytes_read INTEGER NOT NULL,
+            progress BLOB NOT NULL,
+            PRIMARY KEY (server, series_id, type),
+            FOREIGN KEY (server, source_id) REFERENCES files (server, source_id) ON DELETE CASCADE
+        );
+INSERT INTO "unfinished_searches" VALUES('den','894a456d0a91fdb03e49786defd96bb0','credits','11e41203a1c0778b36292d672f11e36f',2000000,X'0506');
 CREATE UNIQUE INDEX "idx__sqlite_migrations_migration_set_name"
     ON "_sqlite_migrations" ("migration_set", "name");
 CREATE INDEX files_by_item ON files (server, item_id);
@@ -202,9 +214,7 @@ CREATE INDEX scans_by_file ON scans (server, source_id);
 CREATE INDEX scans_by_size ON scans (size);
 CREATE INDEX scans_by_outcome ON scans (outcome);
 CREATE INDEX scans_by_time ON scans (finished_at);
-CREATE INDEX scans_in_doubt ON scans (id) WHERE outcome = 'unreadable'
-            OR types GLOB '*"intro","status":"unsure"*' OR types GLOB '*"credits","status":"unsure"*'
-            OR (outcome = 'found' AND types GLOB '*"credits","status":"absent"*');
+CREATE INDEX scans_in_doubt ON scans (id, outcome, doubts) WHERE outcome = 'unreadable' OR doubts != '';
 CREATE INDEX imported_by_size ON imported (size);
 CREATE INDEX themes_by_series_name ON themes (series_name);
 CREATE INDEX theme_searches_by_file ON theme_searches (server, source_id);

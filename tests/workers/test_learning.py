@@ -10,6 +10,7 @@ from sidecar.detect.request import LearnResult
 from sidecar.media.errors import MediaChanged, MediaUnavailable
 from sidecar.model import SegmentType, Status
 from sidecar.runtime.clock import DAY
+from sidecar.store.browse import Browse
 from tests.rig import ScriptedScanner, intro, until
 from tests.standin import Fault
 
@@ -134,7 +135,8 @@ async def test_a_series_whose_episodes_cannot_be_listed_still_gets_credits(rigge
     assert rig.types(first) == BOTH
 
 
-async def test_learning_that_the_daily_budget_cuts_off_goes_on_the_next_day(rigged):
+@pytest.mark.parametrize("restart", [False, True])
+async def test_learning_that_the_daily_budget_cuts_off_goes_on_the_next_day(rigged, restart):
     class Hungry(ScriptedScanner):
         async def learn(self, request, meter, patience):
             if request.progress:
@@ -144,15 +146,20 @@ async def test_learning_that_the_daily_budget_cuts_off_goes_on_the_next_day(rigg
 
     rig = rigged()
     first, _ = rig.add_series(2)
-    await rig.start(Hungry, demand={"lookahead": 0}, paths=[{"server_path": "/media", "daily_budget_mb": 10}])
+    settings = {"demand": {"lookahead": 0}, "paths": [{"server_path": "/media", "daily_budget_mb": 10}]}
+    await rig.start(Hungry, **settings)
     viewer = await rig.watch(first)
     await rig.work()
     assert (rig.types(first), rig.daemon.activity.bytes_read) == (["credits"], 10_000_000)
+    if restart:
+        await rig.start(Hungry, **settings)
+        await rig.tick("poll", after=30)
+        assert await rig.work() == 0
     rig.clock.advance(DAY)
     viewer.play(first)
     await rig.tick("poll")
     await rig.work()
-    assert rig.types(first) == BOTH
+    assert (rig.types(first), rig.rows("unfinished_searches")) == (BOTH, [])
 
 
 @pytest.fixture
@@ -305,3 +312,21 @@ async def test_a_stand_by_worker_does_not_give_way_to_files_that_it_would_not_ta
     await den.tick("poll")
     await asyncio.sleep(0.2)
     assert len(stand_by.learning) == 1
+
+
+async def test_a_files_cost_counts_every_pass_and_its_learning_and_its_size_once(rigged):
+    rig = await rigged().start(ScriptedScanner, demand={"lookahead": 0})
+    first, _ = rig.add_series(2)
+    await rig.watch(first)
+    await rig.work()
+    rig.admin.scan_now(*await rig.admin.find("den", first.id))
+    await rig.work()
+    assert Browse(rig.store).recent_costs(10) == [(rig.daemon.activity.bytes_read, 10**9)]
+
+
+async def test_a_season_with_no_theme_is_not_searched_again_for_a_second_server(two_servers):
+    den, _, here, there, watch_in_attic = await two_servers(concluding(Status.ABSENT))
+    await den.watch(here[0])
+    await watch_in_attic(there[0])
+    await den.work()
+    assert len(den.daemon.pool.scanners[0].learning) == 1
