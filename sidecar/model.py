@@ -115,12 +115,13 @@ class ScanResult:
         return Outcome.UNSURE if open_ended else Outcome.NOTHING_FOUND
 
     def updated_by(self, later: "ScanResult") -> "ScanResult":
-        """Adds a later search of the same content. A type that it did not finish keeps what was found before."""
+        """Adds a later search of the same content. A type that it left unfinished and empty keeps its segments."""
         results = {result.type: result for result in self.types}
         for result in later.types:
             earlier = results.get(result.type)
             unfinished = later.unreadable or result.status in (Status.INTERRUPTED, Status.COVERED)
-            results[result.type] = replace(result, segments=earlier.segments) if earlier and unfinished else result
+            kept = earlier.segments if earlier and unfinished else ()
+            results[result.type] = replace(result, segments=result.segments or kept)
         measured = later if later.duration else self
         return ScanResult(
             content_hash=later.content_hash or self.content_hash,

@@ -15,11 +15,12 @@ from sidecar.commands.common import config_option, run_async
 from sidecar.config.loading import load_settings, require_servers
 from sidecar.config.settings import Settings
 from sidecar.model import Edit
+from sidecar.publish.markers import describe
 from sidecar.runtime.clock import SystemClock
 from sidecar.runtime.errors import Problem
 from sidecar.runtime.logs import configure_logging
 from sidecar.servers.errors import ServerError
-from sidecar.store.database import DATABASE_NAME, back_up
+from sidecar.store.database import DATABASE_NAME, back_up, refuse_own_file, upgrade_if_alone
 from sidecar.store.exporting import export_markers
 from sidecar.store.importing import Clash, import_markers
 from sidecar.store.store import Store
@@ -30,6 +31,8 @@ from sidecar.store.store import Store
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def backup(config: Path | None, file: Path) -> None:
     """Copy the whole database to FILE. It is safe while the daemon runs."""
+    if file == Path("-"):
+        raise Problem("A backup cannot go to standard output. Give it a file's name.")
     database = _with_database(config).data_dir / DATABASE_NAME
     back_up(database, file)
     click.echo(f"Backed up {database} to {file}.")
@@ -41,8 +44,9 @@ def backup(config: Path | None, file: Path) -> None:
 def export(config: Path | None, file: BinaryIO) -> None:
     """Write all markers and edits to FILE as JSON, or to standard output."""
     data_dir = _with_database(config).data_dir
+    refuse_own_file(data_dir, Path(getattr(file, "name", "-")))
     # Through a draft, so that an export that fails does not spoil an earlier one.
-    with closing(Store(data_dir)) as store, TemporaryFile(dir=data_dir) as draft:
+    with closing(_open(data_dir)) as store, TemporaryFile(dir=data_dir) as draft:
         with store.database.snapshot():
             draft.writelines(piece.encode() for piece in export_markers(store))
         draft.seek(0)
@@ -61,7 +65,7 @@ def import_(config: Path | None, keep_edits: bool, file: BinaryIO) -> None:
         choice = f"kept {local} in place of {imported}" if keep_edits else f"replaced {local} with {imported}"
         click.echo(f"{clash.title!r}, {clash.imported.type}: {choice}.")
 
-    with closing(Store(load_settings(config).data_dir)) as store:
+    with closing(_open(load_settings(config).data_dir)) as store:
         counts = import_markers(store, file, report, keep_edits=keep_edits)
     files, edits = counted(counts.files, "file"), counted(counts.edits, "edit")
     click.echo(f"Imported {files} and {edits} into {store.database.path}.")
@@ -75,7 +79,8 @@ def import_(config: Path | None, keep_edits: bool, file: BinaryIO) -> None:
 @click.command()
 @config_option
 @click.option("--server", metavar="NAME", help="Only this server.")
-def unpublish(config: Path | None, server: str | None) -> None:
+@click.option("--put-back", is_flag=True, help="Restore the other providers' markers that you replaced with ours.")
+def unpublish(config: Path | None, server: str | None, put_back: bool) -> None:
     """Take every marker and EDL file of ours away. Stop the daemon first. Scans and edits are kept."""
     settings = _with_database(config)
     require_servers(settings)
@@ -85,15 +90,15 @@ def unpublish(config: Path | None, server: str | None) -> None:
     configure_logging(settings.log.model_copy(update={"level": "error"}))
     # A dry run is what keeps the daemon from publishing again afterwards, so it must not block this too.
     settings.publish = settings.publish.model_copy(update={"dry_run": False})
-    if unfinished := run_async(_unpublish(settings, server)):
-        raise Problem(f"Markers may remain on {', '.join(unfinished)}.")
+    run_async(_unpublish(settings, server, put_back))
 
 
-async def _unpublish(settings: Settings, only: str | None) -> list[str]:
-    """Gives the servers on which markers may remain."""
+async def _unpublish(settings: Settings, only: str | None, put_back: bool) -> None:
     async with open_daemon(settings, SystemClock()) as daemon:
         names = [only] if only else list(daemon.pipelines)
         unfinished = [name for name in names if not await _clear(daemon, name)]
+        reached = [name for name in names if daemon.pipelines[name].link.up]
+        not_restored = [name for name in reached if not await _restore(daemon, name, put_back)]
         for name in () if only else daemon.store.publications.servers_with_markers():
             if name not in daemon.pipelines:
                 click.echo(f"{name}: it has our markers, but is not in the settings. Add it again.", err=True)
@@ -101,7 +106,10 @@ async def _unpublish(settings: Settings, only: str | None) -> list[str]:
         for title in daemon.store.imported.unplaceable():
             click.echo(f"{title!r}: the import gave no size to find it by. Scan it, and unpublish again.", err=True)
             unfinished += [name for name in names if name not in unfinished]
-        return unfinished
+    if unfinished:
+        raise Problem(f"Markers may remain on {', '.join(unfinished)}.")
+    if not_restored:
+        raise Problem(f"Not every replaced marker is back on {', '.join(not_restored)}.")
 
 
 async def _clear(daemon: Daemon, name: str) -> bool:
@@ -116,11 +124,35 @@ async def _clear(daemon: Daemon, name: str) -> bool:
     return not cleared.problems
 
 
+async def _restore(daemon: Daemon, name: str, put_back: bool) -> bool:
+    """Only if asked, since a marker that an admin replaced may have skipped story."""
+    records, restored, failed = daemon.store.overrides.with_replaced(name), 0, False
+    if not put_back:
+        if records:
+            files = counted(len(records), "file")
+            click.echo(f"{name}: markers that you replaced on {files} stay away. --put-back restores them.")
+        return True
+    for record in records:
+        try:
+            restored += await daemon.pipelines[name].publisher.put_back_all(record)
+        except ServerError as error:
+            old = [marker for markers in daemon.store.overrides.replaced(record).values() for marker in markers]
+            click.echo(f"{record.item.title!r} had {describe(old, record.file)}. {error}", err=True)
+            failed = True
+    click.echo(f"{name}: put replaced markers back on {counted(restored, 'file')}.")
+    return not failed
+
+
 def _describe(edit: Edit | None) -> str:
     if not edit:
         return "a return to the detected times"
     spans = " and ".join(f"{start:g}-{end:g} s" for start, end in edit.spans)
     return f"the {edit.action} {spans}" if spans else "a deletion"
+
+
+def _open(data_dir: Path) -> Store:
+    upgrade_if_alone(data_dir)
+    return Store(data_dir)
 
 
 def _with_database(config: Path | None) -> Settings:

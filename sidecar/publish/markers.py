@@ -106,10 +106,12 @@ class ServerMarkers:
 
     async def put_back(self, item: Item, file: MediaFile, theirs: Sequence[Marker]) -> None:
         """Writes markers that an admin had replaced. They are not recorded, so they stay another provider's."""
+        served = await self._link.server.markers(file)
+        if not (missing := without(theirs, served)):
+            return
         if not (route := self._routes.found.reaching_others):
             raise Refused("No plugin is installed that can write another provider's marker.")
-        served = await self._link.server.markers(file)
-        await route.write(self._new_change(item, file, without(theirs, served), [], [], served))
+        await route.write(self._new_change(item, file, missing, [], [], served))
         if without(theirs, await self._link.server.markers(file)):
             raise Refused(f"{route.name} took the old marker, but the server does not show it.")
 

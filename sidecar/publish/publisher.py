@@ -62,7 +62,7 @@ class Publisher:
     async def checked(self, item_id: str) -> tuple[Item | None, list[Record]]:
         """The item as the server lists it now, and its stored files once their signatures have been compared."""
         item = await self._link.server.item(item_id)
-        return item, [record for _, record in await self._observe(item)] if item else []
+        return item, await self._observe(item) if item else []
 
     async def served(self, item: Item, file: MediaFile) -> Served:
         """Asks the server, and changes nothing."""
@@ -106,11 +106,11 @@ class Publisher:
 
     async def sync(self, item: Item, read_back: bool) -> None:
         """`item` is as the server has it now. Without `read_back`, our record of what is published is believed."""
-        for listing, observed in await self._observe(item):
+        for observed in await self._observe(item):
             async with self._turn(observed.file.key):
-                # It may have been scanned or replaced during the wait.
+                # The record is the latest word: `item` may have been overtaken, also during the wait.
                 if record := self._store.files.get(observed.file.key):
-                    await self._apply(record, listing, read_back)
+                    await self._apply(record, record.listing, read_back)
                     if read_back:
                         await self._check_others(record)
         for file in item.files:
@@ -145,6 +145,18 @@ class Publisher:
             except ServerError as error:
                 self._failed(record, str(error))
                 raise
+
+    async def put_back_all(self, record: Record) -> bool:
+        """After `withdraw`, undoes each replacement. False if the file has changed or left. Raises ServerError."""
+        key = record.file.key
+        _, records = await self.checked(record.item.id)
+        if not any((one.file.key, one.content_hash) == (key, record.content_hash) for one in records):
+            return False
+        async with self._turn(key):
+            for kind, theirs in self._store.overrides.replaced(record).items():
+                await self._markers.put_back(record.item, record.file, theirs)
+                self._store.overrides.stop_replacing(record, kind)
+        return True
 
     async def adopt(self, item: Item, file: MediaFile) -> None:
         """Records what an import shows to be ours on a file that no viewer has reached since. Raises ServerError."""
@@ -184,8 +196,8 @@ class Publisher:
         shown = [episode.id for episode in await self._link.server.episodes(item.series_id) if item.file(episode.id)]
         return item if not shown or item.id in shown else await self._link.server.item(shown[0]) or item
 
-    async def _observe(self, item: Item) -> list[tuple[Item, Record]]:
-        """Each stored version with the item that it belongs to. The catalog takes the listing."""
+    async def _observe(self, item: Item) -> list[Record]:
+        """Its stored versions, once the catalog has taken the listing that each belongs to."""
         observed, item = [], await self._main_listing(item)
         for file in item.files:
             known, listing = self._store.files.get(file.key), item
@@ -201,8 +213,8 @@ class Publisher:
                 if is_stream_hash(known.content_hash) and listed.signature.runtime > known.file.signature.runtime == 0:
                     # A server measures a stream when it is first played, which does not make it another video.
                     self._catalog.take_identity(listing, listed, known.content_hash)
-                observed.append((listing, file.key))
-        return [(listing, record) for listing, key in observed if (record := self._store.files.get(key))]
+                observed.append(file.key)
+        return list(filter(None, map(self._store.files.get, observed)))
 
     async def _apply(self, record: Record, listing: Item | None, read_back: bool) -> None:
         """With no `listing` it is a withdrawal, and the item may have left the server."""
@@ -239,7 +251,9 @@ class Publisher:
             why = f"Another provider's marker stands where the {' and '.join(left_out.left_to_others)} would go."
             log.info("marker_withheld", server=key.server, item_id=item.id, title=item.title, why=why)
         theirs = (*left_out.left_to_others, *sorted(doubts))
-        self._update(key, owed=False, note=note, left_to_others=theirs, not_carried=left_out.not_carried)
+        # Whoever saw the file change while this was being written does not take it down.
+        overtaken = bool(listing) and (self._store.files.get(key) or record).content_hash != record.content_hash
+        self._update(key, owed=overtaken, note=note, left_to_others=theirs, not_carried=left_out.not_carried)
 
     async def _still_scanned(self, item: Item, file: MediaFile) -> bool:
         if not ((record := self._store.files.get(file.key)) and record.content_hash):

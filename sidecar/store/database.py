@@ -52,7 +52,7 @@ def _explained(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def sole_daemon(data_dir: Path) -> Iterator[None]:
+def sole_daemon(data_dir: Path, advice: str = "Stop it first.") -> Iterator[None]:
     """SQLite's own file lock is portable, and dies with the process."""
     path = data_dir / LOCK_NAME
     with _explained(path):
@@ -66,7 +66,7 @@ def sole_daemon(data_dir: Path) -> Iterator[None]:
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                     raise
-                raise StoreError(f"Another sidecar is running on {data_dir}. Stop it first.") from None
+                raise StoreError(f"Another sidecar is running on {data_dir}. {advice}") from None
         yield
 
 
@@ -88,10 +88,25 @@ def check_database(path: Path) -> None:
         _vet(sqlite_utils.Database(connection, execute_plugins=False), path, migrations)
 
 
+def upgrade_if_alone(data_dir: Path) -> None:
+    """For a command that may run beside the daemon. An older daemon could not go on with the new format."""
+    if not (path := data_dir / DATABASE_NAME).exists():
+        return
+    with _explained(path), closing(_read_only(path)) as connection:
+        applied, known = _vet(sqlite_utils.Database(connection, execute_plugins=False), path, migrations)
+    if known - applied:
+        with sole_daemon(data_dir, "It is an older version, so restart it with this one first."):
+            Database(data_dir).close()
+
+
+def refuse_own_file(data_dir: Path, target: Path) -> None:
+    if target.resolve() in [(data_dir / name).resolve() for name in LIVE_FILES]:
+        raise StoreError(f"{target} is one of the sidecar's own files. Give another name.")
+
+
 def back_up(path: Path, target: Path) -> None:
     """Copies one moment of it into a single file, with what its write-ahead log holds. It is safe beside a daemon."""
-    if target.resolve().parent == path.resolve().parent and target.resolve().name in LIVE_FILES:
-        raise StoreError(f"{target} is one of the sidecar's own files. Give the backup another name.")
+    refuse_own_file(path.parent, target)
     if target.exists() and not target.is_file():
         raise StoreError(f"{target} is not a plain file. Give the backup a file's name.")
     check_database(path)

@@ -57,18 +57,16 @@ class _Detected(_Part):
     detector_version: Version
     segments: list[_Segment]
     notes: dict[SegmentType, str] = {}
-    first_timestamp: float = Field(default=0, ge=-1_000_000, le=1_000_000)
+    first_timestamp: float = 0
     types: dict[SegmentType, _Search] | None = None  # format 1 has none
 
     @model_validator(mode="after")
     def _within_the_file(self) -> Self:
         if any(segment.end > self.duration + 1 for segment in self.segments):
             raise ValueError("a segment ends after the file does")
-        if self.types is None:
-            _refuse_overlaps(self.segments)
-        elif any(segment.type not in self.types for segment in self.segments):
+        if self.types is not None and any(segment.type not in self.types for segment in self.segments):
             raise ValueError("a segment's type is missing from types")
-        for kind in self.types or ():  # types that were searched for at different times may overlap each other
+        for kind in SegmentType:  # types that were searched for at different times may overlap each other
             _refuse_overlaps([segment for segment in self.segments if segment.type is kind])
         return self
 
@@ -109,7 +107,13 @@ class FileEntry(_Part):
     @field_validator("edits")
     @classmethod
     def _apart(cls, edits: dict[SegmentType, _Edit]) -> dict[SegmentType, _Edit]:
-        _refuse_overlaps([span for edit in edits.values() for span in edit.spans])
+        for edit in edits.values():
+            _refuse_overlaps(edit.spans)
+        # An export must always import, and types can overlap in one: pins hold times before they are shifted, and an
+        # import can add to an admin's edits. But nobody types one segment inside another on purpose.
+        typed = [span for edit in edits.values() if edit.action is EditAction.EDIT for span in edit.spans]
+        if any(inner.end <= outer.end for outer, inner in pairwise(sorted(typed, key=lambda s: (s.start, -s.end)))):
+            raise ValueError("two segments overlap")
         return edits
 
     def entry(self) -> Entry:

@@ -34,9 +34,10 @@ def _entry(store: Store, content_hash: str) -> Entry:
     title, size, result = known.title, known.size, known.result
     if copies := store.files.with_content(content_hash):
         title, size = min((copy.item.title, copy.file.signature.size) for copy in copies)
-    scans = [copy.scan for copy in copies if copy.scan and not copy.scan.result.unreadable]
-    for scan in sorted(scans, key=lambda scan: scan.id):
-        result = result.updated_by(scan.result)
+    for scan in sorted((copy.scan for copy in copies if copy.scan), key=lambda scan: scan.id):
+        # A file that has become unreadable keeps its markers. The failure may be this machine's, so it stays here.
+        types = tuple(part for part in scan.result.types if part.segments or not scan.result.unreadable)
+        result = result.updated_by(replace(scan.result, types=types, unreadable="")) if types else result
     return Entry(title, size, replace(result, content_hash=content_hash), tuple(store.edits.of(content_hash)))
 
 

@@ -45,7 +45,8 @@ class Imported:
 
     def put(self, row: Row) -> None:
         """Takes an `entry_row`. One with no result leaves an earlier import's result as it is."""
-        changes = ", ".join(f"{name} = excluded.{name}" for name in row if row["types"] != "[]" or name == "edits")
+        names = list(row) if row["types"] != "[]" else ["edits", *(name for name in ("title", "size") if row[name])]
+        changes = ", ".join(f"{name} = excluded.{name}" for name in names)
         with self._database.write() as db:
             db.execute(
                 f"INSERT INTO imported ({', '.join(row)}) VALUES ({', '.join('?' * len(row))}) "

@@ -23,6 +23,11 @@ from sidecar.store.store import Store
 LARGEST_IMPORT = 256_000_000
 BATCH = 100  # entries in one transaction, for which a running daemon's writes wait
 NOT_AN_EXPORT = "The file is not one that `sidecar export` wrote."
+DATABASE_BEGINS = b"SQLite format 3"
+IS_A_BACKUP = (
+    "The file is a backup, not an export. To restore it, stop the daemon, delete sidecar.db-wal and sidecar.db-shm "
+    "from the data folder, and copy the backup over sidecar.db."
+)
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -111,12 +116,14 @@ def _within_limit(file: BinaryIO, folder: Path) -> BinaryIO:
 
 def _check(file: BinaryIO, checked: sqlite3.Connection) -> list[SeriesEntry]:
     """Puts the files' entries into `checked`, and closes the file."""
-    encoding = json.detect_encoding(file.read(4))
+    beginning = file.read(len(DATABASE_BEGINS))
     file.seek(0)
     header: dict[str, Any] = {}
     series, fault = [], None
     try:
-        with io.TextIOWrapper(file, encoding) as text:
+        with io.TextIOWrapper(file, json.detect_encoding(beginning)) as text:
+            if beginning == DATABASE_BEGINS:
+                raise BadImport(IS_A_BACKUP)
             stream = JsonStream(text)
             if stream.next_character() == "[":
                 raise BadImport(NOT_AN_EXPORT)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sidecar.model import Marker, Record, SegmentType
 from sidecar.store.database import Database
+from sidecar.store.files import Files
 from sidecar.store.rows import BY_KEY, MARKERS
 
 OF_CONTENT = f"{BY_KEY} AND content_hash = ?"
@@ -17,6 +18,11 @@ class Overrides:
         """The types for which ours replace other providers' markers, and what those were."""
         rows = self._database.rows(f"SELECT * FROM replaced WHERE {OF_CONTENT}", _content(record))
         return {SegmentType(row["type"]): MARKERS.validate_json(row["markers"]) for row in rows}
+
+    def with_replaced(self, server: str) -> list[Record]:
+        """The files that are still there, and still have the content on which something was replaced."""
+        same = "(server, source_id, content_hash) IN (SELECT server, source_id, content_hash FROM replaced)"
+        return Files(self._database).where(f"server = ? AND gone_at IS NULL AND {same}", (server,))
 
     def replace(self, record: Record, kind: SegmentType, theirs: Sequence[Marker]) -> None:
         row = (*_content(record), kind, MARKERS.dump_json(tuple(theirs)).decode())

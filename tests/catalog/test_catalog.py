@@ -229,3 +229,30 @@ async def test_an_older_detectors_markers_follow_a_rename_without_a_new_scan(rig
     await rig.tick("feed", "changes", after=60)
     await rig.work()
     assert (rig.types(film), rig.daemon.pool.scanners[0].scans) == (["credits"], [])
+
+
+async def test_a_listing_from_before_a_new_cut_does_not_bring_held_back_markers_back(rigged):
+    rig = await rigged().start()
+    (episode,) = rig.add_series(1)
+    await rig.found(episode, credits(1700, 1800))
+    early = await rig.pipeline.link.server.item(episode.id)
+    rig.library.add_version(episode, runtime=2000)
+    await rig.pipeline.publisher.publish(episode.id, rig.key(episode))
+    await rig.pipeline.publisher.sync(early, read_back=True)
+    assert rig.markers(episode) == []
+
+
+async def test_markers_written_while_the_file_was_seen_to_change_are_taken_down(rigged, monkeypatch):
+    rig = await rigged().start()
+    (episode,) = rig.add_series(1)
+    markers = rig.pipeline.link.server.markers
+
+    async def change_meanwhile(file):
+        monkeypatch.undo()
+        rig.daemon.catalog.content_changed(file.key)
+        return await markers(file)
+
+    monkeypatch.setattr(rig.pipeline.link.server, "markers", change_meanwhile)
+    await rig.found(episode, credits(1700, 1800))
+    await rig.tick("changes")
+    assert rig.markers(episode) == []

@@ -9,6 +9,7 @@ from sidecar.upkeep.pending import ChangeKind
 from tests.rig import BOTH_SERVERS, credits, intro
 from tests.standin import Dialect, Fault, PluginKind
 from tests.standin.jellyfin import FullJellyfin
+from tests.store.transfers import command
 
 INTRO, CREDITS = SegmentType.INTRO, SegmentType.CREDITS
 THEIRS, OURS = ("intro", 10, 200), ("intro", 60, 90)
@@ -81,6 +82,26 @@ async def test_a_replaced_marker_that_comes_back_is_replaced_again_until_the_fil
     rig.library.add_marker(rig.episode, *THEIRS)
     await rig.found(rig.episode, intro(60, 90))
     assert intros(rig) == [THEIRS]
+
+
+@pytest.mark.parametrize(
+    ("dialect", "plugin", "new_file", "said", "marked"),
+    [
+        (Dialect.JELLYFIN_12, PluginKind.INTRO_SKIPPER_D, False, "back on 1 file", [THEIRS]),
+        (Dialect.JELLYFIN_12, PluginKind.INTRO_SKIPPER_D, True, "back on 0 files", []),
+        (Dialect.EMBY_4_9, PluginKind.BRIDGE, False, "had intro 10.0-200.0. No plugin", []),
+    ],
+)
+async def test_unpublish_puts_replaced_markers_back_if_asked(rigged, dialect, plugin, new_file, said, marked):
+    rig = await start(rigged, dialect, [plugin], contested=True)
+    await rig.editor.replace(*rig.version, INTRO)
+    await rig.stop()
+    assert ("--put-back restores" in (await command(rig, "unpublish")).output, intros(rig)) == (True, [])
+    if new_file:
+        rig.library.replace_file(rig.episode, runtime=1800, size=5)
+    result = await command(rig, "unpublish", "--put-back")
+    assert (said in result.output, rig.markers(rig.episode)) == (True, marked)
+    assert result.exit_code == (plugin is PluginKind.BRIDGE)
 
 
 async def test_an_undo_that_the_server_refuses_keeps_the_old_times(rigged):

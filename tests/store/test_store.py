@@ -5,12 +5,15 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from click.testing import CliRunner
 from sqlite_utils import Migrations
 
+from sidecar.cli import main
 from sidecar.demo.standin.library import SEGMENT_TYPES
 from sidecar.demo.standin.records import Segment, ticks
 from sidecar.model import FileKey
-from sidecar.store.database import DATABASE_NAME, Database, StoreError
+from sidecar.store.database import DATABASE_NAME, Database, StoreError, sole_daemon
+from sidecar.store.rows import doubts_row, result_of
 from sidecar.store.schema import first_schema, result_for_each_type
 from sidecar.store.store import Store
 from tests.standin import PluginKind
@@ -76,6 +79,7 @@ def test_a_released_database_opens_whole_with_the_schema_of_a_new_one(dump, tmp_
     for table, rows in before.items():
         for old, new in zip(rows, after[table], strict=True):
             assert old | new == new | old, table  # each column that both have is equal
+    assert all(row == row | doubts_row(result_of(row)) for row in after["scans"])
     assert schema(Database(tmp_path / "old")) == schema(Database(tmp_path / "new"))
 
 
@@ -145,3 +149,12 @@ def test_a_newer_database_is_refused_untouched(tmp_path):
     with pytest.raises(StoreError, match="newer sidecar"):
         Database(tmp_path)
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("arguments", [["export"], ["import", str(FORMATS / "export-1.json")]], ids=lambda one: one[0])
+def test_a_command_does_not_migrate_the_database_under_an_older_daemon(tmp_path, arguments):
+    before = all_rows(restore(FORMATS / "database-1.sql", tmp_path))
+    runner = CliRunner(env={"SIDECAR_DATA_DIR": str(tmp_path)})
+    with sole_daemon(tmp_path):
+        assert "older version" in runner.invoke(main, arguments).output
+    assert (all_rows(tmp_path), runner.invoke(main, arguments).exit_code) == (before, 0)

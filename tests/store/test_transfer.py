@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from sidecar.cli import main
 from sidecar.model import Edit, EditAction, SegmentType, Status
 from sidecar.store import importing, json_stream
+from sidecar.store.browse import Browse
 from sidecar.store.importing import BadImport
 from sidecar.store.store import Store
 from tests.rig import credits, intro, result_with
@@ -174,9 +175,57 @@ async def test_an_import_names_each_edit_that_it_overwrites_or_keeps(rigged, tmp
 
 
 @pytest.mark.parametrize(
-    ("target", "message"), [("data/sidecar.db", "own files"), ("missing/backup.db", "Cannot write the backup")]
+    ("name", "file", "message"),
+    [
+        ("backup", "sidecar.db", "own files"),
+        ("backup", "missing/backup.db", "Cannot write the backup"),
+        ("backup", "-", "standard output"),
+        ("export", "sidecar.db", "own files"),
+        ("import", "sidecar.db", "a backup, not an export"),
+    ],
 )
-async def test_a_backup_that_cannot_be_made_says_why(rigged, target, message):
-    rig = await rigged().start()
-    result = await command(rig, "backup", rig.folder / target)
+def test_the_wrong_file_is_refused_with_the_reason(tmp_path, monkeypatch, name, file, message):
+    monkeypatch.chdir(tmp_path)
+    Store(tmp_path).close()
+    result = CliRunner(env={"SIDECAR_DATA_DIR": str(tmp_path)}).invoke(main, [name, file])
     assert (result.exit_code, message in result.output) == (1, True)
+
+
+async def test_whatever_is_exported_can_be_imported(rigged, tmp_path):
+    rig = await rigged().start(publish={"end_advance_seconds": 5})
+    pinned, late, crashed = rig.add_series(3)
+    await rig.found(pinned, intro(60, 100))
+    version = await rig.admin.find("den", pinned.id)
+    await rig.editor.pin(*version, SegmentType.INTRO)
+    await rig.editor.edit(*version, SegmentType.RECAP, [(96, 130)])
+    recording = replace(result_with(content_hash="a" * 64, duration=1800), first_timestamp=1.7e9)
+    rig.store_result(*await rig.admin.find("den", late.id), recording)
+    await rig.found(crashed, credits(1700, 1800))
+    failure = replace(result_with(status=Status.UNSURE), unreadable="The decoder crashed.")
+    crashed_hash = rig.store_result(*await rig.admin.find("den", crashed.id), failure).result.content_hash
+
+    with closing(Store(tmp_path)) as store:
+        assert import_text(store, exported(rig.store)).files == 3
+        assert store.imported.of(crashed_hash).result.segments == (credits(1700, 1800),)
+
+
+async def test_a_local_result_that_awaits_another_search_still_wins_over_an_import(rigged):
+    rig = await rigged().start()
+    (episode,) = rig.add_series(1)
+    await rig.found(episode, intro(10, 200))
+    import_text(rig.store, exported(rig.store))
+    await rig.found(episode, intro(60, 90))
+    scan = rig.store.files.get(rig.key(episode)).scan
+    waiting = tuple(replace(part, status=Status.INTERRUPTED) for part in scan.result.types)
+    rig.store.scans.amend(scan, replace(scan.result, types=waiting))
+    await rig.tick("reconcile")
+    assert rig.markers(episode) == [("intro", 60, 90)]
+
+
+async def test_a_type_that_an_import_turned_off_needs_no_attention(rigged):
+    rig = await rigged().start()
+    await rig.found(*rig.add_series(1), intro(10, 60))
+    counts = [Browse(rig.store).count_needing_attention({"den": True}, 10)]
+    series = [{"name": "HARBOUR", "types_off": ["credits"]}]
+    import_text(rig.store, json.dumps({"format": "sidecar-markers", "version": 2, "files": [], "series": series}))
+    assert [*counts, Browse(rig.store).count_needing_attention({"den": True}, 10)] == [1, 0]
