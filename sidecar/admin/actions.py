@@ -1,22 +1,21 @@
 """Finding, scanning and looking into a file for an admin. The console and its API both come through here."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from sidecar.app import Daemon
 from sidecar.demand.priority import Want, candidates
+from sidecar.detect.request import LearnRequest, LearnResult
 from sidecar.media.errors import BudgetSpent, MediaUnavailable, MediaUnreadable
-from sidecar.media.location import Location
 from sidecar.media.meter import Meter
-from sidecar.model import Candidate, Item, MediaFile, Reason, Scan
+from sidecar.model import Candidate, Item, MediaFile, Reason, Scan, SegmentType
 from sidecar.pipeline import Pipeline
 from sidecar.runtime.errors import Problem
 from sidecar.upkeep.webhooks import Webhook
+from sidecar.workers.access import Access
 
 WAIT_STEP_SECONDS = 0.1
-
-T = TypeVar("T")
 
 
 class Unknown(Problem):
@@ -35,7 +34,7 @@ class Admin:
     """Each method may also raise ServerError, StoreError or WorkerDied."""
 
     def __init__(self, daemon: Daemon) -> None:
-        self._daemon, self._store, self._pipelines = daemon, daemon.store, daemon.pipelines
+        self._daemon, self._pipelines = daemon, daemon.pipelines
 
     def pipeline_for(self, server: str, item_id: str) -> Pipeline:
         """Refuses an id that this kind of server cannot have given."""
@@ -74,20 +73,26 @@ class Admin:
         record = self._daemon.catalog.record(candidate.file)
         return (record and record.scan) or scan
 
-    async def scan_season(self, item: Item) -> list[Candidate]:
-        """Asks for each episode of the item's season whose scan is not current."""
+    async def season(self, item: Item) -> list[Item]:
+        """The episodes of the item's season, fresh from the server and with their files."""
         if not item.series_id:
             raise NotAllowed("A film has no season.")
-        pipeline = self._pipelines[item.server]
-        server = pipeline.link.server
+        server = self._pipelines[item.server].link.server
         # As on the season's page, episodes with no season go with the specials.
         ids = [one.id for one in await server.episodes(item.series_id) if (one.season or 0) == (item.season or 0)]
-        wants = [Want(episode, Reason.SEASON) for episode in await server.items(ids)]
+        return await server.items(ids)
+
+    async def scan_season(self, item: Item) -> list[Candidate]:
+        """Asks for each episode whose scan is not current, or that passed over what another provider has marked."""
+        pipeline, catalog = self._pipelines[item.server], self._daemon.catalog
+        wants = [Want(episode, Reason.SEASON) for episode in await self.season(item)]
         wanted = candidates(wants, self._daemon.clock.now()).values()
-        needed = [entry for entry in wanted if self._daemon.catalog.needs(entry.item, entry.file)]
-        due = [entry for entry in needed if not pipeline.admission.eligibility.refusal(entry.item, entry.file)]
-        if needed and not due:
-            self._readable(needed[0].item, needed[0].file)  # raises, so that "none" is not taken for "all done"
+        readable = [entry for entry in wanted if not pipeline.admission.eligibility.refusal(entry.item, entry.file)]
+        for entry in readable:
+            catalog.no_longer_covered(entry.key, set(catalog.wanted_types(item)))
+        due = [entry for entry in readable if catalog.needs(entry.item, entry.file)]
+        if not due and (refused := next((entry for entry in wanted if catalog.needs(entry.item, entry.file)), None)):
+            self._readable(refused.item, refused.file)  # raises, so that "none" is not taken for "all done"
         pipeline.pending.request(due)
         return due
 
@@ -96,19 +101,27 @@ class Admin:
             pipeline.take_webhook(webhook)
 
     async def stills(self, item: Item, file: MediaFile, times: Sequence[float]) -> list[bytes]:
-        process = self._daemon.console_process
-        return await self._read(item, file, lambda location, meter: process.stills(location, times, meter))
+        with self._reading(item, file) as (access, meter), access.charged(file, meter):
+            return await self._daemon.console_process.stills(access.location(file), times, meter)
 
     async def content_hash(self, item: Item, file: MediaFile) -> str:
         """Reads two small blocks."""
-        return await self._read(item, file, self._daemon.console_process.identify)
+        with self._reading(item, file) as (access, meter), access.charged(file, meter):
+            return await self._daemon.console_process.identify(access.location(file), meter)
 
-    async def _read(self, item: Item, file: MediaFile, read: Callable[[Location, Meter], Awaitable[T]]) -> T:
-        """Within the rules, and charged to the budgets."""
-        access, meter = self._readable(item, file).access, Meter()
+    async def theme_of(self, item: Item, file: MediaFile, intro: tuple[float, float]) -> LearnResult:
+        """Listens to that stretch, and stores nothing."""
+        with self._reading(item, file) as (access, meter):
+            async with access.allowance(file, meter) as allowance:
+                location, patience = access.location(file), self._daemon.settings.scan.timeout_seconds
+                request = LearnRequest(location, SegmentType.INTRO, byte_budget=allowance.size, taught=intro)
+                return await self._daemon.console_process.learn(request, meter, patience)
+
+    @contextmanager
+    def _reading(self, item: Item, file: MediaFile) -> Iterator[tuple[Access, Meter]]:
+        """Refuses what the rules forbid, and words a read that fails."""
         try:
-            with access.charged(file, meter):
-                return await read(access.location(file), meter)
+            yield self._readable(item, file).access, Meter()
         except MediaUnavailable as error:
             raise Problem(f"The file cannot be read just now: {str(error).rstrip('.')}.") from None
         except (MediaUnreadable, BudgetSpent) as error:

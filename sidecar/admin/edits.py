@@ -5,8 +5,9 @@ from itertools import pairwise
 
 from sidecar.admin.actions import Admin, NotAllowed
 from sidecar.admin.receipts import Receipt, judge, times
+from sidecar.admin.words import timecode
 from sidecar.app import Daemon
-from sidecar.model import Edit, EditAction, Item, Marker, MediaFile, Record, SegmentType
+from sidecar.model import Edit, EditAction, Item, Marker, MediaFile, Record, Segment, SegmentType
 from sidecar.publish.fit import shares_markers_with_another_cut
 from sidecar.publish.neighbours import SHORTEST, overlap
 from sidecar.publish.plan import AT_THE_END, means_the_end
@@ -20,6 +21,8 @@ from sidecar.store.store import ADMIN
 
 MOST_SPANS = 8
 LONGEST_STREAM = 24 * 3600.0  # stands in for a runtime that the server does not know yet
+SHOWN_TO = 0.051  # pages round to a tenth of a second, so a time that is copied from one may be this far out
+NO_EDIT = "There is no edit to remove."
 
 Span = tuple[float, float]
 
@@ -42,6 +45,15 @@ class Editor:
         record = self._daemon.catalog.record(file)
         return set(self._edits.earlier(record.content_hash)) if record else set()
 
+    def has_ours(self, file: MediaFile, kind: SegmentType) -> bool:
+        """Whether a marker of this type is planned, whether or not players get it."""
+        record = self._daemon.catalog.record(file)
+        return record is not None and any(part.type is kind for part in self._planned(record))
+
+    def replaced(self, file: MediaFile) -> dict[SegmentType, tuple[Marker, ...]]:
+        record = self._daemon.catalog.record(file)
+        return self._store.overrides.replaced(record) if record else {}
+
     def held_for_versions(self, item: Item, file: MediaFile) -> bool:
         return self._has_other_cut(item, file) and not self.is_published_anyway(file)
 
@@ -53,12 +65,13 @@ class Editor:
         runtime = file.signature.runtime or LONGEST_STREAM
         if not 0 < len(spans) <= MOST_SPANS:
             raise NotAllowed(f"Give between 1 and {MOST_SPANS} segments. To have none, delete the marker.")
-        if not all(start >= 0 and start + SHORTEST <= end for start, end in spans):
-            raise NotAllowed("A segment must end at least a second after it starts.")
         if not all(end <= runtime + AT_THE_END for _, end in spans):
-            raise NotAllowed(f"A segment cannot end after the video does, at {runtime:.1f} s.")
-        ordered = tuple((start, runtime if means_the_end(end, runtime) else end) for start, end in sorted(spans))
+            raise NotAllowed(f"A segment cannot end after the video does, at {timecode(runtime)}.")
+        if not all(start >= 0 and start + SHORTEST <= min(end, runtime) for start, end in spans):
+            raise NotAllowed("A segment must end at least a second after it starts.")
         record = await self._identified(item, file)
+        others = [part for part in self._planned(record) if part.type is not kind]
+        ordered = tuple(_as_meant(span, runtime, others) for span in sorted(spans))
         edit = Edit(record.content_hash, kind, EditAction.EDIT, ordered)
         return await self._decide(item, record, kind, edit, "Saved.")
 
@@ -74,13 +87,15 @@ class Editor:
     async def delete(self, item: Item, file: MediaFile, kind: SegmentType) -> Receipt:
         record = await self._identified(item, file)
         edit = Edit(record.content_hash, kind, EditAction.DELETE, ())
-        return await self._decide(item, record, kind, edit, "Ours is deleted.")
+        done = "Ours is deleted." if self.has_ours(file, kind) else "We will add none."
+        return await self._decide(item, record, kind, edit, done)
 
     async def revert(self, item: Item, file: MediaFile, kind: SegmentType) -> Receipt:
         """Returns to the detected value. It also dismisses an edit that is held for review."""
         if not (record := self._store.files.get(file.key)):
-            return Receipt(True, "There is no edit to remove.")
-        return await self._decide(item, record, kind, None, "The edit is removed.")
+            return Receipt(True, NO_EDIT)
+        edited = kind in self.held(file) or self._edits.get(record.content_hash, kind)
+        return await self._decide(item, record, kind, None, "The edit is removed." if edited else NO_EDIT)
 
     async def undo(self, item: Item, file: MediaFile, kind: SegmentType) -> Receipt:
         """Takes back the last edit, pin, deletion or return to detected."""
@@ -140,7 +155,7 @@ class Editor:
             self._store.overrides.publish_anyway(record.content_hash, on)
             self._audit("publish anyway" if on else "stop publishing anyway", record)
         if on:
-            kinds = list(dict.fromkeys(segment.type for segment in self._publisher(item).plan(record).segments))
+            kinds = list(dict.fromkeys(segment.type for segment in self._planned(record)))
             return await self._deliver(item, record, kinds, "The other version no longer holds its markers back.")
         receipt = await self._deliver(item, record, [], "Its markers are held back again.")
         sent = self._store.publications.get(file.key)
@@ -164,7 +179,7 @@ class Editor:
             return
         if any(later[0] < earlier[1] for earlier, later in pairwise(edit.spans)):
             raise NotAllowed("Segments cannot overlap.")
-        for other in self._publisher(record.item).plan(record).segments:
+        for other in self._planned(record):
             if other.type is not edit.type and any(overlap(Marker(edit.type, *span), other) for span in edit.spans):
                 raise NotAllowed(f"Segments cannot overlap, and the {other.type} segment runs {times([other])}.")
 
@@ -214,8 +229,19 @@ class Editor:
         record = self._daemon.catalog.record(file)
         return shares_markers_with_another_cut(record.listing if record else item, file)
 
+    def _planned(self, record: Record) -> list[Segment]:
+        return self._publisher(record.item).plan(record).segments
+
     def _publisher(self, item: Item) -> Publisher:
         return self._daemon.pipelines[item.server].publisher
 
     def _audit(self, action: str, record: Record) -> None:
         self._store.audit(self._daemon.clock.now(), ADMIN, action, record)
+
+
+def _as_meant(span: Span, runtime: float, neighbours: Sequence[Segment]) -> Span:
+    """A time that a page shows for the video's end, or for a neighbour's edge, means exactly that."""
+    start, end = span
+    start = next((other.end for other in neighbours if 0 < other.end - start <= SHOWN_TO), start)
+    end = next((other.start for other in neighbours if 0 < end - other.start <= SHOWN_TO), end)
+    return start, runtime if means_the_end(end, runtime) else end

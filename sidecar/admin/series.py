@@ -2,11 +2,7 @@
 
 from sidecar.admin.actions import Admin, NotAllowed
 from sidecar.app import Daemon
-from sidecar.detect.request import LearnRequest
-from sidecar.media.errors import MediaUnavailable
-from sidecar.media.meter import Meter
 from sidecar.model import Candidate, Item, MediaFile, Record, SegmentType
-from sidecar.runtime.errors import Problem
 from sidecar.store.store import ADMIN
 from sidecar.upkeep.pending import ChangeKind
 
@@ -33,24 +29,17 @@ class SeriesActions:
             raise NotAllowed("First save or pin one intro for this episode. The theme is taken from it.")
         if SegmentType.INTRO in self.types_off(item):
             raise NotAllowed("Intros are turned off for this series. Turn them on first.")
-        pipeline, meter = self._daemon.pipelines[item.server], Meter()
-        if refusal := pipeline.admission.eligibility.refusal(item, file):
-            raise NotAllowed(refusal.detail)
-        location = pipeline.access.location(file)
-        try:
-            async with pipeline.access.allowance(file, meter) as allowance:
-                request = LearnRequest(location, SegmentType.INTRO, byte_budget=allowance.size, taught=spans[0])
-                result = await self._daemon.console_process.learn(
-                    request, meter, self._daemon.settings.scan.timeout_seconds
-                )
-        except MediaUnavailable as error:
-            raise Problem(f"The file cannot be read just now: {str(error).rstrip('.')}.") from None
+        admin = Admin(self._daemon)
+        result = await admin.theme_of(item, file, spans[0])
         if not result.themes:
             raise NotAllowed(f"No theme can be taken from that intro. {result.note}")
         with self._store.database.write():
             self._series.teach(record, result.themes[0])
             self._audit("teach intro", [record])
-        return await Admin(self._daemon).scan_season(item)
+        try:
+            return await admin.scan_season(item)
+        except NotAllowed as refusal:
+            raise NotAllowed(f"The theme is learnt, but the season cannot be searched now. {refusal}") from None
 
     def forget_theme(self, item: Item, kind: SegmentType) -> None:
         """The markers that it found go too. Edits and pins stay."""

@@ -6,12 +6,14 @@ from fastapi import APIRouter
 
 from sidecar.admin.actions import Admin
 from sidecar.admin.edits import Editor
+from sidecar.admin.receipts import Receipt
+from sidecar.admin.replacing import replace_in_season, undo_replace_in_season
 from sidecar.admin.series import SeriesActions
 from sidecar.admin.views import shapes
 from sidecar.admin.views.item import after_change, why
 from sidecar.admin.views.season import series_types
 from sidecar.console.api import ITEM, SERIES
-from sidecar.console.inputs import AnyEpisode, NewSpans, TheDaemon, Version
+from sidecar.console.inputs import AnyEpisode, EpisodeOfSeason, NewSpans, TheDaemon, Version
 from sidecar.model import SegmentType
 from sidecar.runtime.errors import Problem
 
@@ -90,7 +92,7 @@ async def scan_item(daemon: TheDaemon, version: Version, wait: bool = False) -> 
 
 @router.post(ITEM + "/scan-season")
 async def scan_season(daemon: TheDaemon, version: Version) -> shapes.Requested:
-    """Asks for each episode of this one's season whose scan is not current."""
+    """Asks for each episode of this one's season whose scan is not current, or passed over a type."""
     return shapes.Requested([shapes.Entry.of(entry) for entry in await Admin(daemon).scan_season(version[0])])
 
 
@@ -98,6 +100,18 @@ async def scan_season(daemon: TheDaemon, version: Version) -> shapes.Requested:
 async def teach_theme(daemon: TheDaemon, version: Version) -> shapes.Requested:
     """Takes this episode's edited or pinned intro for the series' theme, and searches the season for it."""
     return shapes.Requested([shapes.Entry.of(entry) for entry in await SeriesActions(daemon).teach(*version)])
+
+
+@router.post(SERIES + "/seasons/{season}/replace/{type}")
+async def replace_season(daemon: TheDaemon, episode: EpisodeOfSeason, type: SegmentType) -> Receipt:
+    """Replaces other providers' markers in each of the season's files for which we have one."""
+    return await replace_in_season(daemon, episode, type)
+
+
+@router.delete(SERIES + "/seasons/{season}/replace/{type}")
+async def undo_season_replacement(daemon: TheDaemon, episode: EpisodeOfSeason, type: SegmentType) -> Receipt:
+    """Puts the other providers' times back in the whole season."""
+    return await undo_replace_in_season(daemon, episode, type)
 
 
 @router.delete(SERIES + "/themes/{type}")

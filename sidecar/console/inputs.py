@@ -61,3 +61,10 @@ async def _episode(daemon: TheDaemon, server: str, series_id: str) -> Item:
 
 
 AnyEpisode = Annotated[Item, Depends(_episode)]
+
+
+async def _season(daemon: TheDaemon, server: str, series_id: str, season: int) -> Item:
+    return await any_episode(daemon, server, series_id, season)
+
+
+EpisodeOfSeason = Annotated[Item, Depends(_season)]

@@ -46,6 +46,10 @@ class PendingDemand:
     def strongest(self, key: FileKey) -> Candidate | None:
         return min((source[key] for source in self._sources if key in source), key=rank, default=None)
 
+    def admin_asked(self, key: FileKey) -> bool:
+        """A queue entry shows only its strongest reason, and a viewer's can outrank a season request."""
+        return key in self._backlog and self._backlog[key].reason.by_admin
+
     def is_coming(self, key: FileKey) -> bool:
         """Whether it is wanted, and held up by nothing that lasts."""
         candidate = self.strongest(key)

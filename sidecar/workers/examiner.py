@@ -31,7 +31,7 @@ class Examiner:
         # A scan starts over, so one that a worker's share of a budget was too small for would never finish on shares.
         self._outgrew_share: BoundedMap[FileKey, bool] = BoundedMap(1000)
 
-    async def examine(self, candidate: Candidate, scanner: Scanner, meter: Meter) -> Scan:
+    async def examine(self, candidate: Candidate, scanner: Scanner, meter: Meter, *, admin_asked: bool) -> Scan:
         item, file, began = candidate.item, candidate.file, self._clock.monotonic()
         everything = self._catalog.wanted_types(item)
         wanted = everything if candidate.afresh else self._catalog.needs(item, file).scan
@@ -42,7 +42,8 @@ class Examiner:
                 if not candidate.afresh and (result := await self._recognise(item, file, scanner, meter)):
                     method = Method.RECOGNISED
                 else:
-                    result = await self._search(candidate, wanted, scanner, meter, allowance)
+                    covered = frozenset() if admin_asked else wanted & await self._marked_by_others(item, file)
+                    result = await self._search(candidate, wanted, covered, scanner, meter, allowance)
             except WorkerDied as death:
                 if file.key not in self._crashed_once:
                     self._crashed_once[file.key] = True
@@ -70,10 +71,15 @@ class Examiner:
         return next((result for result in matches if result.content_hash == content_hash), None)
 
     async def _search(
-        self, candidate: Candidate, wanted: frozenset[SegmentType], scanner: Scanner, meter: Meter, allowance: Allowance
+        self,
+        candidate: Candidate,
+        wanted: frozenset[SegmentType],
+        covered: frozenset[SegmentType],
+        scanner: Scanner,
+        meter: Meter,
+        allowance: Allowance,
     ) -> ScanResult:
         item, file = candidate.item, candidate.file
-        covered = set() if candidate.reason.by_admin else wanted & await self._marked_by_others(item, file)
         skipped = [
             TypeResult(kind, Status.COVERED, (), COVERED_NOTE, None, DETECTOR_VERSION) for kind in sorted(covered)
         ]

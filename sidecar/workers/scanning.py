@@ -98,7 +98,8 @@ class Scanning:
     async def _scan(self, candidate: Candidate, scanner: Scanner, meter: Meter) -> Scan | None:
         item, file, key = candidate.item, candidate.file, candidate.key
         if key not in self._unsaved or self._unsaved[key].signature != file.signature:
-            self._unsaved[key] = await self.examiner.examine(candidate, scanner, meter)
+            asked = self.pending.admin_asked(key)
+            self._unsaved[key] = await self.examiner.examine(candidate, scanner, meter, admin_asked=asked)
         scan = self.common.catalog.take_scan(item, file, self._unsaved[key])
         del self._unsaved[key]
         if not scan:

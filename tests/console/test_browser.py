@@ -224,6 +224,11 @@ async def test_another_providers_marker_is_replaced_and_put_back(rigged, serve, 
     await expect(card.locator(".served")).to_have_text("0:10 to 3:20 · another provider's")
     assert rig.markers(episode) == [("intro", 10, 200), ("credits", 1700, 1800)]
 
+    await card.get_by_role("link", name="See the season").click()
+    await button(page, "Replace 1 with ours").click()
+    await expect(button(page, "Put 1 back")).to_be_visible()
+    assert rig.markers(episode) == [("intro", 10, 60), ("credits", 1700, 1800)]
+
 
 async def test_one_edit_teaches_a_season(rig, serve, page, videos):
     first, second = rig.add_series(videos[:2])

@@ -84,6 +84,24 @@ async def test_the_form_holds_the_times_before_any_delay(rig, serve):
     assert 'value="28:20"' in page and "28:25 to 30:00" in page
 
 
+async def test_a_time_copied_from_a_neighbours_rounded_edge_is_no_overlap(rig, serve):
+    (episode,) = rig.add_series(1)
+    client = await serve(rig)
+    await rig.found(episode, intro(59.96, 90.04))
+    assert (await client.put(api(episode, "/segments/recap"), json=spans(0, "1:00"))).status_code == 200
+    assert (await client.put(api(episode, "/segments/credits"), json=spans("1:30", 120))).status_code == 200
+    segments = (await client.get(api(episode))).json()["file"]["segments"]
+    assert [(part["start"], part["end"]) for part in segments] == [(0, 59.96), (59.96, 90.04), (90.04, 120)]
+
+
+async def test_no_change_claims_to_remove_what_was_never_there(rig, serve):
+    (episode,) = rig.add_series(1)
+    client = await serve(rig)
+    await rig.found(episode, credits(1700, 1800))
+    assert "no edit to remove" in (await client.post(api(episode, "/segments/credits/revert"))).text
+    assert "We will add none." in (await client.delete(api(episode, "/segments/intro"))).text
+
+
 async def test_publish_anyway_is_offered_where_versions_differ(rig, serve):
     film = rig.library.add_film("Paper Boats", runtime=1800)
     rig.library.add_version(film, runtime=2000, size=7)

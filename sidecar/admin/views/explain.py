@@ -1,7 +1,7 @@
 """Answers "why does this have, or not have, a marker?". It reads the store and the queue, and changes nothing."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from sidecar.admin.edits import Editor
@@ -9,10 +9,21 @@ from sidecar.admin.views.prospect import PENDING, Answer, prospect
 from sidecar.admin.views.shapes import Concern, File, State
 from sidecar.admin.words import listed, sentence, version_name
 from sidecar.app import Daemon
-from sidecar.model import EditAction, Item, MediaFile, Outcome, Publication, Record, ScanResult, SegmentType, Status
+from sidecar.model import (
+    EditAction,
+    FileKey,
+    Item,
+    MediaFile,
+    Outcome,
+    Publication,
+    Record,
+    ScanResult,
+    SegmentType,
+    Status,
+)
 from sidecar.pipeline import Pipeline
 from sidecar.publish.plan import Plan
-from sidecar.publish.served import ServedMarker
+from sidecar.publish.served import Served
 from sidecar.store.browse import EXPECTED_TYPES, Browse
 
 OUTCOMES = {
@@ -43,10 +54,13 @@ def publishes(daemon: Daemon, pipeline: Pipeline) -> bool:
     return not daemon.settings.publish.dry_run and (routes.unsure or not routes.advice)
 
 
-def summaries(daemon: Daemon, sources: Iterable[Item | Record]) -> list[File]:
+def summaries(daemon: Daemon, sources: Iterable[Item | Record], served: Mapping[FileKey, Served] = {}) -> list[File]:
     """Of items as a server has just listed them, or of stored records. No two are named alike."""
-    cases = [case for source in sources for case in Case.all_of(daemon, source)]
-    files = [case.summary() for case in {case.file.key: case for case in cases}.values()]
+    cases: dict[FileKey, Case] = {}
+    for source in sources:
+        item, versions = (source.listing, [source.file]) if isinstance(source, Record) else (source, list(source.files))
+        cases |= {one.key: Case(daemon, item, one, isinstance(source, Item), served.get(one.key)) for one in versions}
+    files = [case.summary() for case in cases.values()]
     alike = Counter((file.server, file.title, file.version) for file in files)
     return [
         replace(file, version=file.path or file.source_id) if alike[file.server, file.title, file.version] > 1 else file
@@ -62,9 +76,9 @@ class Case:
     """
 
     def __init__(
-        self, daemon: Daemon, item: Item, file: MediaFile, is_listed: bool, served: Sequence[ServedMarker] | None = None
+        self, daemon: Daemon, item: Item, file: MediaFile, is_listed: bool, served: Served | None = None
     ) -> None:
-        self._served = served
+        self._served = served.markers if served else None
         self._daemon, self.item, self.file, self.is_listed = daemon, item, file, is_listed
         self._pipeline: Pipeline | None = daemon.pipelines.get(item.server)
         self._stored = stored = daemon.store.files.get(file.key)
@@ -75,12 +89,6 @@ class Case:
         self.edits = {edit.type: edit for edit in daemon.store.edits.of(record.content_hash)} if record else {}
         self.held = Editor(daemon).held(file) if stored and stored.held_hash else {}
         self.off = daemon.store.types_off.of(item)
-
-    @classmethod
-    def all_of(cls, daemon: Daemon, source: Item | Record) -> list["Case"]:
-        if isinstance(source, Record):
-            return [cls(daemon, source.listing, source.file, is_listed=False)]
-        return [cls(daemon, source, file, is_listed=True) for file in source.files]
 
     def summary(self) -> File:
         item, file = self.item, self.file

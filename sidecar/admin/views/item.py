@@ -8,6 +8,7 @@ from sidecar.admin.receipts import Receipt
 from sidecar.admin.views import shapes
 from sidecar.admin.views.asking import asking, from_store
 from sidecar.admin.views.explain import Case
+from sidecar.admin.words import timecode
 from sidecar.app import Daemon
 from sidecar.model import Item, MediaFile, SegmentType
 from sidecar.publish.plan import AT_THE_END
@@ -40,8 +41,7 @@ async def report(daemon: Daemon, name: str, item_id: str, source_id: str) -> sha
                 served = await editor.served(item, file)
         except ServerError as error:
             warning = f"The server did not say which markers players get. {error}"
-    markers = served.markers if served else None
-    case = Case(daemon, item, file, listed is not None, markers)
+    case = Case(daemon, item, file, listed is not None, served)
     kinds = [kind for kind in SegmentType if kind in (*EXPECTED_TYPES, *SegmentType.of(item.kind), *case.edits)]
     undoable = editor.can_undo(file)
     return shapes.ItemReport(
@@ -50,7 +50,7 @@ async def report(daemon: Daemon, name: str, item_id: str, source_id: str) -> sha
         other_versions=[Case(daemon, *other, case.is_listed).summary() for other in versions if other is not chosen],
         scans=[shapes.ScanReport.of(scan, item, file) for scan in daemon.store.scans.of_file(file.key, SCANS_SHOWN)],
         warning=warning,
-        markers=markers,
+        markers=served.markers if served else None,
         markers_advice=served.advice if served else "",
         held_for_versions=bool(case.plan.segments) and editor.held_for_versions(item, file),
         published_anyway=editor.is_published_anyway(file),
@@ -104,7 +104,7 @@ async def segments(daemon: Daemon, name: str, item_id: str) -> shapes.ItemSegmen
 async def frames(admin: Admin, item: Item, file: MediaFile, around: float, step: float | None) -> shapes.Frames:
     runtime = file.signature.runtime
     if around > runtime + AT_THE_END:
-        raise NotAllowed(f"The video ends before that, at {runtime:.1f} s.")
+        raise NotAllowed(f"The video ends before that, at {timecode(runtime)}.")
     offsets = [n * step for n in FRAME_STEPS] if step else FRAME_OFFSETS
     times = [time for offset in offsets if 0 <= (time := round(around + offset, 3)) <= runtime + AT_THE_END]
     pictures = await admin.stills(item, file, times)

@@ -1,38 +1,57 @@
 """One season of a series, with the episodes that differ from the rest."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from statistics import median
 
 from sidecar.admin.actions import Admin, Unknown
 from sidecar.admin.series import SeriesActions
 from sidecar.admin.views.asking import asking, from_store
 from sidecar.admin.views.explain import summaries
-from sidecar.admin.views.shapes import Episode, File, Season, Series, SeriesType, State
-from sidecar.admin.words import timecode
+from sidecar.admin.views.shapes import Episode, File, OtherProviders, Season, Series, SeriesType, State
+from sidecar.admin.words import counted, timecode
 from sidecar.app import Daemon
-from sidecar.model import Item, SegmentType
+from sidecar.model import FileKey, Item, MediaFile, SegmentType
+from sidecar.pipeline import Pipeline
+from sidecar.publish.served import Served, ServedMarker
 from sidecar.servers.errors import ServerError
+from sidecar.servers.isolation import ask_each
 from sidecar.store.browse import EXPECTED_TYPES, Browse
 
 # An episode is odd if a segment's length is further from its season's median than both of these.
 ODD_SECONDS, ODD_SHARE = 10.0, 0.3
 FEWEST_TO_COMPARE = 3
+MOST_ASKED = 100  # each file's markers cost a request, and a long-running series may be one season
 
 
 async def season_of(daemon: Daemon, name: str, series_id: str, number: int | None) -> Season:
     pipeline, warning = Admin(daemon).pipeline_for(name, series_id), ""
+    served: dict[FileKey, Served] = {}
     try:
         async with asking(pipeline) as server:
             episodes = await server.episodes(series_id)
             shown = _choose(episodes, number)
-            files = summaries(daemon, await server.items([one.id for one in episodes if (one.season or 0) == shown]))
+            listed = await server.items([one.id for one in episodes if (one.season or 0) == shown])
     except ServerError as error:
         if not (records := Browse(daemon.store).episodes(name, series_id)):
             raise
         episodes = [record.item for record in records]
         shown, warning = _choose(episodes, number), from_store(name, error)
         files = summaries(daemon, [record for record in records if (record.item.season or 0) == shown])
-    seasons = sorted({episode.season or 0 for episode in episodes})
-    return Season(Series.of(episodes[0]), shown, seasons, _compared(files), warning, series_types(daemon, episodes[0]))
+    else:
+        served, warning = await _served(pipeline, listed)
+        files = summaries(daemon, listed, served)
+    markers = {key.source_id: one.markers for key, one in served.items()}
+    oddities = _oddities(files, markers)
+    return Season(
+        series=Series.of(episodes[0]),
+        season=shown,
+        seasons=sorted({episode.season or 0 for episode in episodes}),
+        episodes=[Episode(file, " ".join(oddities[file.source_id]), markers.get(file.source_id)) for file in files],
+        warning=warning,
+        types=series_types(daemon, episodes[0]),
+        other_providers=list(_other_providers(files, served)),
+    )
 
 
 def series_types(daemon: Daemon, episode: Item) -> list[SeriesType]:
@@ -41,15 +60,15 @@ def series_types(daemon: Daemon, episode: Item) -> list[SeriesType]:
     return [SeriesType(kind, kind in off, series.theme_count(episode, kind)) for kind in SegmentType]
 
 
-async def any_episode(daemon: Daemon, name: str, series_id: str) -> Item:
-    """What is done to a series is done through one of its episodes."""
+async def any_episode(daemon: Daemon, name: str, series_id: str, season: int | None = None) -> Item:
+    """What is done to a series or a season is done through one of its episodes."""
     async with asking(Admin(daemon).pipeline_for(name, series_id)) as server:
-        return _first(await server.episodes(series_id))
+        return _first([one for one in await server.episodes(series_id) if season in (None, one.season or 0)])
 
 
 def _first(episodes: list[Item]) -> Item:
     if not episodes:
-        raise Unknown("The server has no series with that id, or it has no episodes.")
+        raise Unknown("The server has no such series or season, or it has no episodes.")
     return episodes[0]
 
 
@@ -59,15 +78,47 @@ def _choose(episodes: list[Item], number: int | None) -> int:
     return min((episode.season for episode in episodes if episode.season), default=0) if number is None else number
 
 
-def _compared(files: list[File]) -> list[Episode]:
-    scanned = [file for file in files if file.segments or file.state is State.NOTHING_FOUND]
+async def _served(pipeline: Pipeline, episodes: list[Item]) -> tuple[dict[FileKey, Served], str]:
+    """What players get, and a warning if that is not known for every file."""
+    files = list({file.key: (episode, file) for episode in episodes for file in episode.files}.values())
+    served: dict[FileKey, Served] = {}
+
+    async def ask(version: tuple[Item, MediaFile]) -> None:
+        served[version[1].key] = await pipeline.publisher.served(*version)
+
+    with suppress(ServerError):
+        async with asking(pipeline):
+            await ask_each(ask, files[:MOST_ASKED])
+    if unknown := len(files) - len(served):
+        return served, f"For {counted(unknown, 'file')} this shows our records, which may not be what players get."
+    return served, ""
+
+
+def _other_providers(files: list[File], served: Mapping[FileKey, Served]) -> Iterator[OtherProviders]:
+    asked = [(file, served[key]) for file in files if (key := FileKey(file.server, file.source_id)) in served]
+    for kind in SegmentType:
+        marked = [(file, now) for file, now in asked if kind in file.left_to_others]
+        contested = [now for file, now in marked if any(part.type is kind for part in file.segments)]
+        fixed = [now for now in contested if kind not in now.can_replace]
+        replaced = sum(kind in now.replaced for _, now in asked)
+        if marked or replaced:
+            advice = fixed[0].advice if fixed else ""
+            yield OtherProviders(kind, len(marked), len(contested) - len(fixed), replaced, advice)
+
+
+def _oddities(files: list[File], markers: Mapping[str, list[ServedMarker]]) -> dict[str, list[str]]:
+    """By source id. Where players get another provider's marker, that is the one compared."""
     oddities: dict[str, list[str]] = {file.source_id: [] for file in files}
     for kind in EXPECTED_TYPES:
-        ours = [file for file in scanned if kind not in file.left_to_others]
-        lengths = {file.source_id: sum(part.length for part in file.segments if part.type is kind) for file in ours}
+        lengths = {}
+        for file in files:
+            if theirs := [one for one in markers.get(file.source_id, []) if one.type is kind and not one.ours]:
+                lengths[file.source_id] = sum((one.end or file.runtime) - one.start for one in theirs)
+            elif kind not in file.left_to_others and (file.segments or file.state is State.NOTHING_FOUND):
+                lengths[file.source_id] = sum(part.length for part in file.segments if part.type is kind)
         usual = median(lengths.values()) if len(lengths) >= FEWEST_TO_COMPARE else 0
         for source_id, length in lengths.items():
             if usual and abs(length - usual) > max(ODD_SECONDS, ODD_SHARE * usual):
                 has = f"{timecode(length, False)} of" if length else "No"
                 oddities[source_id].append(f"{has} {kind}, where {timecode(usual, False)} is usual.")
-    return [Episode(file, " ".join(oddities[file.source_id])) for file in files]
+    return oddities

@@ -201,6 +201,18 @@ class Listing:
 class Episode:
     file: File
     oddity: str  # how it differs from the rest of its season
+    markers: list[ServedMarker] | None  # what players get now; None if the server was not asked
+
+
+@dataclass(frozen=True)
+class OtherProviders:
+    """Counts of a season's files, for one type."""
+
+    type: SegmentType
+    marked: int  # players get another provider's marker
+    replaceable: int  # of those, we have one to put in its place, and the plugin allows it
+    replaced: int  # theirs can be put back
+    advice: str  # where to change those that the plugin cannot replace
 
 
 @dataclass(frozen=True)
@@ -211,6 +223,7 @@ class Season:
     episodes: list[Episode]
     warning: str
     types: list[SeriesType]
+    other_providers: list[OtherProviders]
 
 
 @dataclass(frozen=True)

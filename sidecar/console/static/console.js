@@ -2,6 +2,7 @@
 
 const POLL_MILLISECONDS = 2500;
 const TOAST_MILLISECONDS = 8000;
+const MILLISECONDS_A_LETTER = 80; // a long toast stays until it can have been read
 const FOLLOW_UP_MILLISECONDS = 15000; // a change to a series reaches its episodes in the background
 const FRAMES_MOVED = 5; // of six, so that one frame stays in view
 const NOT_ANSWERING = "The sidecar is not answering, so this page shows what was last known.";
@@ -65,7 +66,7 @@ function toast(text, allWell = true) {
   line.textContent = text;
   line.className = allWell ? "" : "warn";
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (line.textContent = ""), TOAST_MILLISECONDS);
+  toastTimer = setTimeout(() => (line.textContent = ""), Math.max(TOAST_MILLISECONDS, text.length * MILLISECONDS_A_LETTER));
 }
 
 function element(tag, properties, ...children) {
