@@ -63,7 +63,7 @@ class Pipeline:
         self.admission = Admission(link, common.catalog, common.queue, eligibility, ScanBackoff(clock), disks)
         self.pending = PendingDemand(common.queue, self.admission, common.activity, wake_workers)
         self.planner = Planner(common, self.admission, self.pending, tracearr, self._recheck)
-        self.backfill = Backfill(common, self.admission, self.pending, self.planner.shuffles.take)
+        self.backfill = Backfill(common, self.admission, self.pending, self.planner.shuffles)
 
         self.access = Access(link, common)
         self.publisher = Publisher(link, common, self.access.read_hash)

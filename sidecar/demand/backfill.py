@@ -1,6 +1,6 @@
 """Scans a library's starts, or all of it, for those who ask. It keeps its place across restarts."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from sidecar.common import Common
@@ -8,6 +8,7 @@ from sidecar.demand.admission import Admission
 from sidecar.demand.backoff import SERVER_RESTS
 from sidecar.demand.pending import MOST_BACKLOG, PendingDemand
 from sidecar.demand.priority import candidates, newest_first
+from sidecar.demand.shuffles import Shuffles
 from sidecar.demand.walk import Walk
 from sidecar.model import Candidate, Item, ItemKind, Reason
 from sidecar.runtime.activity import Cause
@@ -31,12 +32,10 @@ class Progress:
 
 
 class Backfill:
-    def __init__(
-        self, common: Common, admission: Admission, pending: PendingDemand, take_shuffled: Callable[[], list[str]]
-    ) -> None:
+    def __init__(self, common: Common, admission: Admission, pending: PendingDemand, shuffles: Shuffles) -> None:
         self._mode, self._store, self._catalog = common.settings.demand.backfill, common.store, common.catalog
         self._admission, self._link, self._disks, self._pending = admission, admission.link, admission.disks, pending
-        self._walk, self._take_shuffled = Walk(self._link.name, common), take_shuffled
+        self._walk, self._shuffles = Walk(self._link.name, common), shuffles
         # It is ahead of the stored place by the files that are still in the backlog.
         self._place = self._store.backfill.get(self._link.name, self._mode)
         self._costs = self._measure_costs()
@@ -63,24 +62,33 @@ class Backfill:
         """Adds the next few files once the last are done, and only while the disks are awake anyway."""
         if self._mode == "off":
             return {}
-        if self._mode == "starts":
-            await ask_each(lambda series_id: self._add_series(series_id, now), self._take_shuffled())
+        if self._mode == "starts" and self._disks_are_awake:
+            await ask_each(lambda shuffled: self._add_series(*shuffled, now), self._shuffles.take())
         entries = self._entries()
         if entries:
             self._costs = self._measure_costs()
         if any(map(self._holds_the_walk, entries)):
             return {}
         self._keep(self._place)
-        # A whole library would keep the disks awake for days, so it gets only the first minutes of a start-up.
-        starting = self._disks.just_started if self._mode == "all" else self._disks.starting_up
-        awake = self._disks.may_speculate or (starting and not self._disks.transcoding)
-        if not awake or self._is_resting(now) or not self._room():
+        if not self._disks_are_awake or self._is_resting(now) or not self._room():
             return {}
         listed, due = await self._walk_on(now)
-        if starting:
+        self._request(due)
+        return {"listed": listed}
+
+    @property
+    def _starting_up(self) -> bool:
+        """A whole library would keep the disks awake for days, so it gets only the first minutes of a start-up."""
+        return self._disks.just_started if self._mode == "all" else self._disks.starting_up
+
+    @property
+    def _disks_are_awake(self) -> bool:
+        return self._disks.may_speculate or (self._starting_up and not self._disks.transcoding)
+
+    def _request(self, due: list[Candidate]) -> None:
+        if self._starting_up:
             self._disks.extend_start_up(candidate.key for candidate in due)
         self._pending.request(due)
-        return {"listed": listed}
 
     async def _walk_on(self, now: float) -> tuple[int, list[Candidate]]:
         """As far as the first files that need a scan. Returns how many entries it passed, and those files."""
@@ -102,10 +110,10 @@ class Backfill:
         if not any(self._admission.eligibility.refusal(entry.item, entry.file) for entry in self._entries()):
             self._store.backfill.put(self._link.name, place)
 
-    async def _add_series(self, series_id: str, now: float) -> None:
+    async def _add_series(self, series_id: str, most: float, now: float) -> None:
         """A shuffle can begin with any episode, so each is a start."""
-        episodes = await self._walk.whole_series(self._link.server, series_id)
-        self._pending.request(self._due(episodes, now)[: self._room()])
+        episodes = await self._walk.whole_series(self._link.server, series_id, most)
+        self._request(self._due(episodes, now)[: self._room()])
 
     def _due(self, items: Iterable[Item], now: float) -> list[Candidate]:
         wanted = candidates(newest_first(items, Reason.BACKFILL), now).values()

@@ -27,8 +27,15 @@ class Reading:
 
 
 class History:
-    def __init__(self, tracearr: Tracearr | None, counts: Callable[[User], bool], refresh_seconds: float) -> None:
+    def __init__(
+        self,
+        tracearr: Tracearr | None,
+        counts: Callable[[User], bool],
+        refresh_seconds: float,
+        on_shuffled: Callable[[str], None],
+    ) -> None:
         self._tracearr, self._counts, self._refresh_seconds = tracearr, counts, refresh_seconds
+        self._on_shuffled = on_shuffled
         self._readings: dict[str, Reading] = {}  # by user id, or by a play's user and title
         self._items: dict[str, Item] = {}  # all that the readings want
         self._changed: set[str] = set()  # the ids of users, items and series, since the last refresh
@@ -57,7 +64,10 @@ class History:
         due = self._due(activity, now)
 
         async def read_lists(user: User) -> None:
-            self._readings[user.id] = Reading(await read_user(server, user, since), now, user.active_at)
+            lists = await read_user(server, user, since)
+            self._readings[user.id] = Reading(lists, now, user.active_at)
+            for series_id in lists.shuffled:
+                self._on_shuffled(series_id)
 
         answers = await ask_each(read_lists, [user for key, user in users.items() if key in due])
         if not self._readings:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from sidecar.demand.priority import Want
+from sidecar.demand.shuffles import was_shuffled
 from sidecar.model import Item, Reason, User
 from sidecar.servers.isolation import ask_each
 from sidecar.servers.server import MediaServer
@@ -17,14 +18,16 @@ EXTRA_SERIES = 3  # rewatches, and favourites not yet begun, per user; each cost
 class Lists:
     wants: list[Want] = field(default_factory=list)
     followed: set[str] = field(default_factory=set)  # series whose new episodes someone will want
+    shuffled: list[str] = field(default_factory=list)  # series that the user has lately played out of order
 
 
 async def read_user(server: MediaServer, user: User, since: float) -> Lists:
     """A few requests, whatever the library's size."""
     wants: list[Want] = []
-    latest: dict[str, Item] = {}
+    played: dict[str, list[Item]] = {}  # by series, latest first
     for episode in await server.recently_played(user, PLAYS_READ):
-        latest.setdefault(episode.series_id, episode)
+        played.setdefault(episode.series_id, []).append(episode)
+    latest = {series: episodes[0] for series, episodes in played.items()}
     lists = {
         Reason.RESUME: await server.resume(user, LIST_LENGTH),
         Reason.NEXT_UP: await server.next_up(user, LIST_LENGTH),
@@ -54,7 +57,8 @@ async def read_user(server: MediaServer, user: User, since: float) -> Lists:
     not_begun = [series for series in favourite_series if series not in listed and series not in latest]
     await ask_each(add_favourite, not_begun[:EXTRA_SERIES])
     wants += [Want(item, Reason.FAVOURITE, user.id) for item in favourites]
-    return Lists(wants, (listed | latest.keys() | set(favourite_series)) - {""})
+    shuffled = [series for series in played if latest[series].played_at >= since and was_shuffled(played[series])]
+    return Lists(wants, (listed | latest.keys() | set(favourite_series)) - {""}, shuffled)
 
 
 async def read_play(server: MediaServer, play: Play, item: Item) -> Lists:

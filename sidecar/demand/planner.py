@@ -51,7 +51,7 @@ class Planner:
         self.live = LiveDemand(settings.lookahead)
         self.stops = Stops()
         self.shuffles = Shuffles(pending.strongest)
-        self._history = History(tracearr, common.rules.counts, settings.refresh_seconds)
+        self._history = History(tracearr, common.rules.counts, settings.refresh_seconds, self.shuffles.add)
         self._rechecks = Rechecks(clock, settings.refresh_seconds, recheck)
         self._arrivals = Arrivals(common, admission, pending, lambda series_id: series_id in self._followed)
         self._followed: set[str] = set()

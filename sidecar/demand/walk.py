@@ -1,6 +1,7 @@
 """Goes through a library, newest first, and passes over what is done without asking the server about it."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from heapq import merge
 
@@ -58,10 +59,10 @@ class Walk:
         last = len(passed) == sum(map(len, listings)) and videos.next_start is None and series.next_start is None
         return Step(await _with_files(server, open_entries), len(passed), after, last)
 
-    async def whole_series(self, server: MediaServer, series_id: str) -> list[Item]:
-        """Its episodes with their files, but for those known to be done."""
-        episodes = await server.episodes(series_id)
-        return await _with_files(server, [episode for episode in episodes if not await self._is_done(episode)])
+    async def whole_series(self, server: MediaServer, series_id: str, most: float) -> list[Item]:
+        """Its episodes with their files, but for those known to be done. None at all if more than `most` are left."""
+        left = [episode for episode in await server.episodes(series_id) if not await self._is_done(episode)]
+        return await _with_files(server, left) if len(left) <= most else []
 
     async def _is_done(self, entry: Item | Series) -> bool:
         """The store is believed, since the change feed and the reconcile keep it true."""
@@ -81,7 +82,7 @@ def _after(page: Page[Entry], start: int, passed: int) -> int:
     return page.next_start if page.next_start is not None and passed == len(page.entries) else start + passed
 
 
-async def _with_files(server: MediaServer, entries: list[Item | Series]) -> list[Item]:
+async def _with_files(server: MediaServer, entries: Sequence[Item | Series]) -> list[Item]:
     found: dict[str, Item | None] = {}
 
     async def find_pilot(series_id: str) -> None:
