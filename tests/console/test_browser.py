@@ -142,6 +142,7 @@ async def test_two_consoles_on_one_host_and_a_new_sub_path_each_keep_their_sign_
     await page.goto(one.url)
     await expect(page.get_by_role("heading", name="Overview")).to_be_visible()
 
+    await page.goto("about:blank")  # an open overview reloads once signed out, which would cancel the next visit
     await serve(one, {"token": TOKEN, "base_path": "/sidecar", "port": urlsplit(one.url).port})
     await sign_in(page, one.url)
 
