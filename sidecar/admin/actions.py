@@ -1,7 +1,7 @@
 """Finding, scanning and looking into a file for an admin. The console and its API both come through here."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from sidecar.app import Daemon
@@ -28,6 +28,11 @@ class NotAllowed(Problem):
 
 def no_such_item(server: str) -> Unknown:
     return Unknown(f"The server {server!r} has no episode or film with that id.")
+
+
+def each_file(episodes: Iterable[Item]) -> list[tuple[Item, MediaFile]]:
+    """Once each, though merged versions may be listed under several episodes."""
+    return list({file.key: (episode, file) for episode in episodes for file in episode.files}.values())
 
 
 class Admin:
@@ -88,8 +93,9 @@ class Admin:
         wants = [Want(episode, Reason.SEASON) for episode in await self.season(item)]
         wanted = candidates(wants, self._daemon.clock.now()).values()
         readable = [entry for entry in wanted if not pipeline.admission.eligibility.refusal(entry.item, entry.file)]
+        kinds = set(catalog.wanted_types(item))
         for entry in readable:
-            catalog.no_longer_covered(entry.key, set(catalog.wanted_types(item)))
+            catalog.no_longer_covered(entry.key, kinds)
         due = [entry for entry in readable if catalog.needs(entry.item, entry.file)]
         if not due and (refused := next((entry for entry in wanted if catalog.needs(entry.item, entry.file)), None)):
             self._readable(refused.item, refused.file)  # raises, so that "none" is not taken for "all done"

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 
-from sidecar.admin.actions import Admin, NotAllowed
+from sidecar.admin.actions import Admin, NotAllowed, each_file
 from sidecar.admin.edits import Editor
 from sidecar.admin.receipts import Receipt
 from sidecar.admin.words import counted
@@ -36,8 +36,7 @@ async def undo_replace_in_season(daemon: Daemon, item: Item, kind: SegmentType) 
 
 
 async def _files(daemon: Daemon, item: Item) -> list[tuple[Item, MediaFile]]:
-    episodes = await Admin(daemon).season(item)
-    return list({file.key: (episode, file) for episode in episodes for file in episode.files}.values())
+    return each_file(await Admin(daemon).season(item))
 
 
 async def _each(

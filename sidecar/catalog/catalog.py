@@ -127,8 +127,9 @@ class Catalog:
 
     def no_longer_covered(self, key: FileKey, kinds: set[SegmentType]) -> None:
         """Another provider's markers of these types have gone, so they are ours to find."""
-        if kinds and (record := self._store.files.get(key)) and record.scan:
-            self._store.scans.amend(record.scan, _uncovered(record.scan.result, kinds))
+        scan = record.scan if kinds and (record := self._store.files.get(key)) else None
+        if scan and (result := _uncovered(scan.result, kinds)) != scan.result:
+            self._store.scans.amend(scan, result)
             self._answers.pop(key, None)
 
     def has_left(self, record: Record, now: float) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from statistics import median
 
-from sidecar.admin.actions import Admin, Unknown
+from sidecar.admin.actions import Admin, Unknown, each_file
 from sidecar.admin.series import SeriesActions
 from sidecar.admin.views.asking import asking, from_store
 from sidecar.admin.views.explain import summaries
@@ -80,7 +80,7 @@ def _choose(episodes: list[Item], number: int | None) -> int:
 
 async def _served(pipeline: Pipeline, episodes: list[Item]) -> tuple[dict[FileKey, Served], str]:
     """What players get, and a warning if that is not known for every file."""
-    files = list({file.key: (episode, file) for episode in episodes for file in episode.files}.values())
+    files = each_file(episodes)
     served: dict[FileKey, Served] = {}
 
     async def ask(version: tuple[Item, MediaFile]) -> None:
