@@ -2,6 +2,7 @@
 
 import asyncio
 import ctypes
+import gc
 import platform
 import signal
 from collections.abc import AsyncIterator
@@ -40,6 +41,7 @@ def run(config: Path | None) -> None:
     async def until_stopped() -> None:
         stop = stop_signal()
         async with running(settings):
+            gc.freeze()  # or each full collection walks every imported module, while the event loop waits
             await stop.wait()
         log.info("stopped")
 

@@ -46,8 +46,10 @@ class Comparison:
         A run of many batches passes one `nonempty`, since asking a large library whether it is empty is slow.
         """
         compared = Compared()
-        stored = {item_id: self._files.of_item(self._link.name, item_id) for item_id in item_ids}
-        await asyncio.sleep(0)
+        stored = {}
+        for item_id in item_ids:
+            stored[item_id] = self._files.of_item(self._link.name, item_id)
+            await asyncio.sleep(0)
         known = [item_id for item_id in item_ids if stored[item_id] and item_id not in in_full]
         compared.unchanged = await self._unchanged([stored[item_id] for item_id in known])
         for item in compared.unchanged:

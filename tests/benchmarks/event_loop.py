@@ -81,7 +81,7 @@ async def main(count):
         rig = Rig(Path(folder), Dialect.JELLYFIN_10_11)
         episodes = await stock(rig, count)
         gc.collect()
-        gc.freeze()  # the stand-in's library is no part of a real daemon
+        gc.freeze()  # as `sidecar run` does; and the stand-in's library is no part of a real daemon
 
         async def arrival():
             rig.library.add_episode(episodes[-1].series, 2, 1, runtime=1800)
