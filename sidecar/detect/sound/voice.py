@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from sidecar.detect.sound.silero import STEP, STEP_SECONDS, voice_chances
 from sidecar.detect.spans import Span, joined
-from sidecar.media.audio import Samples, Soundtrack
+from sidecar.media.audio import RATE, Samples, Soundtrack
 
 LOUDNESS = 0.08  # root mean square; the detector is deaf to quiet mixes
 MOST_GAIN = 30  # more would raise hiss to the level of speech
@@ -14,11 +14,28 @@ SHORTEST_VOICE = 0.5  # seconds; instruments set the detector off for less
 CLEAR_SPEECH, CLEAREST_SPEECH = 0.85, 0.95  # its mean certainty about talk; about singing it is less sure
 SPEECH_WITHOUT_NOTES = 0.6  # and what is left of that once held notes are taken out
 NOTE_STEPS = 15  # a quarter of a second; a syllable's pitch moves on sooner
+PIECE_SECONDS = 4  # about one line of dialogue
 
 
-def find_talk(sound: Soundtrack, start: float, end: float, *, expect_song: bool = False) -> list[Span]:
+def find_talk(sound: Soundtrack, start: float, end: float) -> list[Span]:
     """Reads all the sound between two times."""
-    return talk_in(sound.samples(start, end), start, expect_song=expect_song) if end > start else []
+    return talk_in(sound.samples(start, end), start) if end > start else []
+
+
+def lines_in(samples: Samples, start: float = 0.0, *, expect_song: bool = False) -> list[Span]:
+    """Like `talk_in`, but what seemed free of talk is heard again in pieces.
+
+    Long music dulls the detector, and one line within a song is outvoted by the singing. So brief a piece of
+    song can sound like talk, so it counts only if it is clear speech with its held notes taken out.
+    """
+    talk, size = talk_in(samples, start, expect_song=expect_song), PIECE_SECONDS * RATE
+    last = len(samples) - size
+    lines = []
+    for first in (*range(0, last, size), last) if last > 0 else ():
+        piece = Span(start + first / RATE, start + (first + size) / RATE)
+        if not any(piece.overlap(span) for span in talk):
+            lines += _talk(samples[first : first + size], piece.start, np.inf, CLEAR_SPEECH)
+    return joined(talk + lines)
 
 
 def talk_in(samples: Samples, start: float = 0.0, *, expect_song: bool = False) -> list[Span]:
@@ -26,6 +43,11 @@ def talk_in(samples: Samples, start: float = 0.0, *, expect_song: bool = False) 
 
     With `expect_song`, all but the clearest voice must pass the test for held notes.
     """
+    return _talk(samples, start, CLEAREST_SPEECH if expect_song else CLEAR_SPEECH, SPEECH_WITHOUT_NOTES)
+
+
+def _talk(samples: Samples, start: float, least: float, least_without_notes: float) -> list[Span]:
+    """The voices that reach either certainty."""
     chances = voice_chances(_levelled(samples)) if len(samples) >= STEP else np.zeros(0)
     voiced = np.flatnonzero(chances > 0.5)
     talk = []
@@ -37,8 +59,8 @@ def talk_in(samples: Samples, start: float = 0.0, *, expect_song: bool = False) 
             continue
         heard = samples[steps[0] * STEP : (steps[-1] + 1) * STEP]
         if (
-            chances[steps].mean() >= (CLEAREST_SPEECH if expect_song else CLEAR_SPEECH)
-            or voice_chances(_levelled(_without_notes(heard)))[steps - steps[0]].mean() >= SPEECH_WITHOUT_NOTES
+            chances[steps].mean() >= least
+            or voice_chances(_levelled(_without_notes(heard)))[steps - steps[0]].mean() >= least_without_notes
         ):
             onset = max(0.0, stretch.start * STEP_SECONDS - SHORTEST_VOICE)  # the detector takes that long to be sure
             talk.append(Span(start + onset, start + int(steps[-1] + 1) * STEP_SECONDS))

@@ -8,7 +8,7 @@ import pytest
 
 from sidecar.demo.sound import music
 from sidecar.detect.sound.silero import voice_chances
-from sidecar.detect.sound.voice import talk_in
+from sidecar.detect.sound.voice import lines_in, talk_in
 from tests.detect.credit_clips import CORPUS, needs_corpus, recording, talking
 from tests.detect.intro_clips import RATE
 
@@ -61,3 +61,13 @@ def test_a_real_singer_sets_off_the_model_but_is_no_talk():
     song = recording(CORPUS / "voices/song.opus")
     assert (voice_chances(song) > 0.5).mean() > 0.1
     assert talk_in(song) == []
+
+
+@needs_corpus
+def test_hearing_in_pieces_finds_more_lines_within_a_real_song():
+    song = levelled(recording(CORPUS / "voices/song.opus"))[: 20 * RATE]
+    line = 2 * levelled(recording(CORPUS / "voices/reading.opus")[17 * RATE : 20 * RATE])
+    mixes = [song + np.pad(line, (at * RATE, (17 - at) * RATE)) for at in range(0, 17, 2)]
+    whole, in_pieces = (sum(bool(hear(mix, expect_song=True)) for mix in mixes) for hear in (talk_in, lines_in))
+    assert whole < in_pieces
+    assert lines_in(song, expect_song=True) == []
