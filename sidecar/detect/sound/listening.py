@@ -1,8 +1,9 @@
 """Listening for talk across a long stretch without reading all of it."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from sidecar.detect.sound.voice import lines_in
+from sidecar.detect.sound.voice import find_talk
 from sidecar.detect.spans import Span, joined, without
 from sidecar.media.audio import Soundtrack
 
@@ -20,15 +21,12 @@ def talk_across(sound: Soundtrack, span: Span, always: Sequence[Span], *, plain:
     """
     allowance = PLAIN_ALLOWANCE if plain else PICTURE_ALLOWANCE
     windows = joined([*_windows(sound, span, allowance), *always])
-
-    def hear(part: Span) -> list[Span]:
-        return lines_in(sound.samples(*part), part.start, expect_song=plain) if part.length > 0 else []
-
+    hear = partial(find_talk, sound, expect_song=plain, in_pieces=True)
     talk: list[Span] = []
     for window in windows:
-        if heard := hear(window):
+        if heard := hear(*window):
             beside = [gap for gap in without(span, windows) if window.start == gap.end or window.end == gap.start]
-            talk += heard + (hear(joined([window, *beside])[0]) if beside else [])
+            talk += heard + (hear(*joined([window, *beside])[0]) if beside else [])
     return joined(talk)
 
 

@@ -17,9 +17,12 @@ NOTE_STEPS = 15  # a quarter of a second; a syllable's pitch moves on sooner
 PIECE_SECONDS = 4  # about one line of dialogue
 
 
-def find_talk(sound: Soundtrack, start: float, end: float) -> list[Span]:
+def find_talk(
+    sound: Soundtrack, start: float, end: float, *, expect_song: bool = False, in_pieces: bool = False
+) -> list[Span]:
     """Reads all the sound between two times."""
-    return talk_in(sound.samples(start, end), start) if end > start else []
+    hear = lines_in if in_pieces else talk_in
+    return hear(sound.samples(start, end), start, expect_song=expect_song) if end > start else []
 
 
 def lines_in(samples: Samples, start: float = 0.0, *, expect_song: bool = False) -> list[Span]:
