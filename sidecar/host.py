@@ -2,8 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-
-import structlog
+from contextlib import suppress
 
 from sidecar.admin.desk import Desk
 from sidecar.admin.views.library import Filter, count_on
@@ -12,14 +11,15 @@ from sidecar.app import Daemon
 from sidecar.config.loading import Sources
 from sidecar.config.saved import Saved, write_saved
 from sidecar.health.alerts import Alerts
-from sidecar.health.delivery import Outbox
 from sidecar.health.problems import LastingWatch
+from sidecar.health.week import WeekCounter
+from sidecar.media.errors import MediaUnavailable
 from sidecar.runtime.jobs import Counters, Job
+from sidecar.servers.errors import ServerError
 from sidecar.store.database import StoreError
 
 ALERT_SECONDS = 5.0
-
-log = structlog.get_logger()
+UNREAD_KEPT = 20  # of a server's files that cannot be read, to try again after a restart
 
 
 class Host:
@@ -28,8 +28,8 @@ class Host:
     def __init__(self, daemon: Daemon, sources: Sources, watches: Sequence[LastingWatch] = ()) -> None:
         self.daemon, self.sources, self._watches = daemon, sources, watches
         self.changing = asyncio.Lock()  # held from reading the saved settings until the new daemon runs
-        self._alerts = Alerts(daemon.settings.data_dir, daemon.activity, self._needing_attention)
-        self._outbox = Outbox(daemon.clock)
+        week = WeekCounter(daemon.activity, self._needing_attention)
+        self._alerts = Alerts(daemon.settings.data_dir, daemon.clock, week)
         self.alerting = Job("alerts", "", self._alert, daemon.clock, ALERT_SECONDS)
         self.started = False
 
@@ -60,12 +60,25 @@ class Host:
         self.daemon.start()
 
     async def _alert(self, now: float) -> Counters:
-        notify = self.daemon.settings.notify
-        messages = self._alerts.due(self.daemon.health.problems(), notify, now)
-        for message in messages:
-            log.info("alert", title=message.title)
-        await self._outbox.send([address.get_secret_value() for address in notify.urls], messages)
-        return {"messages": len(messages)}
+        await self._recall_failed_reads()
+        daemon = self.daemon
+        unread = {
+            name: sorted((one.item.id, key.source_id) for key, one in desk.watch.reads.files.items())[:UNREAD_KEPT]
+            for name, desk in daemon.desks.items()
+        }
+        self._alerts.observe(daemon.health.problems(), unread, daemon.settings, now)
+        return {"messages": await self._alerts.send([url.get_secret_value() for url in daemon.settings.notify.urls])}
+
+    async def _recall_failed_reads(self) -> None:
+        """Lists them again, so that only a probe that reads the files ends the problem."""
+        for trouble in self._alerts.forgotten_reads():
+            if desk := self.daemon.desks.get(trouble.server):
+                with suppress(ServerError):
+                    items = await desk.link.server.look_up([item_id for item_id, _ in trouble.unread])
+                    for item_id, source_id in trouble.unread:
+                        if (item := items.get(item_id)) and (file := item.file(source_id)):
+                            desk.watch.reads.failed(item, file, MediaUnavailable("the last read failed"))
+                    trouble.seen = True
 
     def _needing_attention(self) -> str:
         try:

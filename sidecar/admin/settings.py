@@ -6,12 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 import structlog
-from pydantic import TypeAdapter, ValidationError
+from pydantic import SecretStr, TypeAdapter, ValidationError
 
 from sidecar.admin.actions import NotAllowed
 from sidecar.admin.checks.disk import on_disk
 from sidecar.app import Daemon
-from sidecar.config.form import Control, Setting, groups, label_of
+from sidecar.config.form import Control, Setting, groups, handle, in_page_words, label_of
 from sidecar.config.saved import ConfigError, WrongValue, read_saved
 from sidecar.config.settings import Settings
 from sidecar.config.values import Url
@@ -37,15 +37,18 @@ async def change_settings(host: Host, changes: Mapping[str, Any]) -> None:
             if name not in offered:
                 raise NotAllowed(f"{name[:60]!r} is not a setting that the console can change.")
             if source := host.sources.lock(name):
-                raise NotAllowed(f"{name} is set by {source}. Change it there, and restart the sidecar.")
+                raise NotAllowed(
+                    f"{label_of(daemon.settings, name)} is set by {source}. Change it there, and restart the sidecar."
+                )
             saved[name] = _with_secrets(offered[name], value, _current(daemon.settings, name))
         saved = {name: value for name, value in saved.items() if value is not None}
         try:
             settings = host.sources.settings(saved)
         except WrongValue as error:
-            raise NotAllowed(f"{label_of(daemon.settings, error.setting)} is wrong: {error.rule}.") from None
+            rule = error.rule.replace("input should", "it should")
+            raise NotAllowed(f"{label_of(daemon.settings, error.setting)} is wrong: {rule}.") from None
         except ConfigError as error:
-            raise NotAllowed(str(error)) from None
+            raise NotAllowed(in_page_words(daemon.settings, str(error))) from None
         await _try_out(daemon, settings)
         await host.apply(saved)
         log.info("settings_changed", names=sorted(changes))
@@ -60,9 +63,9 @@ async def send_test(daemon: Daemon) -> int:
     """Gives the number of addresses, all of which took the message."""
     if not (addresses := [address.get_secret_value() for address in daemon.settings.notify.urls]):
         raise NotAllowed("There is no address to send to. Save one first.")
-    sent = await deliver({address: [TEST] for address in addresses})
-    if failed := [label(number, address) for number, address in enumerate(addresses) if not sent[address]]:
-        raise Problem(f"The test did not reach: {', '.join(failed)}. Check the address, and that its service is up.")
+    if causes := await deliver(dict.fromkeys(addresses, TEST)):
+        failed = (f"{label(addresses.index(address), address)}: {cause}" for address, cause in causes.items())
+        raise Problem(f"The test did not reach {'; '.join(failed)}. Check the address, and that its service is up.")
     return len(addresses)
 
 
@@ -79,15 +82,24 @@ def _with_secrets(setting: Setting, value: Any, current: Any) -> Any:
         return None
     if setting.control is Control.TABLE:
         return _row_with_key(setting, value, [current] if current else [])
-    if setting.control not in (Control.TABLES, Control.SECRETS):
+    if setting.control is Control.SECRETS and isinstance(value, dict):
+        return _edited(current, value)
+    if setting.control is not Control.TABLES:
         return value
     if not isinstance(value, list):
-        raise NotAllowed(f"{setting.name} is a list.")
-    if setting.control is Control.TABLES:
-        return [_row_with_key(setting, row, current) for row in value]
-    # A number stands for the stored secret in that place.
-    stored = {place: secret.get_secret_value() for place, secret in enumerate(current)}
-    return [stored.get(entry, entry) if isinstance(entry, int) else entry for entry in value]
+        raise NotAllowed(f'"{setting.label}" is a list.')
+    return [_row_with_key(setting, row, current) for row in value]
+
+
+def _edited(current: list[SecretStr], edit: dict[str, Any]) -> list[Any]:
+    """The page sends what to add and remove, so that it undoes nothing that another tab has saved."""
+    remove, add = edit.get("remove"), edit.get("add")
+    if not (isinstance(remove, list) and isinstance(add, list)):
+        raise NotAllowed('Send a list of addresses, or the two lists "remove" and "add".')
+    stored = {handle(secret): secret.get_secret_value() for secret in current}
+    if not all(str(one) in stored for one in remove):
+        raise NotAllowed("This page's list of addresses is out of date. Reload the page, and untick the address again.")
+    return [address for name, address in stored.items() if name not in remove] + add
 
 
 def _row_with_key(table: Setting, sent: Any, current_rows: list[Any]) -> dict[str, Any]:
@@ -119,7 +131,7 @@ async def _try_out(daemon: Daemon, settings: Settings) -> None:
             try:
                 await (await connect(daemon.client, server)).libraries()
             except ServerError as error:
-                raise NotAllowed(str(error)) from None
+                raise NotAllowed(in_page_words(daemon.settings, str(error))) from None
     if settings.notify.urls and settings.notify.urls != daemon.settings.notify.urls:
         addresses = [address.get_secret_value() for address in settings.notify.urls]
         if faults := await on_disk(daemon.console_process, unusable, addresses):

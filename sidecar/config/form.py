@@ -1,6 +1,8 @@
 """The settings that the console offers, read from the settings' model. It never gives out a secret."""
 
+import hmac
 import re
+import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,9 +14,11 @@ from pydantic import BaseModel, SecretStr
 from pydantic.fields import FieldInfo
 
 from sidecar.config.loading import READ_AT_START
-from sidecar.config.settings import Hint, Settings
+from sidecar.config.settings import Hint, Service, Settings
 from sidecar.health.delivery import label
 from sidecar.model import SegmentType
+
+HANDLE_KEY = secrets.token_bytes()  # without it, a guess at a secret could be checked against the page
 
 
 class Control(StrEnum):
@@ -74,6 +78,18 @@ def label_of(settings: Settings, path: str) -> str:
     return path
 
 
+def in_page_words(settings: Settings, text: str) -> str:
+    """Puts the page's name for a setting wherever the text has the config file's."""
+    for name, column in Service.model_fields.items():
+        text = re.sub(rf"(?<= )(the {name} setting|{name})(?=[.,]?( |$))", f'"{column.title}"', text)
+    return re.sub(r"(?<!\S)[a-z_]+\.[a-z_]+(?=[.,]?( |$))", lambda name: label_of(settings, name[0]), text)
+
+
+def handle(secret: SecretStr) -> str:
+    """Stands for a stored secret on the page, until the next restart."""
+    return hmac.new(HANDLE_KEY, secret.get_secret_value().encode(), "sha256").hexdigest()
+
+
 def _settings(name: str, info: FieldInfo, value: Any, heading: str = "") -> Iterator[Setting]:
     """A section stands for the settings in it."""
     if not (section := _model(info.annotation)):
@@ -99,7 +115,7 @@ def _setting(name: str, info: FieldInfo, value: Any, heading: str = "") -> Setti
         control = LISTS.get(inner, Control.NAMES)  # type: ignore[arg-type]
         choices = list(SegmentType) if control is Control.TYPES else []
         if control is Control.SECRETS:
-            value = [label(number, secret.get_secret_value()) for number, secret in enumerate(value)]
+            value = {handle(secret): label(number, secret.get_secret_value()) for number, secret in enumerate(value)}
     elif kind is SecretStr:
         control, value = Control.SECRET, bool(value)
     else:

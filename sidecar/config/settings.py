@@ -93,16 +93,16 @@ class ServerSettings(Service):
 
 class DemandSettings(Section):
     poll_seconds: Annotated[float, Hint.RARE] = Field(
-        default=10, gt=0, title="Seconds between polls", description="Of who is watching."
+        default=10, gt=0, title="Seconds between checks of who is watching"
     )
     settle_seconds: Annotated[float, Hint.RARE] = Field(
         default=30,
         ge=0,
-        title="Seconds to settle",
-        description="A playback must last this long before anything is read.",
+        title="Seconds of playing before a scan",
+        description="Someone who stops sooner, as when browsing, causes no scan.",
     )
     refresh_seconds: Annotated[float, Hint.RARE] = Field(
-        default=900, gt=0, title="Seconds between refreshes", description="Of users' lists and upcoming items."
+        default=900, gt=0, title="Seconds between checks of Next Up and Continue Watching"
     )
     lookahead: int = Field(
         default=3, ge=0, le=25, title="Episodes to prepare", description="Ahead of each viewer, up to 25."
@@ -111,50 +111,56 @@ class DemandSettings(Section):
         default=30,
         gt=0,
         le=3650,
-        title="Days that count as recent",
-        description="Users who were away for longer make no demand.",
+        title="Days until a user counts as away",
+        description="Nothing is scanned ahead for someone who has watched nothing for this long.",
     )
     speculate: Annotated[Literal["awake", "always"], ANY_CASE] = Field(
-        default="awake", title="Scan ahead", description="Only while the disks are awake anyway, or always."
+        default="awake",
+        title="When to scan ahead",
+        description='"awake" waits until the disks are in use, as when someone is watching. "always" may wake them.',
     )
     arrivals_per_day: int = Field(
         default=20,
         ge=0,
         le=1000,
         title="New titles a day",
-        description="Films and season openers to scan unasked. 0 turns it off.",
+        description="New films and first episodes of a season to scan before anyone plays them. 0 means none.",
     )
     backfill: Annotated[Literal["off", "pilots", "starts", "all"], ANY_CASE, Hint.BACKFILL_COST] = Field(
         default="off",
-        title="Backfill",
-        description="Also scan pilots, starts (pilots and films) or all. Sizes are estimates, from recent scans.",
+        title="Scan the rest of the library (backfill)",
+        description='"pilots" is the first episode of each series, "starts" adds films, and "all" is every video. '
+        "Sizes are estimates, from recent scans.",
     )
     check_others: bool = Field(
         default=False,
-        title="Check other providers",
-        description="Also search for what they have marked, and list the disagreements. A dry run always does.",
+        title="Check other plugins' markers",
+        description="Also scan what a plugin such as Intro Skipper has marked, and list where the two differ. "
+        "A dry run always does.",
     )
 
 
 class QueueSettings(Section):
     limit: Annotated[int, Hint.RARE] = Field(
-        default=20, ge=1, le=1000, title="Places", description="Files that may wait, up to 1,000."
+        default=20, ge=1, le=1000, title="Files that may wait for a scan", description="Up to 1,000."
     )
 
 
 class ScanSettings(Section):
     paused_until: datetime | None = Field(
-        default=None, title="Pause until", description="Only Scan now reads video. Published markers stay."
+        default=None,
+        title="Pause until",
+        description="Until then, video is read only when you press Scan now. Published markers stay.",
     )
     workers: Annotated[int, Hint.RARE] = Field(default=1, ge=1, le=32, title="Scans at once")
     budget_mb: Annotated[float, Hint.RARE] = Field(
         default=DEFAULT_BYTE_BUDGET / MEGABYTE,
         gt=0,
-        title="Megabytes for one scan",
-        description="It also bounds the learning of a theme.",
+        title="Most megabytes that one scan reads",
+        description="The same limit holds for the search for a series' theme music.",
     )
     timeout_seconds: Annotated[float, Hint.RARE] = Field(
-        default=600, gt=0, title="Seconds without progress", description="After this long a scan has hung."
+        default=600, gt=0, title="Seconds until a stuck scan is stopped"
     )
     weights_dir: Annotated[LocalPath | None, Hint.RARE] = Field(
         default=None,
@@ -201,10 +207,16 @@ class TypeSettings(Section):
 class PathSettings(Section):
     server_path: str = Field(min_length=1, title="Folder on the server")
     local_path: LocalPath | None = Field(
-        default=None, title="That folder here", description="If set, its files are read directly."
+        default=None,
+        title="The same folder, as the sidecar sees it",
+        description="If set, its files are read directly.",
     )
-    daily_budget_mb: float | None = Field(default=None, gt=0, title="Megabytes a day", description="Optional.")
-    read_mb_per_second: float | None = Field(default=None, ge=0.01, title="Megabytes a second", description="Optional.")
+    daily_budget_mb: float | None = Field(
+        default=None, gt=0, title="Most megabytes read a day", description="Optional."
+    )
+    read_mb_per_second: float | None = Field(
+        default=None, ge=0.01, title="Most megabytes read a second", description="Optional."
+    )
 
 
 class PublishSettings(Section):
@@ -216,7 +228,7 @@ class PublishSettings(Section):
         default={}, title="End markers earlier", description="In seconds, unless they end the file."
     )
     play_new_opening_once: bool = Field(
-        default=False, title="Play a new opening once", description="Its first episode is left unmarked."
+        default=False, title="Play a new opening once", description="The first episode that has it gets no Skip Intro."
     )
     edl: Annotated[bool, Hint.RARE] = Field(
         default=False,
@@ -226,7 +238,7 @@ class PublishSettings(Section):
     allow_overwrite: Annotated[bool, Hint.RARE] = Field(
         default=False,
         title="Write through Intro Skipper",
-        description="On Jellyfin 10.10, where it deletes other providers' markers.",
+        description="On Jellyfin 10.10, where writing this way deletes the markers that other plugins made.",
     )
     skip_previews_on_emby: bool = Field(
         default=False,
@@ -236,9 +248,9 @@ class PublishSettings(Section):
 
 
 class AutoSkipSettings(Section):
-    users: Users = Field(default=[], description="None means all.")
+    users: Users = Field(default=[], description="Tick none to mean all users.")
     clients: Names = Field(
-        default=[], title="Players", description="As the server's dashboard names them. None means all."
+        default=[], title="Players", description="As the server's dashboard names them. Empty means all."
     )
     types: Types = [SegmentType.INTRO, SegmentType.CREDITS]
 
@@ -251,16 +263,19 @@ class NotifySettings(Section):
         description="In Apprise's form, such as ntfy://host/topic or discord://id/token. Untick one to remove it.",
     )
     after_seconds: float = Field(
-        default=600, ge=0, title="Seconds before an alert", description="How long a problem must last."
+        default=600,
+        ge=0,
+        title="Seconds before an alert",
+        description="How long a problem must last. If it comes and goes, its times are added up.",
     )
     weekly_summary: bool = Field(default=False, description="Playbacks, video read, and files that need attention.")
 
 
 class UpkeepSettings(Section):
     retire_days: Annotated[float, Hint.RARE] = Field(
-        default=30, gt=0, title="Days until markers are withdrawn", description="Of an item that has left the server."
+        default=30, gt=0, title="Days until a removed video loses its markers"
     )
-    delete_days: Annotated[float, Hint.RARE] = Field(default=90, gt=0, title="Days until records are deleted")
+    delete_days: Annotated[float, Hint.RARE] = Field(default=90, gt=0, title="Days until a removed video is forgotten")
 
 
 class ConsoleSettings(Section):
@@ -298,8 +313,8 @@ class Settings(BaseSettings):
     demand: DemandSettings = Field(default=DemandSettings(), title="What to scan")
     queue: QueueSettings = QueueSettings()
     scan: ScanSettings = Field(default=ScanSettings(), title="Scanning")
-    include: RuleSettings = Field(default=RuleSettings(), title="Only these")
-    exclude: RuleSettings = Field(default=RuleSettings(), title="Never these")
+    include: RuleSettings = Field(default=RuleSettings(), title="Scan only these")
+    exclude: RuleSettings = Field(default=RuleSettings(), title="Never scan these")
     types: TypeSettings = Field(default=TypeSettings(), title="Types of marker")
     paths: Annotated[list[PathSettings], NUMBERED, Hint.RARE] = Field(
         default=[], title="Folders", description="Read a folder directly, or limit how much of it is read."
@@ -314,7 +329,7 @@ class Settings(BaseSettings):
     tracearr: Annotated[Service | None, Hint.RARE] = Field(
         default=None, description="An extra source of viewing history."
     )
-    upkeep: UpkeepSettings = UpkeepSettings()
+    upkeep: UpkeepSettings = Field(default=UpkeepSettings(), title="Cleaning up")
     console: ConsoleSettings = ConsoleSettings()
     log: LogSettings = LogSettings()
 
@@ -341,5 +356,5 @@ class Settings(BaseSettings):
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise ValueError(f"two servers are named {twice!r}; give each its own name")
         if self.publish.edl and not any(path.local_path for path in self.paths):
-            raise ValueError("publish.edl writes beside the videos, so it needs a [[paths]] entry with a local_path")
+            raise ValueError("publish.edl writes beside the videos, so paths.local_path must be set for a folder")
         return self

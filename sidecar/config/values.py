@@ -19,7 +19,7 @@ def _base_url(text: str) -> str:
     if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
         raise ValueError("write the whole address, such as http://localhost:8096")
     if url.userinfo or url.query:
-        raise ValueError("leave passwords and keys out of the address; the key goes in api_key")
+        raise ValueError("leave passwords and keys out of the address; the API key is a setting of its own")
     # An address copied from the browser ends in the web client's own path.
     path = re.sub(r"/web(/(index\.html)?)?$", "", url.path).rstrip("/")
     return str(url.copy_with(path=path, fragment=None))
@@ -47,8 +47,13 @@ def _names(value: Any) -> Any:
 
 
 def _addresses(value: Any) -> Any:
-    """Text that is not a JSON list has spaces or line breaks between its addresses."""
-    return value.split() if isinstance(value, str) and not value.startswith("[") else _names(value)
+    """One entry may hold several addresses. They are parted where Apprise would part them, and each is kept once."""
+    entries = value.split() if isinstance(value, str) and not value.startswith("[") else _names(value)
+    if not (isinstance(entries, list) and all(isinstance(entry, str | SecretStr) for entry in entries)):
+        return entries
+    texts = (entry if isinstance(entry, str) else entry.get_secret_value() for entry in entries)
+    parts = (part.strip().rstrip(",") for text in texts for part in re.split(r"(?i)[\s,;]+(?=[a-z0-9]+://)", text))
+    return list(dict.fromkeys(filter(None, parts)))
 
 
 def _lower_case(value: Any) -> Any:

@@ -13,7 +13,7 @@ from sidecar.admin.views.explain import summaries
 from sidecar.admin.views.settings import offers
 from sidecar.admin.views.titles import first_episodes
 from sidecar.admin.words import counted
-from sidecar.config.form import groups
+from sidecar.config.form import groups, in_page_words
 from sidecar.console.inputs import SearchText, TheDaemon, TheHost, Version
 from sidecar.console.render import page
 from sidecar.runtime.errors import Problem
@@ -55,7 +55,8 @@ async def setup_page(request: Request, host: TheHost) -> Response:
         with suppress(Problem):
             await desk.watch.find_routes()
     link, routes = (desk.link, desk.publisher.routes) if desk else (None, None)
-    return page(request, "setup.html", link=link, routes=routes, lock=host.sources.lock)
+    problem = in_page_words(host.daemon.settings, link.problem) if link else ""
+    return page(request, "setup.html", link=link, problem=problem, routes=routes, lock=host.sources.lock)
 
 
 @router.get("/setup/{server}", include_in_schema=False)

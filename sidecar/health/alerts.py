@@ -1,146 +1,178 @@
-"""Decides what to tell the owner: one alert for a problem that lasts, one for its end, and the weekly summary."""
+"""Keeps what each address was last told, and sends it the difference from the health list until that arrives."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from functools import partial
+from hashlib import sha256
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+import structlog
+from pydantic import BaseModel, Field, ValidationError
 
-from sidecar.config.settings import MEGABYTE, NotifySettings
-from sidecar.health.delivery import Message
+from sidecar.config.settings import Settings
+from sidecar.health.delivery import Message, deliver, label
 from sidecar.health.problems import HealthProblem, Kind
-from sidecar.runtime.activity import Activity
-from sidecar.runtime.clock import DAY, HOUR
+from sidecar.health.week import Week, WeekCounter
+from sidecar.runtime.backoff import Backoff
+from sidecar.runtime.clock import DAY, HOUR, Clock
 from sidecar.runtime.files import write_private
 
 MEMORY_NAME = "alerts.json"
-WEEK = 7 * DAY
-# A coverage doubt follows every start, and a dry run is part of setting up. Neither is told sooner than this.
-ROUTINE_SECONDS = 600.0
+ROUTINE_SECONDS = 600.0  # rechecking follows every start, and a dry run is part of setting up: neither is told sooner
 FIRST_CALM_SECONDS = 60.0  # a problem must stay away this long, or `after_seconds` if shorter, before its end is told
 CALM_GROWTH = 4  # each time that the problem returns within two days
+STARTING_SECONDS = 180.0  # for a new daemon to find a problem again
+
+Files = list[tuple[str, str]]  # the ids of an item and of its media source
+
+log = structlog.get_logger()
 
 
-@dataclass
-class Told:
-    """A problem for which an alert was sent."""
+class Trouble(BaseModel):
+    """One problem, followed through its gaps, through restarts, and through a change of its server's name."""
 
     kind: Kind
     server: str
+    server_digest: str = ""  # of the server's address
+    cause: str = ""
+    fix: str = ""
+    unread: Files = []
     returns: int = 0
     absent_since: float | None = None
-    end_told: bool = False
+    ended: bool = Field(default=False, validation_alias="end_told", serialization_alias="end_told")
+    # For the digest of each address that has yet to hear of the end, whether it heard of the start. None means all did.
+    heard: dict[str, bool] | None = None
+    raised: bool = Field(default=True, exclude=True)  # only these are stored
+    seen: bool = Field(default=False, exclude=True)  # since the start, under this server name
+    lasted: float = Field(default=0.0, exclude=True)  # seconds on the list, without its gaps
 
 
-@dataclass
-class Week:
-    began: float
-    playbacks: int = 0
-    ready: int = 0
-    bytes_read: int = 0
-
-
-@dataclass
-class Memory:
-    """Kept in a file, so that a restart repeats no alert and loses no recovery."""
-
-    told: list[Told] = field(default_factory=list)
+class Memory(BaseModel):
+    told: list[Trouble] = []
     week: Week | None = None
-
-
-MEMORY = TypeAdapter(Memory)
+    summaries: dict[str, str] = {}  # by the digest of each address that has yet to get one
 
 
 class Alerts:
-    def __init__(self, data_dir: Path, activity: Activity, needing_attention: Callable[[], str]) -> None:
-        self._path, self._activity, self._needing_attention = data_dir / MEMORY_NAME, activity, needing_attention
-        self._memory = Memory()
+    def __init__(self, data_dir: Path, clock: Clock, week: WeekCounter) -> None:
+        self._path, self._week, self._memory = data_dir / MEMORY_NAME, week, Memory()
         with suppress(OSError, ValidationError):
-            self._memory = MEMORY.validate_json(self._path.read_bytes())
-        self._written = MEMORY.dump_json(self._memory)
-        self._counted, self._counted_at = (0, 0, 0), 0.0
+            self._memory = Memory.model_validate_json(self._path.read_bytes())
+        for trouble in self._memory.told:
+            trouble.absent_since = trouble.absent_since if trouble.ended else None
+        self._written, self._looked_at = self._text(), 0.0
+        self._waits: Backoff[str] = Backoff(clock, first=60, longest=HOUR)
 
-    def due(self, problems: Sequence[HealthProblem], settings: NotifySettings, now: float) -> list[Message]:
-        if not settings.urls:
-            self._memory.told = []
-        problems = [problem for problem in problems if settings.urls and problem.kind is not Kind.PAUSED]
-        messages = [
-            *self._ends(problems, settings.after_seconds, now),
-            *self._starts(problems, settings.after_seconds, now),
-            *self._summary(settings.weekly_summary and bool(settings.urls), now),
-        ]
+    def forgotten_reads(self) -> list[Trouble]:
+        """Failed reads that the health list lost in a restart or a renaming. Set `seen` once it has them again."""
+        return [one for one in self._memory.told if one.unread and not (one.seen or one.ended)]
+
+    def observe(
+        self, problems: Sequence[HealthProblem], unread: Mapping[str, Files], settings: Settings, now: float
+    ) -> None:
+        servers = {server.name: _digest(server.url) for server in settings.servers}
+        addresses = [_digest(address.get_secret_value()) for address in settings.notify.urls]
+        memory, after = self._memory, settings.notify.after_seconds
+        for one in memory.told:
+            names = [name for name, digest in servers.items() if digest == one.server_digest]
+            if names and one.server not in names:
+                one.server, one.seen = names[0], False
+        troubles = {(one.kind, one.server): one for one in memory.told}
+        present = {problem.key: problem for problem in problems if problem.kind is not Kind.PAUSED}
+        for key, problem in present.items():
+            one = troubles.setdefault(key, Trouble(kind=problem.kind, server=problem.server, raised=False, heard={}))
+            one.lasted += max(0.0, now - max(problem.since, self._looked_at))
+            one.seen, one.absent_since = True, None
+            one.unread = unread.get(one.server, []) if one.kind is Kind.READS_FAIL else []
+            one.cause, one.fix = problem.cause, problem.fix
+            if one.lasted > (after if one.kind.is_failure else max(after, ROUTINE_SECONDS)):
+                one.raised, one.ended, one.returns = True, False, one.returns + one.ended
+        # A server that cannot be asked lists none of its other problems, which need not have ended.
+        unknown = {server for kind, server in present if kind in (Kind.SERVER_DOWN, Kind.KEY_REFUSED)}
+        for key, one in list(troubles.items()):
+            one.server_digest = servers.get(one.server, "")
+            heard = dict.fromkeys([] if one.ended else addresses, True) if one.heard is None else one.heard
+            owed = addresses if one.raised and not one.ended else [each for each in addresses if each in heard]
+            one.heard = {address: heard.get(address, False) for address in owed}
+            if key in present:
+                continue
+            if one.raised and not one.ended and (one.server in unknown or self._awaits_a_scan(one, servers)):
+                one.absent_since = None
+                continue
+            one.absent_since = one.absent_since or now
+            away = now - one.absent_since
+            if away >= after and (one.ended or not one.raised):
+                one.lasted = 0.0
+                if not one.raised or (away > 2 * DAY and not one.heard):
+                    del troubles[key]
+            elif one.raised and not one.ended and away >= _calm(one, after):
+                one.ended, one.lasted = True, 0.0
+        memory.told, self._looked_at = list(troubles.values()), now
+        memory.week, summary = self._week.step(memory.week, settings.notify.weekly_summary and bool(addresses), now)
+        memory.summaries = {each: text for each in addresses if (text := summary or memory.summaries.get(each))}
         self._write()
-        return messages
+
+    async def send(self, addresses: Sequence[str]) -> int:
+        """Tries the next message of each address that is not waiting after a failure, and gives how many arrived."""
+        ready = (address for address in addresses if not self._waits.waiting(address))
+        due = {address: news for address in ready if (news := next(self._news(_digest(address)), None))}
+        causes = await deliver({address: message for address, (message, _) in due.items()})
+        for address, (message, note_arrival) in due.items():
+            name = label(addresses.index(address), address)
+            if address in causes:
+                self._waits.fail(address)
+                log.warning("alert_failed", to=name, title=message.title, cause=causes[address])
+            else:
+                self._waits.clear(address)
+                note_arrival()
+                log.info("alert", to=name, title=message.title)
+        self._write()
+        return len(due) - len(causes)
 
     def close(self) -> None:
-        self._count()
+        self._week.count(self._memory.week)
         self._write()
 
-    def _starts(self, problems: Sequence[HealthProblem], after: float, now: float) -> Iterator[Message]:
-        earlier = {(told.kind, told.server): told for told in self._memory.told}
-        for problem in problems:
-            told = earlier.get(problem.key)
-            wait = after if problem.kind.is_failure else max(after, ROUTINE_SECONDS)
-            if now - problem.since > wait and (not told or told.end_told):
-                earlier[problem.key] = Told(problem.kind, problem.server, told.returns + 1 if told else 0)
-                yield Message(_title(*problem.key), f"{problem.cause}\nFix: {problem.fix}", "failure")
-        self._memory.told = list(earlier.values())
+    def _awaits_a_scan(self, one: Trouble, servers: Mapping[str, str]) -> bool:
+        """Only a read shows these problems, so a new daemon's silence about them proves nothing."""
+        if one.seen or one.kind not in (Kind.READS_FAIL, Kind.DECODER_FAILS) or one.server not in ("", *servers):
+            return False
+        return bool(one.unread) or not self._week.activity.bytes_read
 
-    def _ends(self, problems: Sequence[HealthProblem], after: float, now: float) -> Iterator[Message]:
-        present = {problem.key for problem in problems}
-        # A server that cannot be asked lists none of its other problems, which need not have ended.
-        unknown = {problem.server for problem in problems if problem.kind in (Kind.SERVER_DOWN, Kind.KEY_REFUSED)}
-        for told in list(self._memory.told):
-            if told.end_told:
-                if now - (told.absent_since or now) > 2 * DAY:
-                    self._memory.told.remove(told)
-            elif (told.kind, told.server) in present or told.server in unknown:
-                told.absent_since = None
-            else:
-                told.absent_since = told.absent_since or now
-                flapping = min(max(after, 1) * CALM_GROWTH ** min(told.returns, 20), DAY)
-                if now - told.absent_since >= (flapping if told.returns else min(after, FIRST_CALM_SECONDS)):
-                    told.end_told = True
-                    rest = f"{len(problems)} other problems remain." if problems[1:] else "One other problem remains."
-                    body = f"That problem has ended. {rest if problems else 'All is well.'}"
-                    yield Message(_title(told.kind, told.server, "resolved: "), body, "success")
+    def _news(self, address: str) -> Iterator[tuple[Message, Callable[[], object]]]:
+        """What this address does not know, each with the way to note that the message arrived."""
+        others = sum(one.absent_since is None for one in self._memory.told)
+        rest = {0: "All is well.", 1: "One other problem remains."}.get(others, f"{others} other problems remain.")
+        for one in self._memory.told:
+            if not one.heard or address not in one.heard:
+                continue
+            title = one.kind.headline + (f" ({one.server})" if one.server else "")
+            if one.ended:
+                missed = "" if one.heard[address] else f"An alert could not reach you: {one.cause}\n"
+                message = Message(f"sidecar: resolved: {title}", f"{missed}That problem has ended. {rest}", "success")
+                yield message, partial(one.heard.pop, address)
+            elif not one.heard[address] and one.cause:
+                message = Message(f"sidecar: {title}", f"{one.cause}\nFix: {one.fix}", "failure")
+                yield message, partial(one.heard.update, {address: True})
+        if summary := self._memory.summaries.get(address):
+            yield Message("sidecar: the last week", summary), partial(self._memory.summaries.pop, address)
 
-    def _summary(self, wanted: bool, now: float) -> Iterator[Message]:
-        if not (wanted and self._memory.week):
-            self._count()
-            self._memory.week = Week(now) if wanted else None
-        if not (week := self._memory.week):
-            return
-        over = now - week.began >= WEEK
-        if over or abs(now - self._counted_at) >= HOUR:  # so that the file is written at most once an hour
-            self._count()
-            self._counted_at = now
-        if over:
-            lines = (
-                f"Playbacks: {week.playbacks:,}",
-                f"Ready before play: {week.ready:,}",
-                f"Video read: {week.bytes_read / MEGABYTE:,.0f} MB",
-                f"Files that need attention: {self._needing_attention()}",
-            )
-            self._memory.week = Week(now)
-            yield Message("sidecar: the last week", "\n".join(lines))
-
-    def _count(self) -> None:
-        """Adds what the daemon has counted since the last call to the week."""
-        activity, before = self._activity, self._counted
-        self._counted = (activity.playbacks.total(), activity.playbacks[True], activity.bytes_read)
-        if week := self._memory.week:
-            week.playbacks += self._counted[0] - before[0]
-            week.ready += self._counted[1] - before[1]
-            week.bytes_read += self._counted[2] - before[2]
+    def _text(self) -> str:
+        raised = [one for one in self._memory.told if one.raised]
+        return self._memory.model_copy(update={"told": raised}).model_dump_json(by_alias=True)
 
     def _write(self) -> None:
-        if (text := MEMORY.dump_json(self._memory)) != self._written:
+        if (text := self._text()) != self._written:
             with suppress(OSError):  # the alert may be about this very disk
-                write_private(self._path, text.decode())
+                write_private(self._path, text)
                 self._written = text
 
 
-def _title(kind: Kind, server: str, state: str = "") -> str:
-    return f"sidecar: {state}{kind.headline}" + (f" ({server})" if server else "")
+def _calm(one: Trouble, after: float) -> float:
+    """How long the problem must stay away before it counts as ended."""
+    flapping: float = min(max(after, 1) * CALM_GROWTH ** min(one.returns, 20), DAY)
+    return max(flapping if one.returns else min(after, FIRST_CALM_SECONDS), 0 if one.seen else STARTING_SECONDS)
+
+
+def _digest(address: str) -> str:
+    return sha256(address.encode()).hexdigest()

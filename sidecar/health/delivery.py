@@ -1,24 +1,27 @@
 """Sends messages to Apprise addresses. An address is a secret, so it is named only by its number and scheme."""
 
+import asyncio
+import logging
 import re
-import threading
-import time
-from collections import deque
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
-import structlog
-
-from sidecar.runtime.backoff import Backoff
-from sidecar.runtime.clock import HOUR, Clock
 from sidecar.workers.process import ChildProcess, WorkerBug, WorkerDied
 
-SENDING_SECONDS = 20.0
-MOST_WAITING = 20  # for one address
-MOST_TRIES = 8  # about three hours. A receiver that answers too late may have shown the message each time.
-
-log = structlog.get_logger()
+ANSWER_SECONDS = 30.0  # a receiver that answers later has shown the message, and yet gets it again
+MOST_AT_ONCE = 4  # each sending takes a process
+# Apprise's log quotes addresses and replies, so only these words of ours are passed on.
+CAUSES = {
+    r"(?:error|status)[= ]+([45]\d\d)\b": r"it answered with HTTP status \1",
+    r"Connection refused|actively refused": "it refused the connection",
+    r"NameResolution|not known|name resolution": "its host name was not found",
+    r"CERTIFICATE_VERIFY_FAILED": "its certificate is not trusted",
+    r"SSLError|\[SSL": "the encrypted connection failed",
+    r"timed out": "it did not answer in time",
+    r"\(535,|Authentication (failed|unsuccessful)": "it refused the user name or password",
+    r"Connection error": "the connection failed",
+}
 
 
 @dataclass(frozen=True)
@@ -44,67 +47,36 @@ def unusable(addresses: Sequence[str]) -> list[str]:
     ]
 
 
-def send_in_order(batches: dict[str, list[Message]]) -> dict[str, int]:
-    """Gives how many messages each address took. Runs in a child process, which is killed afterwards."""
+def send(address: str, message: Message) -> str:
+    """Gives the cause of a failure, or nothing. Runs in a child process, which is killed afterwards."""
     import apprise
 
-    sent = dict.fromkeys(batches, 0)
-    receivers = {address: apprise.Apprise(address) for address in batches}
-
-    def send(address: str) -> None:
-        for message in batches[address]:
-            if not receivers[address].notify(message.body, message.title, message.tone, apprise.NotifyFormat.TEXT):
-                return
-            sent[address] += 1
-
-    threads = [threading.Thread(target=send, args=(address,), daemon=True) for address in batches]
-    for thread in threads:
-        thread.start()
-    deadline = time.monotonic() + SENDING_SECONDS
-    for thread in threads:
-        thread.join(deadline - time.monotonic())
-    return dict(sent)
+    logging.getLogger("apprise").propagate = False
+    apprise.URLBase.socket_read_timeout = ANSWER_SECONDS  # an address's own `rto` still wins
+    if not (receiver := apprise.Apprise(address)):
+        return "it is not an Apprise address"
+    with apprise.LogCapture(level=logging.DEBUG) as captured:  # type: ignore[no-untyped-call]
+        if receiver.notify(message.body, message.title, message.tone, apprise.NotifyFormat.TEXT):
+            return ""
+        # The log also holds the message, whose own words may tell of a refused connection.
+        said = "\n".join(re.findall(r"(?:WARNING|ERROR|Exception).*", re.sub(r".*Payload.*", "", captured.getvalue())))
+    found = (match.expand(cause) for pattern, cause in CAUSES.items() if (match := re.search(pattern, said, re.I)))
+    return next(found, "its service did not take the message")
 
 
-async def deliver(batches: dict[str, list[Message]]) -> dict[str, int]:
-    child = ChildProcess()
-    try:
-        return dict(await child.call(f"{__name__}:{send_in_order.__name__}", (batches,), 3 * SENDING_SECONDS))
-    except (WorkerBug, WorkerDied):  # the error's text may hold an address
-        return dict.fromkeys(batches, 0)
-    finally:
-        await child.close()
+async def deliver(messages: Mapping[str, Message]) -> dict[str, str]:
+    """Gives the cause for each address that its message did not reach."""
+    turns = asyncio.Semaphore(MOST_AT_ONCE)
 
+    async def attempt(address: str) -> str:
+        async with turns:
+            child = ChildProcess()
+            try:
+                return str(await child.call(f"{__name__}:send", (address, messages[address]), 3 * ANSWER_SECONDS))
+            except (WorkerBug, WorkerDied):  # the error's text may hold an address
+                return "the sending hung or crashed"
+            finally:
+                await child.close()
 
-@dataclass
-class Mailbox:
-    waiting: deque[Message] = field(default_factory=lambda: deque(maxlen=MOST_WAITING))
-    failed_tries: int = 0
-
-
-class Outbox:
-    """Each address has its own messages and waits, so one that fails neither delays another nor repeats to it."""
-
-    def __init__(self, clock: Clock) -> None:
-        self._boxes: dict[str, Mailbox] = {}
-        self._waits: Backoff[str] = Backoff(clock, first=60, longest=HOUR)
-
-    async def send(self, addresses: Sequence[str], messages: Sequence[Message]) -> None:
-        """Also retries earlier messages that are due."""
-        self._boxes = {address: self._boxes.get(address, Mailbox()) for address in addresses}
-        for box in self._boxes.values():
-            box.waiting.extend(messages)
-        due = {
-            key: list(box.waiting) for key, box in self._boxes.items() if box.waiting and not self._waits.waiting(key)
-        }
-        for address, count in (await deliver(due) if due else {}).items():
-            box = self._boxes[address]
-            for _ in range(count):
-                box.waiting.popleft()
-            if box.waiting:
-                box.failed_tries += 1
-                self._waits.fail(address)
-                log.warning("alert_failed", to=label(addresses.index(address), address), tries=box.failed_tries)
-            if not box.waiting or box.failed_tries == MOST_TRIES:
-                self._boxes[address] = Mailbox()
-                self._waits.clear(address)
+    causes = await asyncio.gather(*map(attempt, messages))
+    return {address: cause for address, cause in zip(messages, causes, strict=True) if cause}

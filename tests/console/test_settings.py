@@ -187,9 +187,9 @@ async def test_a_stored_key_is_never_shown_and_never_sent_to_a_new_address(rig, 
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"queue__limit": 0, "demand__lookahead": 1}, '"Places" under Queue is wrong: input should be greater'),
+        ({"queue__limit": 0, "demand__lookahead": 1}, '"Files that may wait for a scan" under Queue is wrong: it'),
         ({"console__token": "mine"}, "not a setting"),
-        ({"publish__edl": True}, "local_path"),
+        ({"publish__edl": True}, '"Write EDL files" under Publishing writes beside the videos, so "The same folder'),
         ({"servers": "den"}, "is a list"),
         ({"servers": [{"url": "nas:8096", "api_key": "k"}]}, '"Address" under Servers is wrong: write the whole'),
         ({"servers": [{"url": None, "api_key": "k"}]}, 'Fill in "Address" under Servers'),
@@ -217,15 +217,39 @@ async def test_the_page_has_every_setting_and_the_servers_lists(rig, hosted):
     assert re.search(r"all\s*: 3 files, about 6.0 MB", page)
 
 
-async def test_alert_addresses_are_kept_by_number_and_can_be_tested(rig, hosted):
+async def test_a_test_alert_gives_the_cause_of_a_failure_and_no_secret(rig, hosted):
     client = await hosted(rig)
     with Receiver() as first, Receiver() as second:
-        await change(rig, notify__urls=[first.address])
-        await change(rig, notify__urls=[0, second.address])
-        second.status = 500
+        await change(rig, notify__urls=[f"{first.address}, {second.address}"])
+        second.status = 401
         reply = await client.post("/api/alerts/test")
-    assert (first.titles, reply.status_code, "Address 2 (json)" in reply.text) == (["test"], 503, True)
+    assert (first.titles, reply.status_code) == (["test"], 503)
+    assert "reach Address 2 (json): it answered with HTTP status 401." in reply.text
     assert "s3cret" not in reply.text + (await client.get("/settings")).text
+
+
+async def test_a_second_tab_removes_the_address_that_was_unticked(rig, hosted, page):
+    await hosted(rig)
+    one, two, three = (f"json://127.0.0.1/never-sent-to-{n}" for n in range(3))
+    await change(rig, servers=[den(rig)], notify__urls=[one, two])
+    await page.goto(f"{rig.url}/settings")
+    await change(rig, notify__urls=[two, three])
+
+    await page.get_by_label("Address 1 (json)").uncheck()
+    await page.get_by_role("button", name="Save").click()
+    await expect(page.get_by_role("alert").filter(has_text="out of date")).to_be_visible()
+    await page.get_by_label("Address 1 (json)").check()
+    await page.get_by_label("Address 2 (json)").uncheck()
+    await page.get_by_role("button", name="Save").click()
+
+    await expect(page.get_by_role("status")).to_have_text("Saved, and in effect.")
+    assert [url.get_secret_value() for url in rig.host.daemon.settings.notify.urls] == [three]
+
+
+async def test_a_servers_refusal_names_the_pages_fields(rig, hosted):
+    await hosted(rig)
+    for wrong in ({"api_key": "wrong"}, {"url": f"{rig.server.url}/elsewhere"}):
+        assert not re.search(r"api_key|\burl\b", await change(rig, 422, servers=[den(rig, **wrong)]))
 
 
 async def test_a_pause_holds_scans_until_its_end(rig, hosted):

@@ -20,7 +20,7 @@ const READ = {
   moment: (control) => (input(control).value ? new Date(input(control).value).toISOString() : null),
   types: ticked,
   names: (control) => [...ticked(control), ...typed(control)],
-  secrets: (control) => [...ticked(control).map(Number), ...typed(control)],
+  secrets: (control) => ({ remove: all("input:not(:checked)", control).map((box) => box.value), add: typed(control) }),
   number_by_type: (control) => Object.fromEntries(all("input", control).map((field) => [field.name, number(field) ?? 0])),
   table: (control) => rows(control)[0] ?? null,
   tables: rows,
