@@ -45,7 +45,7 @@ async def change_settings(host: Host, changes: Mapping[str, Any]) -> None:
         try:
             settings = host.sources.settings(saved)
         except WrongValue as error:
-            rule = error.rule.replace("input should", "it should")
+            rule = in_page_words(daemon.settings, error.rule.replace("input should", "it should"))
             raise NotAllowed(f"{label_of(daemon.settings, error.setting)} is wrong: {rule}.") from None
         except ConfigError as error:
             raise NotAllowed(in_page_words(daemon.settings, str(error))) from None

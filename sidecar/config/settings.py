@@ -134,7 +134,7 @@ class DemandSettings(Section):
     )
     check_others: bool = Field(
         default=False,
-        title="Check other plugins' markers",
+        title="Check other providers",
         description="Also scan what a plugin such as Intro Skipper has marked, and list where the two differ. "
         "A dry run always does.",
     )

@@ -19,7 +19,7 @@ def _base_url(text: str) -> str:
     if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
         raise ValueError("write the whole address, such as http://localhost:8096")
     if url.userinfo or url.query:
-        raise ValueError("leave passwords and keys out of the address; the API key is a setting of its own")
+        raise ValueError("leave passwords and keys out of the address; the key goes in api_key")
     # An address copied from the browser ends in the web client's own path.
     path = re.sub(r"/web(/(index\.html)?)?$", "", url.path).rstrip("/")
     return str(url.copy_with(path=path, fragment=None))
