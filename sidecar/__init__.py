@@ -1,1 +1,7 @@
 """Skip Credits and Skip Intro for Jellyfin and Emby. The Python modules are internal: see docs/api.md."""
+
+import os
+
+# These libraries report to their makers unless told not to, and each reads its switch as it is imported.
+# Every process of ours runs this file first.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")

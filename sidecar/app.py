@@ -20,6 +20,7 @@ from sidecar.queue import CandidateQueue
 from sidecar.runtime.activity import Activity
 from sidecar.runtime.clock import HOUR, Clock, JumpWatch
 from sidecar.runtime.jobs import Counters, Job
+from sidecar.servers.http import direct_client
 from sidecar.servers.link import Link, connect
 from sidecar.servers.server import MediaServer
 from sidecar.servers.tracearr import Tracearr
@@ -148,8 +149,7 @@ async def open_daemon(
     settings: Settings, clock: Clock, make_scanner: Callable[[], Scanner] = ChildProcess, connect: Connect = connect
 ) -> AsyncIterator[Daemon]:
     with sole_daemon(settings.data_dir), closing(Store(settings.data_dir)) as store:
-        # No cap on connections, or a server that stalls could use up another's.
-        async with httpx.AsyncClient(limits=httpx.Limits(max_connections=None, max_keepalive_connections=20)) as client:
+        async with direct_client() as client:
             daemon = Daemon(settings, clock, store, client, make_scanner, connect)
             try:
                 yield daemon

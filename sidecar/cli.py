@@ -15,6 +15,7 @@ from sidecar.commands.run import run
 from sidecar.commands.scan import scan
 from sidecar.commands.status import status
 from sidecar.runtime.errors import Problem
+from sidecar.runtime.processor import PROCESSOR_FIX, TOO_OLD, numpy_refused
 
 
 class _Commands(click.Group):
@@ -23,6 +24,10 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except Problem as problem:
             raise click.ClickException(str(problem)) from None
+        except RuntimeError as error:
+            if numpy_refused(str(error)):
+                raise click.ClickException(f"The sidecar cannot read video: {TOO_OLD} {PROCESSOR_FIX}") from None
+            raise
 
 
 @click.group(

@@ -6,7 +6,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import click
-import httpx
 from pydantic import TypeAdapter
 
 from sidecar.admin.doctor import Check, Grade, Report, examine, failure
@@ -17,6 +16,7 @@ from sidecar.config.settings import LogSettings, Settings
 from sidecar.health.problems import HealthProblem
 from sidecar.runtime.errors import Problem
 from sidecar.runtime.logs import configure_logging
+from sidecar.servers.http import direct_client
 from sidecar.workers.process import ChildProcess
 
 COLOURS = {Grade.OK: "green", Grade.WARNING: "yellow", Grade.FAILED: "red"}
@@ -49,7 +49,7 @@ async def _report(config: Path | None) -> Report:
         return Report.of([failure("config", "", error, "Correct that setting. docs/settings.md lists them all.")])
     child = ChildProcess()
     try:
-        async with httpx.AsyncClient() as client:
+        async with direct_client() as client:
             checks = await examine(settings, client, child)
     finally:
         await child.close()

@@ -77,6 +77,11 @@ class Section(BaseModel):
 class Service(Section):
     url: Url = Field(title="Address", description="With any base path. A new address needs its key typed again.")
     api_key: Secret = Field(title="API key")
+    trust_certificate: bool = Field(
+        default=False,
+        title="Trust its certificate",
+        description="For a self-signed one. Traffic stays encrypted, but any certificate is accepted at this address.",
+    )
 
     @field_validator("api_key")
     @classmethod

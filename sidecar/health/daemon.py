@@ -10,6 +10,7 @@ from sidecar.common import Common
 from sidecar.config.settings import MEGABYTE, Settings
 from sidecar.health.problems import HealthProblem, Kind
 from sidecar.runtime.jobs import Counters
+from sidecar.runtime.processor import PROCESSOR_FIX, TOO_OLD
 from sidecar.store.backups import back_up_daily
 from sidecar.store.database import StoreError
 from sidecar.workers.process import SHORT_CALL_PATIENCE, ChildProcess, WorkerBug, WorkerDied
@@ -64,7 +65,7 @@ class DaemonWatch:
         if self._backup_failure:
             yield HealthProblem.from_message(Kind.BACKUP_FAILS, "", self._backup_failure, "Check the data folder.")
         if cause := self._common.activity.scan_problem:
-            yield HealthProblem(Kind.DECODER_FAILS, "", cause, DECODER_FIX)
+            yield HealthProblem(Kind.DECODER_FAILS, "", cause, PROCESSOR_FIX if TOO_OLD in cause else DECODER_FIX)
 
     async def probe(self) -> None:
         self._probe_saving()

@@ -10,7 +10,7 @@ from cachetools import FIFOCache
 from sidecar.common import Common
 from sidecar.demand.admission import Admission
 from sidecar.health.problems import HealthProblem, Kind
-from sidecar.media.errors import MediaChanged, MediaUnavailable, RangesIgnored
+from sidecar.media.errors import Diverted, MediaChanged, MediaUnavailable, RangesIgnored, ServerAway
 from sidecar.media.location import Location
 from sidecar.media.meter import Meter
 from sidecar.media.transport import transport_for
@@ -27,6 +27,16 @@ TITLES_NAMED = 3
 RANGES_FIX = "Point url at the server itself, or let the proxy pass Range headers, or add a [[paths]] entry."
 FILE_FIX = "Check that the disk is mounted and that the server can play the file. If it was deleted, scan its library."
 MOUNT_FIX = "Mount the server's folder at local_path, readable by this user. Or remove local_path to read over HTTP."
+DIVERTED_FIX = (
+    "The sidecar follows no redirect and signs in to no proxy. Use the server's own address, "
+    "such as http://192.168.1.10:8096, or mount the videos and add them to the path map."
+)
+AWAY_FIX = "Check that the server and its disks respond, and that any proxy before it lets the sidecar fetch video."
+
+
+def fix_through_server(error: Exception) -> str:
+    fixes = {RangesIgnored: RANGES_FIX, Diverted: DIVERTED_FIX, ServerAway: AWAY_FIX}
+    return next((fix for kind, fix in fixes.items() if isinstance(error, kind)), FILE_FIX)
 
 
 def read_sample(location: Location) -> None:
@@ -60,8 +70,7 @@ class FailedReads:
         self._sample_waits: Backoff[FileKey] = Backoff(common.clock, first=30, longest=6 * HOUR)
 
     def failed(self, item: Item, file: MediaFile, error: Exception) -> None:
-        through_server = RANGES_FIX if isinstance(error, RangesIgnored) else FILE_FIX
-        fix = MOUNT_FIX if self._rules.mounted(file) else through_server
+        fix = MOUNT_FIX if self._rules.mounted(file) else fix_through_server(error)
         self.files[file.key] = FailedRead(item, file, str(error).rstrip("."), fix)
 
     def clear(self, key: FileKey) -> None:

@@ -20,7 +20,7 @@ from sidecar.upkeep.coverage import Coverage
 PROBE_SECONDS = 20.0
 ROUTES_SECONDS = 120.0  # between looks at the plugins and libraries of a server that has no problem with them
 FAILURES_COUNTED = 100  # every page and probe asks, so the count must stay cheap
-SERVER_FIX = "Check that the server is running and has finished starting, and that url is right."
+SERVER_FIX = "Check that the server is running and has finished starting, and that its address is right."
 KEY_FIX = "Create a new key in the server's dashboard. Enter it under Settings, or set api_key and restart the sidecar."
 PROVIDER_FIX = "Turn it on in the library's settings, under Media segment providers."
 PUBLISHING_FIX = "Look for the cause in the server's log. The sidecar tries again by itself."

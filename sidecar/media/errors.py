@@ -21,6 +21,10 @@ class RangesIgnored(MediaUnavailable):
     """The server answers a range request with the whole file. Stop rather than stream it."""
 
 
+class Diverted(MediaUnavailable):
+    """A proxy answers in the server's place, with a redirect or a page."""
+
+
 class MediaUnreadable(Exception):
     """The bytes arrived but are not a usable video. Record that."""
 

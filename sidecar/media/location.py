@@ -13,3 +13,4 @@ class Location:
     hides_chapters: bool = False  # for scoring detection against them
     subtitle_urls: tuple[str, ...] = ()  # for a URL: its subtitle files, best first. A path's are found beside it
     excluded_names: tuple[str, ...] = ()  # patterns for the files beside a path that must not be read
+    trust_certificate: bool = False  # the admin chose not to have the server's certificate checked

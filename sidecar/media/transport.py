@@ -2,17 +2,16 @@
 
 import os
 import re
-import ssl
 import stat
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import httpx
 
-from sidecar.media.errors import MediaChanged, MediaUnavailable, RangesIgnored, ServerAway
+from sidecar.media.errors import Diverted, MediaChanged, MediaUnavailable, RangesIgnored, ServerAway
 from sidecar.media.location import Location
+from sidecar.runtime.certificates import NoCertificates, needs_check, tls_context, why_untrusted
 
 TIMEOUT = httpx.Timeout(45, connect=10)  # long enough for a sleeping disk to spin up
 ABOUT_THE_SERVER = (401, 429, 502, 503, 504)
@@ -60,8 +59,12 @@ class FileTransport:
 class HttpTransport:
     def __init__(self, location: Location) -> None:
         self._location = location
-        # Redirects are not followed: the headers may hold a key, which must reach no other host.
-        self._client = httpx.Client(timeout=TIMEOUT, verify=_trusted_certificates(), follow_redirects=False)
+        try:
+            context = tls_context(needs_check(location.target, location.trust_certificate))
+        except NoCertificates as error:
+            raise ServerAway(str(error)) from None
+        # No redirect is followed and no proxy is used: the headers may hold a key, which must reach no other host.
+        self._client = httpx.Client(timeout=TIMEOUT, verify=context, follow_redirects=False, trust_env=False)
 
     def fetch(self, offset: int, length: int, arrived: Callable[[int], None] = lambda _: None) -> tuple[bytes, Version]:
         last = offset + length - 1
@@ -77,8 +80,11 @@ class HttpTransport:
             raise MediaUnavailable("the URL is not valid") from None
         except httpx.TimeoutException:
             raise ServerAway("the server stalled") from None
-        except httpx.ConnectError:
-            raise ServerAway("the server cannot be reached, or its certificate is not trusted") from None
+        except httpx.ConnectError as error:
+            cause = (
+                "the server's certificate is not trusted" if why_untrusted(error) else "the server cannot be reached"
+            )
+            raise ServerAway(cause) from None
         except httpx.HTTPError as error:
             raise MediaUnavailable(f"the transfer broke off ({type(error).__name__})") from None
 
@@ -110,12 +116,6 @@ def transport_for(location: Location) -> FileTransport | HttpTransport:
     return HttpTransport(location) if is_url(location.target) else FileTransport(location)
 
 
-@cache
-def _trusted_certificates() -> ssl.SSLContext:
-    """Loading them takes as long as decoding a keyframe, so it is done once a process."""
-    return httpx.create_ssl_context()
-
-
 def _is_empty_file(reply: httpx.Response) -> bool:
     return reply.status_code == 416 and bool(reply.headers.get("Content-Range") == "bytes */0")
 
@@ -125,12 +125,13 @@ def _check_reply(reply: httpx.Response, offset: int, last: int) -> Version:
     if reply.status_code == 416:
         raise MediaChanged("the file is shorter than it was")
     if reply.is_redirect:
-        raise MediaUnavailable(f"the server redirects (HTTP {reply.status_code}); use the final address")
+        host = reply.next_request.url.host if reply.next_request else "another address"
+        raise Diverted(f"the server or its proxy redirects the video to {host} (HTTP {reply.status_code})")
     if not reply.is_success:
         failure = ServerAway if reply.status_code in ABOUT_THE_SERVER else MediaUnavailable
         raise failure(f"the server answered HTTP {reply.status_code}")
     if reply.headers.get("Content-Type", "").startswith(("text/html", "application/json")):
-        raise MediaUnavailable("the server sent a page instead of the video")
+        raise Diverted("the server sent a page instead of the video")
     if reply.status_code != 206:
         raise RangesIgnored("the server ignores range requests")
     sent = CONTENT_RANGE.fullmatch(reply.headers.get("Content-Range", ""))

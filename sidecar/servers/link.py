@@ -1,6 +1,6 @@
 """The connection to one server: finding out what it is, and knowing whether it is up."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 
 import httpx
 import structlog
@@ -20,11 +20,15 @@ log = structlog.get_logger()
 async def connect(client: httpx.AsyncClient, settings: ServerSettings) -> MediaServer:
     """Tells Jellyfin from Emby. Success does not yet prove that the key works or that the server is ready."""
     key = settings.api_key.get_secret_value()
+
+    def api(headers: Mapping[str, str]) -> Api:
+        return Api(client, settings.url, headers, settings.trust_certificate)
+
     not_a_server = Misconfigured(
-        f"{settings.url} is not a Jellyfin or Emby server. Check the port and any base path in url."
+        f"{settings.url} is not a Jellyfin or Emby server. Check the port and any base path in its address."
     )
     try:
-        info = await _public_info(client, settings.url, key)
+        info = await _public_info(api({}), api(emby_headers(key)))
     except Refused:
         raise not_a_server from None
     if isinstance(info, dict) and ("version" in info or info.get("StartupWizardCompleted") is False):
@@ -33,16 +37,16 @@ async def connect(client: httpx.AsyncClient, settings: ServerSettings) -> MediaS
         raise not_a_server
     identity = Identity(str(info["Id"]), str(info.get("ServerName", "")), str(info["Version"]))
     if "jellyfin" in str(info.get("ProductName")).lower():
-        return Jellyfin(settings.name, Api(client, settings.url, jellyfin_headers(key)), identity)
-    return Emby(settings.name, Api(client, settings.url, emby_headers(key)), identity)
+        return Jellyfin(settings.name, api(jellyfin_headers(key)), identity)
+    return Emby(settings.name, api(emby_headers(key)), identity)
 
 
-async def _public_info(client: httpx.AsyncClient, url: str, key: str) -> Json:
+async def _public_info(without_key: Api, with_key: Api) -> Json:
     try:
-        return await Api(client, url, {}).get("/System/Info/Public")
-    except Misconfigured:
+        return await without_key.get("/System/Info/Public")
+    except KeyRefused:
         # Emby's spec has this route asking for the key.
-        return await Api(client, url, emby_headers(key)).get("/System/Info/Public")
+        return await with_key.get("/System/Info/Public")
 
 
 class Link:

@@ -89,7 +89,8 @@ class MediaServer(ABC):
         """`file` must come from a fresh listing if its subtitle files are to be read, since their numbers change."""
         folder = self.api.url + route("Videos", file.version_id, file.key.source_id, "Subtitles")
         urls = tuple(f"{folder}/{one.index}/Stream.{one.format}" for one in file.subtitle_files)
-        return Location(self._video_url(file), self.api.headers, file.signature.size, subtitle_urls=urls)
+        location = Location(self._video_url(file), self.api.headers, file.signature.size, subtitle_urls=urls)
+        return replace(location, trust_certificate=self.api.trust_certificate)
 
     def could_be_id(self, text: str) -> bool:
         """For ids from outside. One of the wrong form can fail the whole request that carries it."""

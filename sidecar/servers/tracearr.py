@@ -39,7 +39,8 @@ class Tracearr:
     """One server's view of Tracearr. History is an extra, so a failure gives what was last read."""
 
     def __init__(self, client: httpx.AsyncClient, settings: Service, server_id: str, clock: Clock) -> None:
-        self._api = Api(client, settings.url, {"Authorization": f"Bearer {settings.api_key.get_secret_value()}"})
+        headers = {"Authorization": f"Bearer {settings.api_key.get_secret_value()}"}
+        self._api = Api(client, settings.url, headers, settings.trust_certificate)
         self.server_id, self._clock = server_id, clock
         self._plays: dict[str, Play] = {}
         self._accounts: dict[str, User] = {}  # as the media server knows them, by Tracearr's id for the account

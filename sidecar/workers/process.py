@@ -16,6 +16,7 @@ from sidecar.media.errors import Interrupted, MediaUnavailable
 from sidecar.media.location import Location
 from sidecar.media.meter import Meter
 from sidecar.runtime.errors import Problem
+from sidecar.runtime.processor import TOO_OLD, numpy_refused
 from sidecar.workers import child
 
 IDLE_SECONDS = 60.0  # the text model takes a second to load, so a child waits this long for more work
@@ -35,6 +36,7 @@ class WorkerBug(Problem):
     """The fault is in our code or our installation, and says nothing about any file."""
 
     def __init__(self, cause: str, trace: str = "") -> None:
+        cause = TOO_OLD if numpy_refused(trace) else cause
         super().__init__(f"The sidecar's own decoder failed, through no fault of the file: {cause}")
         self.trace = trace
 
@@ -122,7 +124,7 @@ class ChildProcess:
         if status == 1 and trace:
             return WorkerBug(f"it could not start: {trace.splitlines()[-1]}", trace)
         if status in ILLEGAL_INSTRUCTION:
-            return WorkerBug("one of its libraries needs instructions that this processor lacks.")
+            return WorkerBug(TOO_OLD)
         return _blame(f"crashed (exit status {status})", before, after)
 
     async def _exchange(self, call: bytes, meter: Meter, patience: float) -> tuple[int, Any]:

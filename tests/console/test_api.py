@@ -84,7 +84,7 @@ async def test_health_reports_trouble_and_stays_200(rig, serve):
     await rig.tick("reconcile")
     assert (await client.get("/healthz")).json()["status"] == "ok"
     await take_down(rig)
-    rig.store.database.problem = "The disk is full. Free some space."
+    rig.store.database.problem = "The disk of /home/ann/data is full. Free some space."
 
     reply = await client.get("/healthz")
 
@@ -92,7 +92,7 @@ async def test_health_reports_trouble_and_stays_200(rig, serve):
     assert reply.status_code == (await client.head("/healthz")).status_code == 200
     assert reply.json() == {
         "status": "degraded",
-        "store_problem": "The disk is full. Free some space.",
+        "store_problem": "Cannot save",
         "scan_problem": "",
         "servers": [server],
         "problems": [

@@ -20,6 +20,7 @@ from tests.console.scenes import TOKEN, follow
 from tests.health.receiver import Receiver
 from tests.rig import ScriptedScanner, ThreadScanner, credits, until
 from tests.standin import PluginKind
+from tests.standin.https import behind_https
 
 
 @pytest.fixture
@@ -286,3 +287,18 @@ def test_damaged_saved_settings_are_named(tmp_path, monkeypatch):
         (tmp_path / "settings.json").write_text(content)
         with pytest.raises(ConfigError, match=r"settings\.json"):
             load_settings(None)
+
+
+async def test_a_self_signed_server_is_set_up_from_the_page(rigged, hosted, page, tmp_path):
+    rig = rigged()
+    await hosted(rig)
+    rig.host.start()
+    async with behind_https(rig.server, tmp_path) as url:
+        await page.goto(rig.url)
+        await page.get_by_label("Address").fill(url)
+        await page.get_by_label("API key").fill(rig.server.api_key)
+        await page.get_by_role("button", name="Test and continue").click()
+        await expect(page.get_by_role("alert").filter(has_text="Trust its certificate")).to_be_visible()
+        await page.get_by_label("Trust its certificate").check()
+        await follow(page.get_by_role("button", name="Test and continue"))
+        await expect(page.get_by_role("button", name="Go live")).to_be_visible()

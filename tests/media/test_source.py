@@ -13,7 +13,7 @@ from sidecar.detect.request import ScanRequest
 from sidecar.detect.scan import scan
 from sidecar.media import source as source_module
 from sidecar.media import transport
-from sidecar.media.errors import BudgetSpent, MediaChanged, MediaUnavailable, RangesIgnored, ServerAway
+from sidecar.media.errors import BudgetSpent, Diverted, MediaChanged, MediaUnavailable, RangesIgnored, ServerAway
 from sidecar.media.identity import identify
 from sidecar.media.location import Location
 from sidecar.media.source import HEAD, Budget, Source
@@ -83,7 +83,7 @@ FAULTS = {
     "401": (lambda *_: (401, {}, b""), ServerAway),
     "429": (lambda *_: (429, {}, b""), ServerAway),
     "500": (lambda *_: (500, {}, b"oops"), MediaUnavailable),
-    "page": (lambda *_: (200, {"Content-Type": "text/html"}, b"<html>Sign in</html>"), MediaUnavailable),
+    "page": (lambda *_: (200, {"Content-Type": "text/html"}, b"<html>Sign in</html>"), Diverted),
     "short": (lambda status, headers, body: (status, headers, body[:-1]), MediaUnavailable),
     "long": (lambda status, headers, body: (status, headers, body + b"x"), RangesIgnored),
     "whole file": (lambda *_: (200, {}, DATA), RangesIgnored),

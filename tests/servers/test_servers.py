@@ -188,13 +188,13 @@ async def test_a_missing_base_path_is_suggested(rigged):
     assert (await rig.start()).pipeline.link.up
 
 
-async def test_a_wrong_path_and_a_closed_port_each_name_the_url_setting(rigged):
+async def test_a_wrong_path_and_a_closed_port_each_name_the_address(rigged):
     rig = rigged()
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         for url in (f"{rig.server.url}/emby", f"http://127.0.0.1:{unused.getsockname()[1]}"):
             await rig.start(servers=[{"name": "den", "url": url, "api_key": "k"}])
-            assert " url" in rig.pipeline.link.problem
+            assert "its address" in rig.pipeline.link.problem
 
 
 async def test_emby_may_want_the_key_to_say_what_it_is(rigged):

@@ -6,7 +6,7 @@ from sidecar.admin.checks.disk import is_writable, on_disk, try_folder
 from sidecar.admin.checks.report import Check, Grade
 from sidecar.config.rules import Rules
 from sidecar.config.settings import PathSettings, Settings
-from sidecar.health.reads import FILE_FIX, MOUNT_FIX, RANGES_FIX, SAMPLE_BYTES, read_sample
+from sidecar.health.reads import MOUNT_FIX, RANGES_FIX, SAMPLE_BYTES, fix_through_server, read_sample
 from sidecar.media.errors import MediaUnavailable, RangesIgnored
 from sidecar.media.location import Location
 from sidecar.model import FileKey, Item, Library, MediaFile
@@ -47,7 +47,7 @@ class ReadCheck:
             except (MediaUnavailable, WorkerBug, WorkerDied) as error:
                 cause = str(error).rstrip(".")
                 detail = f"{file.paths[0]}, in {library.name}, cannot be read through the server: {cause}."
-                failures.append(result(Grade.FAILED, detail, FILE_FIX))
+                failures.append(result(Grade.FAILED, detail, fix_through_server(error)))
         if not tried:
             return [result(Grade.OK, "Not tried: the path map covers the files that were sampled.")]
         detail = f"The server sent {SAMPLE_BYTES // 1024} kB from the middle of a video in {', '.join(tried)}."

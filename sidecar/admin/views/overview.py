@@ -46,12 +46,14 @@ def release() -> str:
 
 
 def health(daemon: Daemon) -> Health:
+    """Anyone may ask, so a problem is given by its headline. Its cause may name a path, a title or an address."""
     problems = daemon.health.problems()
+    headlines = {problem.kind: problem.kind.headline for problem in problems}
     return Health(
         status="degraded" if problems else "ok",
-        store_problem=_told(problems, Kind.CANNOT_SAVE),
+        store_problem=headlines.get(Kind.CANNOT_SAVE, ""),
         servers=[ServerHealth(name, desk.link.up, desk.coverage.doubt) for name, desk in daemon.desks.items()],
-        scan_problem=_told(problems, Kind.DECODER_FAILS),
+        scan_problem=headlines.get(Kind.DECODER_FAILS, ""),
         problems=[ProblemInBrief(problem.kind, problem.server, problem.since) for problem in problems],
     )
 

@@ -13,6 +13,7 @@ from subprocess import DEVNULL, PIPE
 
 from huggingface_hub.constants import HF_HUB_CACHE
 
+from sidecar.runtime.certificates import NoCertificates, tls_context
 from sidecar.runtime.errors import Problem
 
 REPOSITORY, REVISION, FILE = "openai/whisper-tiny", "169d4a4341b33bc18d8881c4b69c2e104e1cc0af", "model.safetensors"
@@ -105,8 +106,18 @@ def _check(path: Path, blocks: Iterable[bytes]) -> None:
 
 def _download() -> str:
     """Gives the cause of a failure, or nothing."""
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from huggingface_hub import get_hf_file_metadata, get_session, hf_hub_download, hf_hub_url
 
+    for name in {"NO_PROXY", "no_proxy"} & os.environ.keys():
+        # The hub's client cannot parse a range of IPv6 addresses, and no range can match the hub's name.
+        os.environ[name] = ",".join(entry for entry in os.environ[name].split(",") if "/" not in entry)
+    try:
+        tls_context(checked=True)
+        get_session()
+    except NoCertificates as error:
+        return str(error)
+    except Exception:  # its message may hold a proxy's password
+        return "ALL_PROXY, HTTPS_PROXY, HTTP_PROXY or NO_PROXY cannot be used. A proxy must be HTTP, and not SOCKS."
     try:
         # The download alone would retry for half a minute where there is no network.
         get_hf_file_metadata(hf_hub_url(REPOSITORY, FILE, revision=REVISION), token=False, timeout=CONNECT_SECONDS)

@@ -16,6 +16,7 @@ STRIP_HEIGHT = 48
 
 @cache
 def _session(name: str) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()  # Windows builds report through the system's own tracing
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     # Crops come in many sizes, and a pool that has served them all never shrinks.

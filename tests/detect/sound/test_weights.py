@@ -119,3 +119,19 @@ def test_detect_goes_on_without_the_weights_and_says_how_to_get_them(hub):
     assert credits["start"] == pytest.approx(32, abs=1)
     assert "could not be fetched" in result.stderr
     assert weights.FOLDER_VARIABLE in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "told"),
+    [
+        ("all_proxy", "socks5://ann:secret@127.0.0.1:{port}", "not SOCKS"),
+        ("SSL_CERT_FILE", "missing.pem", "SSL_CERT_FILE names missing.pem"),
+        ("no_proxy", "127.0.0.1,fd00::/8", "is not the speech model"),  # so the download took place
+    ],
+)
+async def test_a_download_copes_with_the_environment_or_names_the_variable(hub, monkeypatch, name, value, told):
+    hub.content = b"weights"
+    monkeypatch.setenv(name, value.format(port=hub.server_port))
+    cause = await weights.fetch()
+    assert told in cause
+    assert "secret" not in cause
