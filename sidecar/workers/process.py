@@ -88,14 +88,9 @@ class ChildProcess:
         async with self._turn:
             if self._idle:
                 self._idle.cancel()
-            call, before = pickle.dumps((target, arguments, meter is not None)), meter and replace(meter)
+            call = pickle.dumps((target, arguments, meter is not None))
             try:
-                kind, content = await self._exchange(call, meter or Meter(), patience)
-            except (TimeoutError, asyncio.IncompleteReadError, ConnectionError) as failure:
-                if isinstance(failure, TimeoutError):
-                    await self._kill()
-                    raise _blame(f"made no progress for {patience:.0f} s", before, meter) from None
-                raise await self._cause_of_crash(before, meter) from None
+                kind, content = await self._answer(call, meter, patience)
             except BaseException:
                 await self._kill()
                 raise
@@ -112,6 +107,20 @@ class ChildProcess:
         if self._idle:
             self._idle.cancel()
         await self._kill()
+
+    async def _answer(self, call: bytes, meter: Meter | None, patience: float, again: bool = True) -> tuple[int, Any]:
+        before = meter and replace(meter)
+        try:
+            return await self._exchange(call, meter or Meter(), patience)
+        except TimeoutError:
+            await self._kill()
+            raise _blame(f"made no progress for {patience:.0f} s", before, meter) from None
+        except (asyncio.IncompleteReadError, ConnectionError):
+            cause = await self._cause_of_crash(before, meter)
+        # A child may be killed from outside while it is idle or loading. Only a second death shows a fault of ours.
+        if again and isinstance(cause, WorkerBug):
+            return await self._answer(call, meter, patience, again=False)
+        raise cause
 
     async def _cause_of_crash(self, before: Meter | None, after: Meter | None) -> Exception:
         printed = b""
@@ -132,7 +141,7 @@ class ChildProcess:
         calls, reports = await self._pipes()
         before, loop = replace(meter), asyncio.get_running_loop()
         async with asyncio.timeout(patience) as deadline:
-            calls.write(call)
+            _send(calls, call)
             stopping = asyncio.create_task(_pass_on_stop(meter, calls, deadline))
             try:
                 await calls.drain()
@@ -190,10 +199,16 @@ def _background_options() -> dict[str, Any]:
     return {"start_new_session": True}
 
 
+def _send(calls: asyncio.StreamWriter, message: bytes) -> None:
+    """uvloop raises RuntimeError for a write to a dead child's closed pipe. Reading the reports shows the death."""
+    if not calls.is_closing():
+        calls.write(message)
+
+
 async def _pass_on_stop(meter: Meter, calls: asyncio.StreamWriter, deadline: asyncio.Timeout) -> None:
     while not meter.stop.is_set():
         await asyncio.sleep(STOP_CHECK_SECONDS)
-    calls.write(pickle.dumps(child.STOP))
+    _send(calls, pickle.dumps(child.STOP))
     if not deadline.expired():
         deadline.reschedule(asyncio.get_running_loop().time() + STOPPING_SECONDS)
 

@@ -38,3 +38,10 @@ def lack_an_instruction(meter):
     meter.bytes_read += READ
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     signal.raise_signal(signal.SIGILL)
+
+
+def be_killed_once_before_reading(note, meter):
+    if not note.exists():
+        note.touch()
+        signal.raise_signal(signal.SIGKILL)
+    return "finished"
