@@ -24,7 +24,7 @@ from sidecar.servers.http import direct_client
 from sidecar.servers.link import Link, connect
 from sidecar.servers.server import MediaServer
 from sidecar.servers.tracearr import Tracearr
-from sidecar.store.database import sole_daemon
+from sidecar.store.leftovers import tidied_folder
 from sidecar.store.store import Store
 from sidecar.upkeep.webhooks import Webhook
 from sidecar.workers.pool import Pool
@@ -148,7 +148,7 @@ class Daemon:
 async def open_daemon(
     settings: Settings, clock: Clock, make_scanner: Callable[[], Scanner] = ChildProcess, connect: Connect = connect
 ) -> AsyncIterator[Daemon]:
-    with sole_daemon(settings.data_dir), closing(Store(settings.data_dir)) as store:
+    with tidied_folder(settings.data_dir), closing(Store(settings.data_dir)) as store:
         async with direct_client() as client:
             daemon = Daemon(settings, clock, store, client, make_scanner, connect)
             try:

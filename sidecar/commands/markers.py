@@ -1,9 +1,8 @@
 """`sidecar backup`, `sidecar restore`, `sidecar export`, `sidecar import` and `sidecar unpublish`."""
 
-import shutil
+import sys
 from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import BinaryIO
 
 import click
@@ -18,6 +17,7 @@ from sidecar.model import Edit
 from sidecar.publish.rewrite import describe
 from sidecar.runtime.clock import SystemClock
 from sidecar.runtime.errors import Problem
+from sidecar.runtime.files import replacing
 from sidecar.runtime.logs import configure_logging
 from sidecar.servers.errors import ServerError
 from sidecar.store import backups
@@ -53,17 +53,21 @@ def restore(config: Path | None, file: Path) -> None:
 
 @click.command()
 @config_option
-@click.argument("file", type=click.File("wb", atomic=True, lazy=True), default="-")
-def export(config: Path | None, file: BinaryIO) -> None:
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path), default="-")
+def export(config: Path | None, file: Path) -> None:
     """Write all markers and edits to FILE as JSON, or to standard output."""
     data_dir = _with_database(config).data_dir
-    backups.refuse_own_file(data_dir, Path(getattr(file, "name", "-")))
-    # Through a draft, so that an export that fails does not spoil an earlier one.
-    with closing(_open(data_dir)) as store, TemporaryFile(dir=data_dir) as draft:
-        with store.database.snapshot():
-            draft.writelines(piece.encode() for piece in export_markers(store))
-        draft.seek(0)
-        shutil.copyfileobj(draft, file)
+    backups.check_file_name(data_dir, file)
+    with closing(_open(data_dir)) as store, store.database.snapshot():
+        pieces = (piece.encode() for piece in export_markers(store))
+        if file == Path("-"):
+            sys.stdout.buffer.writelines(pieces)
+            return
+        try:
+            with replacing(file.resolve()) as draft, draft.open("wb") as output:
+                output.writelines(pieces)
+        except OSError as error:
+            raise Problem(f"Cannot write the export {file}: {error.strerror}.") from None
 
 
 @click.command("import")

@@ -1,23 +1,23 @@
 """Opening, migrating, locking and copying the database, and wording its failures."""
 
 import math
-import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import sqlite_utils
 from sqlite_utils import Migrations
 
 from sidecar.runtime.errors import Problem
+from sidecar.runtime.files import replacing
 from sidecar.store.schema import migrations
 
 Row = dict[str, Any]
 
 DATABASE_NAME = "sidecar.db"
+BACKUPS_NAME = "backups"
 LOCK_NAME = "sidecar.lock"
 SQLITE_HEADER = b"SQLite format 3"
 LIVE_FILES = (DATABASE_NAME, f"{DATABASE_NAME}-wal", f"{DATABASE_NAME}-shm", LOCK_NAME)
@@ -107,19 +107,14 @@ def upgrade_if_alone(data_dir: Path) -> None:
 def copy_database(path: Path, target: Path) -> None:
     """Copies one moment of it into a single file, with what its write-ahead log holds."""
     try:
-        # Through a draft, so that a copy that fails leaves no truncated file and spoils no earlier one.
-        with TemporaryDirectory(dir=target.parent, prefix="draft-") as folder, closing(_read_only(path)) as connection:
-            draft = Path(folder, DATABASE_NAME)
+        with replacing(target) as draft, closing(_read_only(path)) as connection:
             connection.execute("VACUUM INTO ?", (str(draft),))
-            with draft.open("r+b") as written:
-                os.fsync(written.fileno())
-            draft.replace(target)
     except (OSError, sqlite3.OperationalError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
-        raise StoreError(f"Cannot write the backup {target}: {cause}. It needs {_megabytes(path)} MB.") from None
+        raise StoreError(f"Cannot write the backup {target}: {cause}. It needs {megabytes(path)} MB.") from None
 
 
-def _megabytes(path: Path) -> int:
+def megabytes(path: Path) -> int:
     """The most that a copy of the database takes."""
     parts = (path, Path(f"{path}-wal"))
     return math.ceil(sum(part.stat().st_size for part in parts if part.exists()) / 1e6)
@@ -203,6 +198,6 @@ class Database:
             if not upgrading:
                 raise
             # For the backup, for the log of the tables that are rewritten, and for those tables beside the old ones.
-            room = f"{3 * _megabytes(self.path)} MB"
+            room = f"{3 * megabytes(self.path)} MB"
             raise StoreError(f"{error} The whole upgrade needs up to {room} free. No data was lost.") from error
         self.db.execute("PRAGMA foreign_keys = ON")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
 from typing import Any, BinaryIO, TextIO, TypeVar
 
 import ijson
@@ -16,6 +16,7 @@ from pydantic import BaseModel, ValidationError
 
 from sidecar.model import Edit
 from sidecar.runtime.errors import Problem
+from sidecar.runtime.files import drafting
 from sidecar.store.adopted import ADOPTED
 from sidecar.store.database import SQLITE_HEADER
 from sidecar.store.export_format import FORMAT, VERSION, FileEntry, SeriesEntry
@@ -59,14 +60,12 @@ def import_markers(
     """An imported edit replaces ours for the same content and type, unless `keep_edits`. It is safe to repeat."""
     counts = Counts()
     try:
-        with (
-            TemporaryDirectory(dir=store.database.path.parent, prefix="import-") as folder,
-            closing(sqlite3.connect(Path(folder, "checked.db"))) as checked,
-        ):
+        with drafting(store.database.path.with_name("import")) as draft, closing(sqlite3.connect(draft)) as checked:
+            checked.execute("PRAGMA journal_mode = OFF")  # a daemon that starts now deletes the draft's name
             checked.execute(
                 "CREATE TABLE entries (content_hash TEXT UNIQUE, row TEXT, publish_anyway INTEGER, adopted BLOB)"
             )
-            series = _check(_within_limit(file, Path(folder)), checked)
+            series = _check(_within_limit(file, draft.parent), checked)
             with store.database.write():
                 for one in series:
                     for kind in one.types_off:
@@ -110,7 +109,7 @@ def _apply(store: Store, batch: list[tuple[str, int, bytes]], keep_edits: bool, 
 
 def _within_limit(file: BinaryIO, folder: Path) -> BinaryIO:
     if not file.seekable():  # a pipe's length shows only once it has been read
-        pipe, file = file, (folder / "piped.json").open("w+b")
+        pipe, file = file, TemporaryFile(dir=folder)  # noqa: SIM115 (the caller closes it)
         while file.tell() <= LARGEST_IMPORT and (block := pipe.read(2**20)):
             file.write(block)
     if file.seek(0, io.SEEK_END) > LARGEST_IMPORT:

@@ -110,13 +110,13 @@ async def test_kodi_is_not_made_to_skip_a_recap(rig):
 @pytest.fixture
 def hanging(monkeypatch):
     """Writing a list whose name starts with "hung" lasts until `hanging()` is called."""
-    released, threads, write = threading.Event(), [], Path.write_bytes
+    released, threads, rename = threading.Event(), [], Path.replace
 
-    def write_bytes(path, data):
+    def replace(draft, path):
         if path.name.startswith("hung"):
             threads.append(threading.current_thread())
             released.wait()
-        return write(path, data)
+        return rename(draft, path)
 
     def release():
         released.set()
@@ -124,7 +124,7 @@ def hanging(monkeypatch):
             thread.join()
         return threads
 
-    monkeypatch.setattr(Path, "write_bytes", write_bytes)
+    monkeypatch.setattr(Path, "replace", replace)
     monkeypatch.setattr(disk, "PATIENCE_SECONDS", 0.5)
     yield release
     release()

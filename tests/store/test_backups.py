@@ -4,11 +4,13 @@ import resource
 import shutil
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
 
 from sidecar.cli import main
+from sidecar.health.daemon import lack_of_room
 from sidecar.model import Edit, EditAction, SegmentType
 from sidecar.runtime.clock import DAY, HOUR
 from sidecar.store.backups import DAILY_KEPT, back_up, back_up_daily
@@ -53,6 +55,43 @@ async def test_one_backup_is_made_a_day_and_the_last_few_are_kept(data_dir):
     kept = sorted((data_dir / "backups").iterdir())
     assert (made, len(kept), kept[-1].name) == ([1, 0] * 10, DAILY_KEPT, "sidecar-1970-01-10.db")
     assert (restore(data_dir, kept[-1]).exit_code, edited_end(data_dir)) == (0, 20)
+
+
+@pytest.fixture
+def disk(data_dir, monkeypatch):
+    """A disk of `disk.megabytes` that holds only the data folder, with a database of about 10 MB."""
+    run_sql(data_dir / DATABASE_NAME, "CREATE TABLE ballast AS SELECT zeroblob(9500000)")
+    disk = SimpleNamespace(megabytes=1000, days=lambda: sorted(path.stem[-2:] for path in data_dir.glob("*/*.db")))
+
+    def usage(folder):
+        return SimpleNamespace(
+            free=int(disk.megabytes * 1e6) - sum(path.stat().st_size for path in data_dir.rglob("*"))
+        )
+
+    monkeypatch.setattr(shutil, "disk_usage", usage)
+    return disk
+
+
+@pytest.mark.parametrize(("megabytes", "kept"), [(95, ["04"]), (130, ["04"]), (185, ["03", "04"])])
+async def test_on_a_small_disk_backups_rotate_and_leave_the_database_its_room(data_dir, disk, megabytes, kept):
+    disk.megabytes = megabytes
+    for day in range(4):
+        assert (await back_up_daily(data_dir, day * DAY), lack_of_room(data_dir)) == ({"backed_up": 1}, "")
+    assert disk.days() == kept
+
+
+async def test_backups_give_way_as_the_disk_fills_and_the_newest_goes_last(data_dir, disk):
+    for day in range(3):
+        await back_up_daily(data_dir, day * DAY)
+    (mine := data_dir / "backups/mine").touch()
+    disk.megabytes = 85
+    await back_up_daily(data_dir, 2 * DAY + HOUR)
+    assert disk.days() == ["03"]
+    for megabytes, kept in ((85, ["03"]), (65, [])):
+        disk.megabytes = megabytes
+        with pytest.raises(StoreError, match="room that the database needs"):
+            await back_up_daily(data_dir, 3 * DAY)
+        assert (disk.days(), lack_of_room(data_dir), mine.exists()) == (kept, "", True)
 
 
 async def test_a_backup_that_fails_is_a_problem_until_one_succeeds(rigged):

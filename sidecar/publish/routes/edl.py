@@ -19,6 +19,7 @@ from sidecar.config.rules import Rules
 from sidecar.model import FileKey, Item, MediaFile, Segment
 from sidecar.publish.routes.disk import Disk
 from sidecar.publish.routes.route import INTRO_AND_CREDITS
+from sidecar.runtime.files import clear_drafts_of, replacing
 from sidecar.store.browse import Browse
 from sidecar.store.store import Store
 
@@ -143,14 +144,16 @@ def _create(path: Path, text: str, mount: Path | None) -> bool:
     if _exists(path, mount) and (found := _read(path, mount)) != _unstamped(text):
         return found == text
     # Kodi must never read half a line, which could be a much longer skip.
-    draft = path.with_suffix(".edl-part")
-    draft.write_bytes(text.encode())
-    draft.replace(path)
+    with replacing(path) as draft:
+        draft.write_bytes(text.encode())
     return True
 
 
 def _delete(path: Path, text: str, mount: Path | None) -> None:
-    """A list that someone has edited since is theirs."""
+    """A list that someone has edited since is theirs. A write that was killed is undone here too."""
+    clear_drafts_of(path)
+    with suppress(OSError):
+        path.with_suffix(".edl-part").unlink()  # the draft's name up to release 0.3
     if text and _read(path, mount) == text:
         path.unlink()
 
