@@ -2,8 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 # One more than the cores, since many tests wait for a process or a browser.
 JOBS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
+PYTEST = $(VENV)/bin/pytest --numprocesses $(JOBS) --maxprocesses 8 --dist worksteal
 
-.PHONY: install demo test lint lock
+.PHONY: install demo quick test lint lock
 
 install: $(VENV)/installed
 
@@ -15,8 +16,12 @@ $(VENV)/installed: pyproject.toml requirements.lock
 demo: install
 	$(VENV)/bin/sidecar demo
 
+# The tests that need no video, browser or download.
+quick: install
+	$(PYTEST) --quick -rfE
+
 test: install
-	$(VENV)/bin/pytest --numprocesses $(JOBS) --maxprocesses 8 --dist worksteal
+	$(PYTEST)
 
 lint: install
 	$(VENV)/bin/ruff check .

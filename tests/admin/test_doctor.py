@@ -15,6 +15,8 @@ from tests.rig import BOTH_SERVERS, credits
 from tests.standin import Dialect, Fault, PluginKind, Tracearr
 from tests.standin.recordings import JELLYFINS
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def video(tmp_path):

@@ -111,6 +111,7 @@ def damage(path, start=4096):
         file.write(b"\xa5" * (path.stat().st_size - start))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="limits a process in Linux's ways")
 @pytest.mark.parametrize(
     ("trouble", "message"),

@@ -11,6 +11,7 @@ import pytest
 from tests.faults.process import HURRIED, Run, has_ended, wait_until
 from tests.standin import Dialect, Fault, PluginKind, StandIn
 
+pytestmark = pytest.mark.slow
 DOCKER_PATIENCE = 5  # seconds; `docker stop` itself waits ten
 
 
