@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from sidecar import __version__
 from sidecar.commands.adopt import adopt
 from sidecar.commands.demo import demo
 from sidecar.commands.detect import detect
@@ -37,6 +38,6 @@ class _Commands(click.Group):
         *(adopt, backup, export, import_, restore, unpublish),
     ],
 )
-@click.version_option(package_name="credits-sidecar")
+@click.version_option(__version__, prog_name="sidecar")
 def main() -> None:
     """Skip Credits and Skip Intro for Jellyfin and Emby, found just before people watch."""

@@ -45,7 +45,7 @@ async def keep_theirs(daemon: Daemon, item: Item, file: MediaFile, kind: Segment
             desk.adoption.store(copy, preferred=True)
         record = daemon.catalog.record(file)
         if not (record and (chosen := daemon.store.adopted.of(record.content_hash).get(kind))):
-            raise NotAllowed(f"No other provider has marked its {kind}.")
+            raise NotAllowed(f"No other tool has marked its {kind}.")
         daemon.store.adopted.put(record.content_hash, file.signature.size, kind, AdoptedMarker(chosen.spans, True))
         daemon.store.audit(daemon.clock.now(), ADMIN, f"keep their {kind}", record)
     await desk.intake.publish(item.id, file.key)

@@ -126,7 +126,7 @@ class Editor:
         """Takes other providers' markers of this type away, now and whenever they come back, in favour of ours."""
         served = await self.served(item, file)
         if not (theirs := served.of(ours=False, kind=kind)):
-            raise NotAllowed(f"No other provider has marked its {kind}.")
+            raise NotAllowed(f"No other tool has marked its {kind}.")
         if kind not in served.can_replace:
             raise NotAllowed(served.advice)
         record = await self._identified(item, file)
@@ -153,12 +153,12 @@ class Editor:
             self._store.overrides.stop_replacing(record, kind)
             self._audit(f"undo replace {kind}", record)
         if as_ours:
-            done = "The plugin cannot write for another provider, so the old times are saved as an edit."
+            done = "The plugin cannot write for another tool, so the old times are saved as an edit."
             return await self._decide(item, record, kind, as_ours, done)
         await self._desk(item).intake.publish(item.id, file.key)
         if not theirs:
-            return Receipt(True, f"Another provider's {kind} marker will no longer be replaced.")
-        return Receipt(True, f"Players get the other provider's {kind} marker again, {times(theirs)}.")
+            return Receipt(True, f"Another tool's {kind} marker will no longer be replaced.")
+        return Receipt(True, f"Players get the other tool's {kind} marker again, {times(theirs)}.")
 
     async def publish_anyway(self, item: Item, file: MediaFile, on: bool) -> Receipt:
         """Although a version of another length shares the item's markers in some players."""

@@ -32,8 +32,8 @@ def judge(
     if theirs:
         fix = 'Choose "Replace it with ours" to remove it.' if kind in served.can_replace else served.advice
         if served.replaced.get(kind) and kind in served.can_replace:
-            fix = "Its provider makes it again with each write. Turn that provider off for the library."
-        still = f"Players still get another provider's {kind} marker, {times(theirs)}."
+            fix = "That tool makes it again with each write. Turn the tool off for the library."
+        still = f"Players still get another tool's {kind} marker, {times(theirs)}."
         return Receipt(False, f"{still} {fix}") if by_admin else Receipt(True, still)
     if kind in sent.barred(BarrierKind.NOT_CARRIED):
         return Receipt(False, f"Players do not get it, as {sent.route or 'the plugin'} has no {kind} markers.")
@@ -41,7 +41,7 @@ def judge(
     fitted = [beside(segment, foreign) for segment in planned]
     if not all(fitted):
         blocking = next(other for other in foreign if any(overlap(other, segment) for segment in planned))
-        name = f"another provider's {blocking.type or 'other'} marker, {times([blocking])}"
+        name = f"another tool's {blocking.type or 'other'} marker, {times([blocking])}"
         return Receipt(False, f"Players do not get it, as it overlaps {name}.")
     gets = f"Players get the {kind} marker {times(ours)}." if ours else f"Players get no {kind} marker."
     if len(ours) == len(fitted) and all(map(_is_served_as, filter(None, fitted), ours)):

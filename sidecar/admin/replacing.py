@@ -22,7 +22,7 @@ async def replace_in_season(daemon: Daemon, item: Item, kind: SegmentType) -> Re
                 only_theirs += 1
     stays = f"Theirs stays in {counted(only_theirs, 'file')} where we have none." if only_theirs else ""
     if not contested:
-        raise NotAllowed(stays or f"This season has no {kind} marker from another provider.")
+        raise NotAllowed(stays or f"This season has no {kind} marker from another tool.")
     receipt = await _each(contested, editor.replace, kind, f"Players get our {kind}")
     return Receipt(receipt.delivered, f"{receipt.message} {stays}".strip())
 
@@ -44,8 +44,8 @@ async def remove_in_series(daemon: Daemon, item: Item, kind: SegmentType) -> Rec
     editor = Editor(daemon)
     files = await _series_files(daemon, item)
     if not (marked := [one for one in files if (await editor.served(*one)).of(ours=False, kind=kind)]):
-        raise NotAllowed(f"This series has no {kind} marker from another provider.")
-    return await _each(marked, editor.replace, kind, f"The other provider's {kind} is removed")
+        raise NotAllowed(f"This series has no {kind} marker from another tool.")
+    return await _each(marked, editor.replace, kind, f"The other tool's {kind} is removed")
 
 
 async def put_back_in_series(daemon: Daemon, item: Item, kind: SegmentType) -> Receipt:

@@ -14,7 +14,7 @@ REASONS = {
     Reason.NEXT_EPISODE: "next episode",
     Reason.PLAY_QUEUE: "next in the play queue",
     Reason.PLAYING: "playing now",
-    Reason.SEASON: "season request",
+    Reason.SEASON: "an admin asked for the season",
     Reason.NEXT_UP: "next up",
     Reason.RESUME: "part watched",
     Reason.NEW_EPISODE: "new episode",
@@ -24,13 +24,30 @@ REASONS = {
     Reason.MOVED: "moved file",
     Reason.FAVOURITE: "favourite",
     Reason.ARRIVAL: "just added",
-    Reason.BACKFILL: "backfill",
+    Reason.BACKFILL: "library scan",
+}
+CAUSE_LABELS = {
+    Cause.EVICTED: "Pushed out",
+    Cause.QUEUE_FULL: "Queue full",
+    Cause.NO_ID: "No id",
+    Cause.NO_LONGER_WANTED: "No longer wanted",
+    Cause.VIEWER_LEFT: "Viewer left",
+    Cause.UNSUPPORTED: "Cannot be scanned",
+    Cause.EXCLUDED: "Excluded",
+    Cause.OVER_BUDGET: "Reading limit reached",
+    Cause.CURRENT: "Already scanned",
+    Cause.BACKING_OFF: "Waiting to retry",
+    Cause.SERVER_DOWN: "Server down",
+    Cause.DISKS_ASLEEP: "Disks asleep",
+    Cause.TRANSCODING: "Server is transcoding",
+    Cause.PAUSED: "Paused",
+    Cause.THEME_PENDING: "Waiting for the theme music",
 }
 # For the causes that come with no sentence of their own.
 CAUSES = {
     Cause.NO_ID: "The server gave it no id.",
     Cause.NO_LONGER_WANTED: "Nobody is near it any more.",
-    Cause.VIEWER_LEFT: "The viewer left within the settling delay, so nothing was read.",
+    Cause.VIEWER_LEFT: "The viewer stopped soon after starting, so nothing was read.",
 }
 
 

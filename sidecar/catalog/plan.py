@@ -94,7 +94,7 @@ def _adopted(facts: Facts, by_admin: Sequence[Segment]) -> list[Segment]:
     """Their times stay as players had them. An EDL file needs them even while the server serves the originals."""
     resting = set() if facts.settings.edl else facts.dormant
     segments = (
-        Segment(kind, start, end, ADOPTED, 1.0, "It was copied from another provider.")
+        Segment(kind, start, end, ADOPTED, 1.0, "It was copied from another tool.")
         for kind, marker in facts.adopted_in_force.items()
         if kind not in resting
         for start, end in marker.spans

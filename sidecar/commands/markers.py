@@ -96,7 +96,7 @@ def import_(config: Path | None, keep_edits: bool, file: BinaryIO) -> None:
 @click.command()
 @config_option
 @click.option("--server", metavar="NAME", help="Only this server.")
-@click.option("--put-back", is_flag=True, help="Restore the other providers' markers that you replaced with ours.")
+@click.option("--put-back", is_flag=True, help="Restore the other tools' markers that you replaced with ours.")
 def unpublish(config: Path | None, server: str | None, put_back: bool) -> None:
     """Take every marker and EDL file of ours away. Stop the daemon first. Scans and edits are kept."""
     settings = _with_database(config)

@@ -22,7 +22,7 @@ _templates = jinja2.Environment(
 )
 _templates.filters |= {"timecode": words.timecode, "size": words.size, "ago": words.ago, "counted": words.counted}
 _templates.filters |= {"share": words.share, "reason": words.REASONS.get, "sentence": words.sentence}
-_templates.filters |= {"listed": words.listed}
+_templates.filters |= {"listed": words.listed, "cause": words.CAUSE_LABELS.get}
 _templates.globals |= {"PAGE_SIZE": PAGE_SIZE}
 
 

@@ -7,8 +7,8 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
+from sidecar import __version__
 from sidecar.admin.actions import NotAllowed, Unknown
-from sidecar.admin.views.overview import release
 from sidecar.admin.words import sentence
 from sidecar.app import Daemon
 from sidecar.config.loading import Sources
@@ -31,7 +31,7 @@ def build_site(daemon: Daemon, token: str, host: Host | None = None) -> FastAPI:
     settings = daemon.settings.console
     site = FastAPI(
         title="sidecar",
-        version=release(),
+        version=__version__,
         servers=[{"url": settings.base_path or "/"}],
         openapi_url=None,
         redirect_slashes=False,  # the redirect would lose the sub-path

@@ -101,7 +101,7 @@ class ServerMarkers:
         if not (missing := without(theirs, served)):
             return
         if not (route := self._routes.found.reaching_others):
-            raise Refused("No plugin is installed that can write another provider's marker.")
+            raise Refused("No plugin is installed that can write another tool's marker.")
         await route.write(replace(self._no_change(item, file), wanted=missing, foreign=served))
         if without(theirs, await self._link.server.markers(file)):
             raise Refused(f"{route.name} took the old marker, but the server does not show it.")
@@ -205,9 +205,9 @@ def _in_the_way(
     contested, barriers = (yielded | {marker.type for marker in theirs}) & by_admin, []
     for kind in SegmentType:
         if kind in contested:
-            why = f"Another provider's marker stands in the way of what an admin chose for the {kind}."
+            why = f"Another tool's marker stands in the way of what an admin chose for the {kind}."
             barriers.append(Barrier(BarrierKind.CONTESTED, why, kind))
         elif kind in yielded:
-            why = f"Another provider's marker stands where the {kind} would go."
+            why = f"Another tool's marker stands where the {kind} would go."
             barriers.append(Barrier(BarrierKind.THEIRS, why, kind))
     return barriers

@@ -7,13 +7,13 @@ from sidecar.servers.emby import Emby
 from sidecar.servers.server import MediaServer
 
 ON_JELLYFIN_12 = (
-    "The installed plugins cannot remove another provider's marker. Turn its provider off under Dashboard, Libraries, "
+    "The installed plugins cannot remove another tool's marker. Turn its provider off under Dashboard, Libraries, "
     "Manage library, Media segment providers, which hides all its markers there. To remove single markers, install "
     "Intro Skipper."
 )
 # A provider that is turned off for a library is still served on these versions.
 ON_JELLYFIN_10 = (
-    "The installed plugins cannot remove another provider's marker. Uninstall its plugin under Dashboard, Plugins, "
+    "The installed plugins cannot remove another tool's marker. Uninstall its plugin under Dashboard, Plugins, "
     "which hides all its markers; turning it off for the library does not. To remove single markers, install {}."
 )
 ON_EMBY = (

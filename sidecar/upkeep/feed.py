@@ -15,7 +15,7 @@ PAGE = 500
 OVERLAP = 120.0
 FUTURE = 600.0  # nothing can have been saved this long from now
 SLOWED_SECONDS = 900.0
-REPEATS = "The server's change feed keeps returning unchanged items."
+REPEATS = "The server keeps listing unchanged items as changed."
 
 log = structlog.get_logger()
 
@@ -41,7 +41,9 @@ class Feed:
             # One item that the server chokes on would stay among those asked for, and hide all later changes.
             if now - self._since > SLOWED_SECONDS:
                 self._since = now
-                self._coverage.raise_doubt("The change feed keeps failing, so changes may have been missed.")
+                self._coverage.raise_doubt(
+                    "Asking the server what changed keeps failing, so changes may have been missed."
+                )
             raise
         self._since = now
         return {"marked": marked}
@@ -57,7 +59,7 @@ class Feed:
             if len(saved) < PAGE or self._slowed:
                 break
         else:
-            self._coverage.overflowed("More items changed at once than the change feed reads.")
+            self._coverage.overflowed("More items changed at once than can be listed.")
         return marked
 
     def _mark(self, saved: dict[str, str]) -> int:
@@ -73,6 +75,6 @@ class Feed:
             log.warning("feed_slowed", server=self._link.name, cause=REPEATS)
         if slowed != self._slowed:
             self._coverage.raise_doubt(
-                REPEATS if slowed else "The change feed was slowed, and may have missed changes."
+                REPEATS if slowed else "The server was asked for changes less often, so some may have been missed."
             )
         self._slowed = slowed

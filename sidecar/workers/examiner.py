@@ -28,7 +28,7 @@ from sidecar.servers.isolation import ask_each
 from sidecar.workers.access import Access, Allowance, OverBudget
 from sidecar.workers.process import Scanner, WorkerDied
 
-COVERED_NOTE = "Another provider has marked it, so it was not searched for. Scan now searches all the same."
+COVERED_NOTE = "Another tool has marked it, so it was not searched for. Scan now searches all the same."
 
 Look = Callable[[Item, MediaFile], Awaitable[tuple[list[Marker], list[Marker]]]]
 

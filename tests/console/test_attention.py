@@ -127,7 +127,10 @@ async def test_a_doubt_of_ours_needs_nobody_while_another_provider_marks_that_ty
     await rig.pipeline.intake.publish(episode.id, rig.key(episode))
     await rig.tick("reconcile")
     assert await listed(client) == {}
-    assert "Players get another provider&#39;s intro." in (await client.get(f"/series/den/{episode.series.id}")).text
+    assert (
+        "Players get the intro from another tool, such as Intro Skipper."
+        in (await client.get(f"/series/den/{episode.series.id}")).text
+    )
 
     rig.library.wipe_markers(episode)
     await rig.tick("reconcile")

@@ -204,7 +204,7 @@ async def test_another_providers_marker_is_replaced_and_put_back(rigged, serve, 
     await rig.found(episode, intro(10, 60), credits(1700, 1800))
     await page.goto(f"{rig.url}/items/den/{episode.id}")
     card = page.locator("#intro")
-    await expect(card.locator(".served")).to_have_text("0:10 to 3:20 · another provider's")
+    await expect(card.locator(".served")).to_have_text("0:10 to 3:20 · another tool's")
 
     await button(card, "Replace it with ours").click()
     await expect(card.locator(".served")).to_have_text("0:10 to 1:00 · ours")
@@ -212,7 +212,7 @@ async def test_another_providers_marker_is_replaced_and_put_back(rigged, serve, 
     assert rig.markers(episode) == [("intro", 10, 60), ("credits", 1700, 1800)]
 
     await button(card, "Put theirs back").click()
-    await expect(card.locator(".served")).to_have_text("0:10 to 3:20 · another provider's")
+    await expect(card.locator(".served")).to_have_text("0:10 to 3:20 · another tool's")
     assert rig.markers(episode) == [("intro", 10, 200), ("credits", 1700, 1800)]
 
     await follow(card.get_by_role("link", name="See the season"))
@@ -237,8 +237,8 @@ async def test_times_are_saved_over_theirs_and_turning_off_offers_to_remove_thei
     await follow(page.get_by_role("link", name="See the season"))
     row = page.locator("#series-intro")
     await button(row, "Turn off").click()
-    await expect(row).to_contain_text("Players still get another provider's")
-    await button(row, "Remove other providers' too").click()
+    await expect(row).to_contain_text("Players still get another tool's")
+    await button(row, "Remove other tools' too").click()
     await button(row, "Press again to remove them").click()
     await expect(row).not_to_contain_text("Players still get")
     assert [rig.markers(episode) for episode in episodes] == [[("intro", 10, 60)], []]

@@ -50,7 +50,7 @@ async def test_those_that_skip_story_come_first_and_the_overview_gives_the_share
     assert await listed(client) == [(elsewhere.id, "intro", 60), (long.id, "intro", 30), (short.id, "intro", 0)]
     status = (await client.get("/api/status")).json()
     assert [status[name] for name in ("compared", "agreed", "disagreement_count")] == [4, 1, 3]
-    assert "We agree with other providers on 25%" in (await client.get("/")).text
+    assert "We agree with Intro Skipper or other tools on 25%" in (await client.get("/")).text
     assert (await client.get(api(unsearched))).json()["file"]["disagreements"] == []
 
 
@@ -121,7 +121,7 @@ async def test_settle_each_way_with_one_press_and_adopt_the_rest(rig, serve, pag
     await button(rows.first, "Use ours").click()
     await expect(rows).to_have_count(1)
     await button(rows.first, "Keep theirs").click()
-    await expect(page.get_by_text("No disagreement with another provider is open.")).to_be_visible()
+    await expect(page.get_by_text("No disagreement with another tool is open.")).to_be_visible()
     assert [rig.markers(one) for one in (first, second)] == [[("intro", 2, 50)], [("intro", 10, 30)]]
 
     await button(page, "Copy their markers").click()

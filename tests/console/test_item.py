@@ -23,8 +23,8 @@ async def test_another_providers_marker_shows_and_no_change_claims_to_have_moved
 
     served = [(marker["type"], marker["start"], marker["ours"]) for marker in report["markers"]]
     assert sorted(served) == [("credits", 1700, True), ("intro", 5, False)]
-    assert "another provider's intro" in report["file"]["why"]
-    assert not deleted["delivered"] and "nother provider" in deleted["message"]
+    assert "intro from another tool" in report["file"]["why"]
+    assert not deleted["delivered"] and "nother tool" in deleted["message"]
 
 
 async def test_no_change_is_called_delivered_while_the_server_refuses_it(rig, serve):
@@ -111,7 +111,7 @@ async def test_publish_anyway_is_offered_where_versions_differ(rig, serve):
 
     assert (await client.put(api(film, "/publish-anyway"))).json()["delivered"]
     assert rig.markers(film) == [("credits", 1700, 1800)]
-    assert ">Withhold again<" in (await client.get(f"/items/den/{film.id}")).text
+    assert ">Stop publishing<" in (await client.get(f"/items/den/{film.id}")).text
     await client.delete(api(film, "/publish-anyway"))
     assert rig.markers(film) == []
 

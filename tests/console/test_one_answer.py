@@ -22,7 +22,12 @@ SEEDS = int(os.environ.get("SIDECAR_TEST_SEEDS", 4))
 ROUNDS, STEPS = 6, 5
 TYPED = {"intro": (20, 55), "credits": (1650, 1800)}
 THEIRS = {"intro": (10, 70), "credits": (1690, 1800)}
-BADGES = {"published": "Ready", "covered": "Another provider", "held": "Held for review", "unpublished": "Unpublished"}
+BADGES = {
+    "published": "Ready",
+    "covered": "Marked by another tool",
+    "held": "Edit needs review",
+    "unpublished": "Unpublished",
+}
 
 
 class Hashing(ScriptedScanner):

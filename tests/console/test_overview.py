@@ -68,7 +68,7 @@ async def test_discards_begin_with_evictions_and_can_all_be_seen(rig, serve):
     first = dropped["discards"][0]
     assert (first["cause"], first["displaced_by"]["reason"]) == ("evicted", "next_episode")
     assert dropped["count"] == len(dropped["discards"]) == rig.daemon.activity.discards.total() > 8
-    assert f"{dropped['count']} since start-up" in page and "gave up its place" in page
+    assert f"{dropped['count']} since start-up" in page and "made way for" in page
     evicted, turned_away = (
         {one["entry"]["item_id"] for one in dropped["discards"] if one["cause"] == cause}
         for cause in ("evicted", "queue_full")
@@ -112,7 +112,7 @@ async def test_backfill_shows_its_progress(rig, serve):
     client = await serve(rig, demand={"backfill": "starts"})
     await rig.tick("refresh", "backfill")
     assert (await client.get("/api/status")).json()["servers"][0]["backfill"]["total"] == 1
-    assert re.search(r"Backfill \(starts\):\s+0 of 1\.", (await client.get("/")).text)
+    assert re.search(r"rest of the library \(starts\):\s+0 of 1\.", (await client.get("/")).text)
 
 
 def test_the_console_knows_nothing_of_the_store_or_the_wiring():

@@ -60,7 +60,7 @@ async def test_one_refused_write_is_told_stops_no_other_and_is_tried_again(rig, 
     ("method", "tail", "status", "why"),
     [
         ("POST", "1/replace/intro", 422, "Theirs stays in 3 files where we have none."),
-        ("POST", "1/replace/credits", 422, "no credits marker from another provider"),
+        ("POST", "1/replace/credits", 422, "no credits marker from another tool"),
         ("DELETE", "1/replace/intro", 422, "No intro marker was replaced"),
         ("POST", "2/replace/intro", 404, "no such series or season"),
     ],

@@ -68,7 +68,7 @@ async def test_a_file_that_another_provider_covers_never_reads_nothing_to_skip(r
     await rig.work()
     for path in ("/", "/library", f"/items/den/{film.id}"):
         page = (await client.get(path)).text
-        assert ("Another provider" in page, "Nothing to skip" in page) == (True, False)
+        assert ("Marked by another tool" in page, "Nothing to skip" in page) == (True, False)
 
 
 async def test_saying_that_it_has_none_is_not_told_as_a_deletion(rig, serve):

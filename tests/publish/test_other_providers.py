@@ -80,7 +80,7 @@ async def test_the_reply_says_so_if_a_write_brings_a_replaced_marker_back_for_go
     rig.server.plugin(PluginKind.SEGMENTS_API).active = False
     await rig.tick("refresh")
     saved = await rig.editor.edit(*rig.version, RECAP, [(0, 8)])
-    assert (saved.delivered, "another provider's intro marker, from 0:10" in saved.message) == (False, True)
+    assert (saved.delivered, "another tool's intro marker, from 0:10" in saved.message) == (False, True)
 
 
 @pytest.mark.parametrize(

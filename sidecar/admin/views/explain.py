@@ -25,7 +25,7 @@ KNOWN = {
     Known.WAITING_FOR_THEME: "None is known yet.",
     Known.ABSENT: "The scan found none.",
     Known.UNSURE: "The scan was unsure.",
-    Known.THEIRS: "Not searched for, since another provider has marked it.",
+    Known.THEIRS: "Not searched for, since another tool, such as Intro Skipper, has marked it.",
     Known.DELETED: "An admin deleted our marker. Later scans do not bring it back.",
     Known.DENIED: "An admin said that it has none. Later scans do not add one.",
     Known.OFF: "Films are not searched for it.",
@@ -70,7 +70,7 @@ def summary(daemon: Daemon, state: FileState, served: Served | None = None) -> F
         sentences += (
             [prospect.why] if prospect and (state.pending or prospect.state.is_coming or word is prospect.state) else []
         )
-        sentences += [f"Players get another provider's {listed(theirs)}."] if theirs else []
+        sentences += [f"Players get the {listed(theirs)} from another tool, such as Intro Skipper."] if theirs else []
     return File(
         server=item.server,
         item_id=item.id,
@@ -113,21 +113,21 @@ def why_of_type(state: FileState, kind: SegmentType) -> str:
     if known is Known.EDITED:
         return EDITS[state.facts.edits[kind].action]
     if known is Known.ADOPTED:
-        waits = " Players get the copy once that provider is gone." if kind in state.facts.dormant else ""
-        return f"Another provider's times were adopted. Later scans leave them alone.{waits}"
+        waits = " Players get the copy once that tool is gone." if kind in state.facts.dormant else ""
+        return f"Another tool's times were copied. Later scans leave them alone.{waits}"
     if known is Known.UNREADABLE:
         return sentence(state.result.unreadable)
     if known in (Known.DELETED, Known.DENIED, Known.OFF):
         return state.facts.off.get(kind, KNOWN[known]) if known is Known.OFF else KNOWN[known]
     if known is not Known.FOUND:
         note = sentence(result.note) if result else ""
-        more = {Known.WAITING_FOR_THEME: " It waits for the series' theme to be learnt."}
-        more |= {Known.WANTED: " It is searched for again when the file is next wanted."} if result else {}
+        more = {Known.WAITING_FOR_THEME: " The series' theme music must be learnt first."}
+        more |= {Known.WANTED: " It is searched for again when a viewer next nears it."} if result else {}
         return (note or ("None is known yet." if result and known is Known.WANTED else KNOWN[known])) + more.get(
             known, ""
         )
     if kind in sent.barred(BarrierKind.THEIRS):
-        return "Detected, but players get another provider's marker instead."
+        return "Detected, but players get another tool's marker instead."
     if kind in sent.barred(BarrierKind.NOT_CARRIED):
         return "Detected, but this server's plugin has no marker of this type."
     if any(part.type is kind for part in state.plan.segments):
@@ -152,7 +152,7 @@ def _sentences(state: FileState, word: State) -> Iterator[str]:
         yield f"The server has its {listed(on_server)}, through {sent.route}." if on_server else ""
         yield "An EDL file is beside the video." if sent.edl_path else ""
     elif state.lacking:
-        yield "Players do not get our segments."
+        yield "Players do not get our markers."
     if not state.due:
         yield from (barrier.why for barrier in sent.barriers if barrier.kind is not BarrierKind.THEIRS)
     for known, text in ((Known.DELETED, "deleted our {} marker"), (Known.DENIED, "said that it has no {}")):
@@ -173,7 +173,7 @@ def _concern(state: FileState, concern: FileConcern) -> str:
         marker = f"the {back.type} ({timecode(back.start)} to {timecode(back.end)})"
         return f"A viewer skipped {marker}, then went back to {timecode(back.place)} and kept watching."
     if concern.kind is ConcernKind.DISAGREEMENT:
-        return f"Players get both our {concern.type} and another provider's, and the two differ."
+        return f"Players get both our {concern.type} and another tool's, and the two differ."
     if concern.type:
         return f"We have no {concern.type} marker. {why_of_type(state, concern.type)}"
     return f"{WILL_RETRY} {concern.detail}" if concern.kind is ConcernKind.FAILED else sentence(concern.detail)

@@ -1,9 +1,8 @@
 """What the daemon is doing now."""
 
-from functools import cache
 from heapq import nsmallest
-from importlib.metadata import version
 
+from sidecar import __version__
 from sidecar.admin import doctor
 from sidecar.admin.checks.rules import refuses_remote_control
 from sidecar.admin.desk import Desk
@@ -38,11 +37,6 @@ from sidecar.runtime.clock import DAY
 MOST_VIEWERS = 50
 MOST_DISCARDS = 20
 MOST_RETRYING = 50
-
-
-@cache
-def release() -> str:
-    return version("credits-sidecar")
 
 
 def health(daemon: Daemon) -> Health:
@@ -105,7 +99,7 @@ def status(daemon: Daemon) -> Status:
     problems = daemon.health.problems()
     compared, agreed = daemon.catalog.browse.agreement()
     return Status(
-        version=release(),
+        version=__version__,
         started_at=activity.started_at,
         dry_run=daemon.settings.publish.dry_run,
         store_problem=_told(problems, Kind.CANNOT_SAVE),
@@ -181,6 +175,6 @@ def _viewer(daemon: Daemon, desk: Desk, playback: Playback) -> Viewer:
 def _discarded(discard: Discard) -> Discarded:
     why, winner = sentence(discard.detail) or CAUSES.get(discard.cause, ""), discard.displaced_by
     if winner:
-        why = f"It gave up its place to {winner.item.title}."
+        why = f"The queue was full, so it made way for {winner.item.title}."
     displaced_by = shapes.Entry.of(winner) if winner else None
     return Discarded(discard.at, shapes.Entry.of(discard.candidate), discard.cause, why, displaced_by)

@@ -21,7 +21,7 @@ from sidecar.servers.server import MediaServer
 
 TYPE_NAMES = {"Introduction": "Intro", "Credits": "Outro"}  # the plugin's, where they differ from Jellyfin's
 WOULD_WIPE = (
-    "This build of Intro Skipper can delete other providers' markers with each write. "
+    "This build of Intro Skipper can delete other tools' markers with each write. "
     "Install Media Preview Bridge, or set publish.allow_overwrite."
 )
 
