@@ -27,7 +27,7 @@ Report = dict[str, Any]
 @config_option
 @click.option("--server", metavar="NAME", default="", help="Only this server.")
 def adopt(config: Path | None, server: str) -> None:
-    """Copy other tools' markers, so that players keep them once those providers are removed.
+    """Copy other tools' markers, so that players keep them once those tools are removed.
 
     It reads under 200 kB of each marked file, to identify it. If it is stopped, it goes on from the same place.
     """

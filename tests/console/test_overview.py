@@ -25,7 +25,7 @@ async def test_the_queue_and_the_item_say_when_a_theme_is_being_learnt(rig, serv
     assert "learning the theme" in (await client.get("/")).text
     report = (await client.get(api(episode))).json()
     assert report["file"]["why"].endswith("to learn its series' theme.")
-    assert report["types"][0]["status"] == "unsure" and "waits for the series' theme" in report["types"][0]["why"]
+    assert report["types"][0]["status"] == "unsure" and "must be learnt first" in report["types"][0]["why"]
 
 
 async def test_a_fault_of_our_own_is_told(rig, serve):

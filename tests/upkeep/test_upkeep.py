@@ -185,7 +185,7 @@ async def test_more_changes_than_the_feed_reads_raise_doubt(stocked, monkeypatch
     monkeypatch.setattr(feed, "PAGE", 1)
     monkeypatch.setattr(feed, "MOST_CHANGES", 2)
     assert await stocked.tick("feed") == {"marked": 2}
-    assert "what changed" in stocked.pipeline.coverage.doubt
+    assert "changed at once" in stocked.pipeline.coverage.doubt
 
 
 async def test_a_long_outage_is_a_gap_in_the_feed(stocked):
