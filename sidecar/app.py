@@ -2,28 +2,31 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from functools import partial
 
 import httpx
 import structlog
 
+from sidecar.admin.desk import Desk
 from sidecar.catalog.catalog import Catalog
 from sidecar.common import Common
 from sidecar.config.budgets import Budgets
 from sidecar.config.rules import Rules
 from sidecar.config.settings import ServerSettings, Settings
 from sidecar.health.daemon import DaemonWatch
-from sidecar.health.problems import Health
+from sidecar.health.problems import Health, Watch
 from sidecar.pipeline import Pipeline
 from sidecar.queue import CandidateQueue
 from sidecar.runtime.activity import Activity
 from sidecar.runtime.clock import HOUR, Clock, JumpWatch
 from sidecar.runtime.jobs import Counters, Job
+from sidecar.servers.errors import Misconfigured
 from sidecar.servers.http import direct_client
 from sidecar.servers.link import Link, connect
 from sidecar.servers.server import MediaServer
 from sidecar.servers.tracearr import Tracearr
+from sidecar.store.database import StoreError
 from sidecar.store.leftovers import tidied_folder
 from sidecar.store.store import Store
 from sidecar.upkeep.webhooks import Webhook
@@ -46,33 +49,21 @@ class Daemon:
         client: httpx.AsyncClient,
         make_scanner: Callable[[], Scanner],
         connect: Connect,
-        earlier: "Daemon | None" = None,
     ) -> None:
-        self._make_scanner, self._connect = make_scanner, connect
-        self.settings, self.clock, self.store, self.client = settings, clock, store, client
-        self.queue = CandidateQueue(settings.queue.limit)
-        self.activity: Activity = earlier.activity if earlier else Activity(clock)
-        self.rules = Rules(settings)
-        self.catalog = Catalog(store, settings, self.rules, clock)
+        self.clock, self.store, self.client, self._connect = clock, store, client, connect
+        self.queue, self.activity, rules = CandidateQueue(settings.queue.limit), Activity(clock), Rules(settings)
+        self.catalog = Catalog(store, settings, rules, clock)
         self.pool = Pool(self.queue, settings.scan.workers, make_scanner, clock)
         self.console_process = ChildProcess()  # so that a page never waits for a scan
-        budgets = Budgets(self.rules, clock)
-        for file, size in self.catalog.browse.reads_since(budgets.day_start()):
-            budgets.spend(file, size)
-
-        common = Common(settings, clock, store, self.catalog, self.queue, self.rules, budgets, self.activity)
-        self.pipelines: dict[str, Pipeline] = {}
-        for server in settings.servers:
-            link = Link(server.name, partial(connect, client, server), clock)
-            tracearr = (
-                Tracearr(client, settings.tracearr, server.tracearr_server_id, clock) if settings.tracearr else None
-            )
-            self.pipelines[server.name] = Pipeline(link, tracearr, common, self.pool.wake, self._check_clock)
+        budgets = Budgets(rules, clock)
+        self.common = Common(settings, clock, store, self.catalog, self.queue, rules, budgets, self.activity)
+        self._configure_catalog()
+        self.pipelines = {server.name: self._new_pipeline(server) for server in settings.servers}
         self.pool.servers = {name: pipeline.scanning for name, pipeline in self.pipelines.items()}
-        self.desks = {name: pipeline.desk for name, pipeline in self.pipelines.items()}
-        self._own_watch = DaemonWatch(common, self.console_process)
-        watches = (pipeline.watch for pipeline in self.pipelines.values())
-        self.health: Health = Health(clock, (self._own_watch, *watches), earlier.health.starts if earlier else {})
+        self._own_watch = DaemonWatch(self.common, self.console_process)
+        self.watches: list[Watch] = [self._own_watch]  # beside each server's
+        self.health = Health(clock, lambda: [*self.watches, *(one.watch for one in self.pipelines.values())])
+        self.started = False
 
         self._jumps = JumpWatch(clock)
         self._unshifted = 0.0  # seconds of jumps that the stored dates do not yet allow for
@@ -81,11 +72,50 @@ class Daemon:
         self.backup = Job("backup", "", self._own_watch.back_up, clock, HOUR, retry=HOUR)
         self.sorting = Job("states", "", self._store_states, clock, interval=10)
 
-    def successor(self, settings: Settings) -> "Daemon":
-        """A daemon on other settings, with this one's database and counters. Stop this one before starting it."""
-        return Daemon(settings, self.clock, self.store, self.client, self._make_scanner, self._connect, self)
+    @property
+    def settings(self) -> Settings:
+        return self.common.settings
+
+    @property
+    def rules(self) -> Rules:
+        return self.common.rules
+
+    @property
+    def desks(self) -> dict[str, Desk]:
+        return {name: pipeline.desk for name, pipeline in self.pipelines.items()}
+
+    async def configure(self, settings: Settings) -> None:
+        """Takes saved settings in place, and keeps all that is known about the servers that stay."""
+        before, names = self.settings, {server.name for server in settings.servers}
+        earlier = {server.name: server for server in before.servers}
+        leaving = [pipeline for name, pipeline in self.pipelines.items() if name not in names]
+        await asyncio.gather(*(pipeline.stop() for pipeline in leaving))
+        self.common.settings, self.common.rules = settings, Rules(settings)
+        with suppress(StoreError):  # the settings are saved, so `_store_states` tries again
+            self._configure_catalog()
+        self.queue.set_limit(settings.queue.limit)
+        self.pipelines = {one.name: self.pipelines.get(one.name) or self._new_pipeline(one) for one in settings.servers}
+        scanning = {name: pipeline.scanning for name, pipeline in self.pipelines.items()}
+        await self.pool.arrange(settings.scan.workers, scanning, settings.scan.weights_dir != before.scan.weights_dir)
+        if self.started:
+            self.pool.start()
+        for server in settings.servers:
+            pipeline = self.pipelines[server.name]
+            if not (was := earlier.get(server.name)):
+                # A server that was only renamed has had its start-up.
+                pipeline.planner.starts_up = all(server.url != one.url for one in before.servers)
+                if self.started:
+                    pipeline.start()
+                continue
+            if (was.url, was.api_key, was.trust_certificate) != (server.url, server.api_key, server.trust_certificate):
+                async with pipeline.jobs["poll"].interrupted():
+                    pipeline.link.hang_up()
+            if (before.tracearr, was.tracearr_server_id) != (settings.tracearr, server.tracearr_server_id):
+                pipeline.use_tracearr(self._tracearr(server))
+            pipeline.follow_settings()
 
     def start(self) -> None:
+        self.started = True
         self.watch.start()
         self.backup.start()
         self.sorting.start()
@@ -112,7 +142,36 @@ class Daemon:
         for pipeline in self.pipelines.values():
             pipeline.take_webhook(webhook)
 
+    def _new_pipeline(self, server: ServerSettings) -> Pipeline:
+        link = Link(server.name, partial(self._dial, server.name), self.clock)
+        pipeline = Pipeline(link, self.common, self.pool.wake, self._check_clock, self._refuse_twin)
+        pipeline.use_tracearr(self._tracearr(server))
+        return pipeline
+
+    def _tracearr(self, server: ServerSettings) -> Tracearr | None:
+        service = self.settings.tracearr
+        return Tracearr(self.client, service, server.tracearr_server_id, self.clock) if service else None
+
+    async def _dial(self, name: str) -> MediaServer:
+        return await self._connect(self.client, next(one for one in self.settings.servers if one.name == name))
+
+    async def _refuse_twin(self, server: MediaServer) -> None:
+        """A server that the settings list twice is served under the name that its scans are stored under."""
+        ids, own_id = self.store.servers.ids(), server.identity.id
+        holder = next((name for name in self.pipelines if ids.get(name) == own_id), server.name)
+        # The holder is asked, since two servers may have swapped names.
+        if holder != server.name and (await self._dial(holder)).identity.id == own_id:
+            raise Misconfigured(f"This is the same server as {holder}. Remove {server.name} from the settings.")
+
+    def _configure_catalog(self) -> None:
+        budgets, self._catalog_is_behind = self.common.budgets, True
+        budgets.configure(self.rules, self.catalog.browse.reads_since(budgets.day_start()))
+        self.catalog.configure(self.settings, self.rules)
+        self._catalog_is_behind = False
+
     async def _store_states(self, now: float) -> Counters:
+        if self._catalog_is_behind:
+            self._configure_catalog()
         while not await self.catalog.states.catch_up():
             pass
         return {}

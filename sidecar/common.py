@@ -12,8 +12,10 @@ from sidecar.runtime.clock import Clock
 from sidecar.store.store import Store
 
 
-@dataclass(frozen=True)
+@dataclass
 class Common:
+    """A save replaces `settings` and `rules`. So read them when they are used, and keep no copy."""
+
     settings: Settings
     clock: Clock
     store: Store

@@ -1,10 +1,9 @@
-"""What outlives a change of settings: the host replaces the daemon, while the console and the alerts go on."""
+"""What `sidecar run` adds to the daemon: saving settings, alerts and the speech model's download."""
 
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
-from sidecar.admin.desk import Desk
 from sidecar.admin.views.library import Filter, count_on
 from sidecar.admin.views.search import PAGE_SIZE
 from sidecar.app import Daemon
@@ -27,15 +26,16 @@ class Host:
 
     def __init__(self, daemon: Daemon, sources: Sources, watches: Sequence[LastingWatch] = ()) -> None:
         self.daemon, self.sources, self._watches = daemon, sources, watches
-        self.changing = asyncio.Lock()  # held from reading the saved settings until the new daemon runs
+        self.changing = asyncio.Lock()  # held from reading the saved settings until the new ones are in effect
         week = WeekCounter(daemon.activity, self._needing_attention)
         self._alerts = Alerts(daemon.settings.data_dir, daemon.clock, week)
         self.alerting = Job("alerts", "", self._alert, daemon.clock, ALERT_SECONDS)
-        self.started = False
 
     def start(self) -> None:
-        self.started = True
-        self._start_daemon()
+        for watch in self._watches:
+            watch.start(self.daemon.settings)
+        self.daemon.watches += self._watches
+        self.daemon.start()
         self.alerting.start()
 
     async def stop(self) -> None:
@@ -44,20 +44,13 @@ class Host:
 
     async def apply(self, saved: Saved) -> None:
         """Saves these settings and runs on them. If they are wrong or cannot be saved, nothing changes."""
-        old, new = self.daemon, self.daemon.successor(self.sources.settings(saved))
-        write_saved(new.settings.data_dir, saved)
-        await asyncio.gather(old.stop(), *(watch.stop() for watch in self._watches))
-        self.daemon = new
-        if self.started:
-            self._start_daemon()
-        for name in old.desks.keys() & new.desks.keys():
-            _hand_over(old.desks[name], new.desks[name])
-
-    def _start_daemon(self) -> None:
-        for watch in self._watches:
-            watch.start(self.daemon.settings)
-        self.daemon.health.watches += self._watches
-        self.daemon.start()
+        settings = self.sources.settings(saved)
+        write_saved(settings.data_dir, saved)
+        if self.daemon.started and settings.scan.weights_dir != self.daemon.settings.scan.weights_dir:
+            for watch in self._watches:
+                await watch.stop()
+                watch.start(settings)
+        await self.daemon.configure(settings)
 
     async def _alert(self, now: float) -> Counters:
         await self._recall_failed_reads()
@@ -86,10 +79,3 @@ class Host:
         except StoreError:
             return "not known"
         return f"over {PAGE_SIZE}" if count > PAGE_SIZE else str(count)
-
-
-def _hand_over(old: Desk, new: Desk) -> None:
-    """What the server cannot tell the new daemon: the reads that fail, and the scans that an admin asked for."""
-    new.link.libraries = old.link.libraries  # or a rule that names libraries would refuse every request
-    new.watch.reads.files.update(old.watch.reads.files)
-    new.request(entry for entry in old.backlog() if entry.reason.by_admin)

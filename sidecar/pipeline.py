@@ -56,43 +56,32 @@ class Pipeline:
     def __init__(
         self,
         link: Link,
-        tracearr: Tracearr | None,
         common: Common,
         wake_workers: Callable[[], None],
         check_clock: Callable[[], None],
+        refuse_twin: Callable[[MediaServer], Awaitable[None]],
     ) -> None:
         name, settings, clock, catalog = link.name, common.settings, common.clock, common.catalog
-        self.name, self.link, self.tracearr, self._clock, self._common = name, link, tracearr, clock, common
-        self._check_clock = check_clock
+        self.name, self.link, self._clock, self._common = name, link, clock, common
+        self._check_clock, self._refuse_twin = check_clock, refuse_twin
+        self.tracearr: Tracearr | None = None
 
         self.coverage = Coverage(name, on_doubt=lambda: self.jobs["reconcile"].wake())
         self.changes = PendingChanges(self.coverage, on_added=lambda: self.jobs["changes"].wake())
 
-        eligibility = Eligibility(link, common.rules, common.budgets)
-        disks = Disks(clock, always_awake=settings.demand.speculate == "always")
-        self.admission = Admission(
-            link,
-            catalog,
-            common.queue,
-            eligibility,
-            ScanBackoff(clock),
-            disks,
-            Growth(clock),
-            lambda: settings.scan.is_paused(clock.now()),
-        )
+        eligibility = Eligibility(link, common)
+        self.admission = Admission(link, common, eligibility, ScanBackoff(clock), Disks(common), Growth(clock))
         self.pending = PendingDemand(common.queue, self.admission, common.activity, wake_workers)
-        self.planner = Planner(common, self.admission, self.pending, tracearr, self._recheck)
+        self.planner = Planner(common, self.admission, self.pending, self._recheck)
         self.backfill = Backfill(common, self.admission, self.pending, self.planner.shuffles)
 
         self.access = Access(link, common)
         self.publisher = Publisher(link, common, self.access.still_scanned)
         self.intake = Intake(link, catalog, self.publisher, self.changes.add)
-        self._auto_skip = AutoSkip(
-            link, catalog, self.intake, self.publisher, settings.auto_skip, settings.publish.dry_run
-        )
+        self._auto_skip = AutoSkip(link, common, self.intake, self.publisher)
         reads = FailedReads(self.admission, self.access, common)
         self.watch = ServerWatch(
-            link, common, self.coverage, tracearr, reads, lambda: self.publisher.routes, self._find_routes, self._retry
+            link, common, self.coverage, None, reads, lambda: self.publisher.routes, self._find_routes, self._retry
         )
 
         self.scanning = Scanning(
@@ -145,6 +134,18 @@ class Pipeline:
 
     async def stop(self) -> None:
         await asyncio.gather(*(job.stop() for job in self.jobs.values()))
+
+    def use_tracearr(self, tracearr: Tracearr | None) -> None:
+        self.tracearr = self.watch.tracearr = tracearr
+
+    def follow_settings(self) -> None:
+        """After a save: looks again at what is wanted and what is published."""
+        demand = self._common.settings.demand
+        self.jobs["poll"].interval, self.jobs["refresh"].interval = demand.poll_seconds, demand.refresh_seconds
+        for job in ("poll", "refresh", "changes", "reconcile", "backfill", "hygiene"):
+            self.jobs[job].wake()
+        self.backfill.follow_mode()
+        self.pending.offer()
 
     async def connect(self) -> MediaServer:
         await self._mark_up(await self.link.dial())
@@ -203,6 +204,7 @@ class Pipeline:
 
     async def _mark_up(self, server: MediaServer) -> None:
         common, server_id = self._common, server.identity.id
+        await self._refuse_twin(server)
         await follow_rename(server, common.store, common.catalog, [one.name for one in common.settings.servers])
         common.catalog.states.take_libraries(self.name, self.link.libraries)
         routes_changed = await self.publisher.find_routes(server)  # a restart is when plugins come and go
@@ -232,7 +234,7 @@ class Pipeline:
 
     async def _refresh(self, now: float) -> Counters:
         await self._find_routes()
-        counters = await self.planner.refresh(now)
+        counters = await self.planner.refresh(self.tracearr, now)
         listed = self._common.catalog.browse.listed(Filter.ATTENTION, IDS_PER_REQUEST)
         await self.desk.note_departures([record for record in listed if record.item.server == self.name])
         return counters

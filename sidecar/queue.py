@@ -54,6 +54,9 @@ class CandidateQueue:
         self._waiting: dict[FileKey, Candidate] = {}
         self._in_flight: dict[FileKey, Candidate] = {}
 
+    def set_limit(self, limit: int) -> None:
+        self.limit, self._waiting = limit, {entry.key: entry for entry in self.waiting()[:limit]}
+
     def waiting(self) -> list[Candidate]:
         return sorted(self._waiting.values(), key=rank)
 

@@ -55,7 +55,7 @@ async def change_settings(host: Host, changes: Mapping[str, Any]) -> None:
     # The page that comes next should not say that the servers are down.
     with suppress(TimeoutError):
         async with asyncio.timeout(CONNECTING_SECONDS):
-            while host.started and not all(desk.link.up for desk in host.daemon.desks.values()):
+            while daemon.started and not all(desk.link.up for desk in daemon.desks.values()):
                 await asyncio.sleep(0.05)
 
 
@@ -124,14 +124,18 @@ def _row_with_key(table: Setting, sent: Any, current_rows: list[Any]) -> dict[st
 
 
 async def _try_out(daemon: Daemon, settings: Settings) -> None:
-    """Refuses a new server that does not take its key, and a new alert address that Apprise does not know."""
-    known = [(server.url, server.api_key) for server in daemon.settings.servers]
-    for server in settings.servers:
-        if (server.url, server.api_key) not in known:
+    """Refuses a server that does not take its key or is there already, and an address that Apprise does not know."""
+    stored, names = daemon.store.servers.ids(), dict[str, str]()
+    known = {(server.url, server.api_key): stored.get(server.name) for server in daemon.settings.servers}
+    for server in settings.servers if settings.servers != daemon.settings.servers else ():
+        if (address := (server.url, server.api_key)) not in known:
             try:
-                await (await connect(daemon.client, server)).libraries()
+                await (found := await connect(daemon.client, server)).libraries()
             except ServerError as error:
                 raise NotAllowed(in_page_words(daemon.settings, str(error))) from None
+            known[address] = found.identity.id
+        if (first := names.setdefault(known[address] or server.url, server.name)) != server.name:
+            raise NotAllowed(f"{first} and {server.name} are the same server. Remove one of the two.")
     if settings.notify.urls and settings.notify.urls != daemon.settings.notify.urls:
         addresses = [address.get_secret_value() for address in settings.notify.urls]
         if faults := await on_disk(daemon.console_process, unusable, addresses):

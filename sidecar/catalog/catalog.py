@@ -37,6 +37,10 @@ class Catalog:
         # Replies overtake each other, so a listing counts only if none that was asked for later has been seen.
         self._latest: FIFOCache[FileKey, LatestListing] = FIFOCache(REMEMBERED)
 
+    def configure(self, settings: Settings, rules: Rules) -> None:
+        self._openings_play_once = settings.publish.play_new_opening_once
+        self.states.configure(settings, rules)
+
     def record(self, file: MediaFile) -> Record | None:
         """What is stored about the file as it is listed here. What is stored about other content does not count."""
         record = self._files.get(file.key)

@@ -36,13 +36,18 @@ class RememberedNeed(NamedTuple):
 
 class States:
     def __init__(self, store: Store, series: SeriesCatalog, settings: Settings, rules: Rules, clock: Clock) -> None:
-        self._store, self._series, self._settings, self._rules, self._clock = store, series, settings, rules, clock
-        self._servers = {server.name for server in settings.servers}
+        self._store, self._series, self._clock = store, series, clock
         # Pending demand asks at every poll, and the answer hardly ever changes.
         self._stored_needs: FIFOCache[FileKey, RememberedNeed] = FIFOCache(REMEMBERED)
         self._unstored_needs: FIFOCache[FileKey, RememberedNeed] = FIFOCache(REMEMBERED)
         store.database.before_commit = self._take_changes
         self._libraries = store.servers.libraries()  # as last listed, so that switches hold before a server answers
+        self.configure(settings, rules)
+
+    def configure(self, settings: Settings, rules: Rules) -> None:
+        self._settings, self._rules, self._servers = settings, rules, {server.name for server in settings.servers}
+        self._stored_needs.clear()  # first, as the write below may fail
+        self.forget_unstored()
         self._check_inputs()
 
     def of(self, item: Item, file: MediaFile) -> FileState:

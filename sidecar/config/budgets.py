@@ -1,7 +1,7 @@
 """The daily byte budgets of metered paths."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from sidecar.config.rules import Rules
@@ -11,13 +11,21 @@ from sidecar.runtime.clock import DAY, Clock
 
 
 class Budgets:
-    """A day is one of UTC. Start-up seeds today's count from the store. Each figure is None for an unmetered file."""
+    """A day is one of UTC. Each figure is None for an unmetered file."""
 
     def __init__(self, rules: Rules, clock: Clock) -> None:
         self._rules, self._clock = rules, clock
         self._spent: Counter[str] = Counter()  # today, by folder
         self._reserved: Counter[str] = Counter()  # by reads that are running
         self._day = self.day_start()
+
+    def configure(self, rules: Rules, stored_today: Iterable[tuple[MediaFile, int]]) -> None:
+        """A folder's count never falls, since reads that broke off are not among those stored."""
+        self._roll_over()
+        self._rules, counted, self._spent = rules, self._spent, Counter()
+        for file, size in stored_today:
+            self.spend(file, size)
+        self._spent |= counted
 
     def day_start(self) -> float:
         return self._clock.now() // DAY * DAY

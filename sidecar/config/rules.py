@@ -49,7 +49,7 @@ def _matches_path(patterns: Iterable[str], path: str) -> bool:
 class Rules:
     def __init__(self, settings: Settings) -> None:
         self._include, self._exclude = settings.include, settings.exclude
-        self._types, self._most_bytes = settings.types, round(settings.scan.budget_mb * MEGABYTE)
+        self._types, self.most_bytes = settings.types, round(settings.scan.budget_mb * MEGABYTE)
         self._paths = sorted(settings.paths, key=lambda rule: -len(rule.server_path))
 
     def counts(self, user: User) -> bool:
@@ -90,7 +90,7 @@ class Rules:
     def byte_limit(self, file: MediaFile) -> int:
         """The most that one search of the file can ever read."""
         daily = [round(rule.daily_budget_mb * MEGABYTE) for rule in self.file_rules(file) if rule.daily_budget_mb]
-        return min([self._most_bytes, *daily])
+        return min([self.most_bytes, *daily])
 
     def without_excluded_subtitles(self, file: MediaFile) -> MediaFile:
         allowed = (one for one in file.subtitle_files if not _matches_path(self._exclude.paths, one.path))

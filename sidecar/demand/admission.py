@@ -1,17 +1,15 @@
 """Decides whether a candidate may be worked on now, and says why not."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from sidecar.catalog.catalog import Catalog
 from sidecar.catalog.needs import Need
+from sidecar.common import Common
 from sidecar.demand.backoff import ScanBackoff
 from sidecar.demand.disks import Disks
 from sidecar.demand.eligibility import Eligibility
 from sidecar.demand.growth import Growth
 from sidecar.demand.priority import learning_priority
 from sidecar.model import Candidate, Item, MediaFile, Reason
-from sidecar.queue import CandidateQueue
 from sidecar.runtime.activity import Cause, Refusal
 from sidecar.servers.link import Link
 
@@ -24,19 +22,17 @@ THEME_PENDING = Refusal(Cause.THEME_PENDING, "Its series' theme is being learnt 
 @dataclass(frozen=True)
 class Admission:
     link: Link
-    catalog: Catalog
-    queue: CandidateQueue
+    common: Common
     eligibility: Eligibility
     backoff: ScanBackoff
     disks: Disks
     growth: Growth
-    is_paused: Callable[[], bool]
 
     def need(self, candidate: Candidate) -> Need:
         """An admin's request also covers what was left to another provider. Scan now covers every type."""
-        need = self.catalog.needs(candidate.item, candidate.file)
+        need = self.common.catalog.needs(candidate.item, candidate.file)
         if candidate.afresh:
-            return Need(self.catalog.wanted_types(candidate.item, candidate.file))
+            return Need(self.common.catalog.wanted_types(candidate.item, candidate.file))
         return Need(need.scan | need.covered) if need.covered and candidate.reason.by_admin else need
 
     def as_needed(self, candidate: Candidate) -> Candidate:
@@ -50,7 +46,7 @@ class Admission:
 
     def has_work(self, item: Item, file: MediaFile) -> bool:
         """Whether it needs something, and may be read today or on another day."""
-        if not self.catalog.needs(item, file):
+        if not self.common.catalog.needs(item, file):
             return False
         refusal = self.eligibility.refusal(item, file)
         return not refusal or refusal.cause is Cause.OVER_BUDGET
@@ -62,7 +58,7 @@ class Admission:
             return CURRENT
         if refusal := self.eligibility.refusal(candidate.item, candidate.file):
             return refusal
-        if self.is_paused() and candidate.reason is not Reason.ADMIN:
+        if self.common.settings.scan.is_paused(self.common.clock.now()) and candidate.reason is not Reason.ADMIN:
             return PAUSED
         if not self.link.up:
             return Refusal(Cause.SERVER_DOWN, self.link.problem)
@@ -72,10 +68,10 @@ class Admission:
             return GROWING
         if need.learn and any(
             other.learning and other.key != candidate.key and self._same_show(other.item, candidate.item)
-            for other in self.queue.in_flight()
+            for other in self.common.queue.in_flight()
         ):
             return THEME_PENDING
         return self.disks.refusal(candidate.key) if candidate.reason.speculative else None
 
     def _same_show(self, one: Item, other: Item) -> bool:
-        return self.catalog.series.identity(one) == self.catalog.series.identity(other)
+        return self.common.catalog.series.identity(one) == self.common.catalog.series.identity(other)

@@ -21,7 +21,7 @@ class Arrivals:
     def __init__(
         self, common: Common, admission: Admission, pending: PendingDemand, is_followed: Callable[[str], bool]
     ) -> None:
-        self._settings, self._clock, self._budgets = common.settings.demand, common.clock, common.budgets
+        self._common, self._clock, self._budgets = common, common.clock, common.budgets
         self._browse, self._catalog, self._queue = common.catalog.browse, common.catalog, common.queue
         self._admission, self._link, self._pending, self._is_followed = admission, admission.link, pending, is_followed
         # What a library held before the sidecar first ran has not arrived.
@@ -45,7 +45,7 @@ class Arrivals:
 
     async def catch_up(self) -> None:
         """Once after start-up. The change feed tells only of what is saved from then on."""
-        if self._caught_up or not self._settings.arrivals_per_day:
+        if self._caught_up or not self._common.settings.demand.arrivals_per_day:
             return
         if self._has_run_before:
             newest = await self._link.server.newest_videos(0, CATCH_UP)
@@ -78,7 +78,7 @@ class Arrivals:
             if item.series_id and self._clock.now() - self._arrived_at(item) < NEW_FOR:
                 taken[item.series_id] += 1
                 # When a whole season arrives, viewing will reach the rest.
-                early = taken[item.series_id] <= max(1, self._settings.lookahead)
+                early = taken[item.series_id] <= max(1, self._common.settings.demand.lookahead)
                 if early and (self._is_followed(item.series_id) or self._browse.was_watched(item)):
                     yield Want(item, Reason.NEW_EPISODE)
 
@@ -86,8 +86,8 @@ class Arrivals:
         """New films, and new episodes that are the first that the server has of their season."""
         items = [item for item in items if self._has_arrived(item)]
         begun = self._begun_today() if items else set()
-        if len(begun) >= self._settings.arrivals_per_day:
-            return [item for item in items if item.id in begun and self._settings.arrivals_per_day]
+        if len(begun) >= self._common.settings.demand.arrivals_per_day:
+            return [item for item in items if item.id in begun and self._common.settings.demand.arrivals_per_day]
         series = list(dict.fromkeys(item.series_id for item in items if item.series_id))
         openers = set()
         for episodes in (await ask_each(self._link.server.episodes, series)).replies:
@@ -103,7 +103,7 @@ class Arrivals:
         rivals = {entry.item.id: entry.item for entry in waiting} | {item.id: item for item in items}
         # One that was scanned while it was still being copied keeps its place.
         again = [rivals.pop(item_id) for item_id in begun & rivals.keys()]
-        room = max(0, self._settings.arrivals_per_day - len(begun))
+        room = max(0, self._common.settings.demand.arrivals_per_day - len(begun))
         kept = sorted(rivals.values(), key=lambda item: -self._arrived_at(item))[:room]
         self._pending.withdraw(waiting)
         self._add(newest_first([*again, *kept], Reason.ARRIVAL), items)

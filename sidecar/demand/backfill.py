@@ -33,12 +33,18 @@ class Progress:
 
 class Backfill:
     def __init__(self, common: Common, admission: Admission, pending: PendingDemand, shuffles: Shuffles) -> None:
-        self._mode, self._store, self._catalog = common.settings.demand.backfill, common.store, common.catalog
+        self._common, self._store, self._catalog = common, common.store, common.catalog
         self._admission, self._link, self._disks, self._pending = admission, admission.link, admission.disks, pending
         self._walk, self._shuffles = Walk(self._link.name, common), shuffles
         # It is ahead of the stored place by the files that are still in the backlog.
         self._place = self._store.backfill.get(self._link.name, self._mode)
         self._costs = self._measure_costs()
+
+    def follow_mode(self) -> None:
+        """After a save. Another mode walks other listings, so what the last mode asked for is let go."""
+        if self._mode != self._place.mode:
+            self._pending.withdraw(one for one in self._pending.backlog() if one.reason is Reason.BACKFILL)
+            self._place, self._costs = self._store.backfill.get(self._link.name, self._mode), self._measure_costs()
 
     def progress(self) -> Progress | None:
         """None while backfill is off."""
@@ -77,6 +83,10 @@ class Backfill:
         return {"listed": listed}
 
     @property
+    def _mode(self) -> str:
+        return self._common.settings.demand.backfill
+
+    @property
     def _starting_up(self) -> bool:
         """A whole library would keep the disks awake for days, so it gets only the first minutes of a start-up."""
         return self._disks.just_started if self._mode == "all" else self._disks.starting_up
@@ -95,6 +105,8 @@ class Backfill:
         listed, due = 0, list[Candidate]()
         for _ in range(STEPS_A_TICK):
             step = await self._walk.step(self._link.server, self._place)
+            if step.place.mode != self._mode:  # a save came in between
+                return listed, []
             listed += step.passed
             due = self._due(step.items, now)
             before = replace(self._place, videos=step.place.videos, series=step.place.series)

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 
 from cachetools import FIFOCache
 
+from sidecar.common import Common
 from sidecar.model import FileKey
 from sidecar.runtime.activity import Cause, Refusal
-from sidecar.runtime.clock import Clock
 
 # How long a disk is taken to be awake after start-up or after a file was added; most spin down later than this.
 AWAKE_SECONDS = 600.0
 
 
 class Disks:
-    def __init__(self, clock: Clock, always_awake: bool) -> None:
-        self._clock, self._always_awake = clock, always_awake
+    def __init__(self, common: Common) -> None:
+        self._common, self._clock = common, common.clock
         self.watching = False
         self.transcoding = False
         self._awake_until: FIFOCache[FileKey, float] = FIFOCache(10_000)
@@ -24,7 +24,7 @@ class Disks:
 
     @property
     def may_speculate(self) -> bool:
-        return (self.watching or self._always_awake) and not self.transcoding
+        return (self.watching or self._common.settings.demand.speculate == "always") and not self.transcoding
 
     @property
     def just_started(self) -> bool:

@@ -1,9 +1,10 @@
 """Demand from what people watched before. Lists cost a server dearly, so each is read only when it may have changed."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from sidecar.common import Common
 from sidecar.demand.lists import Lists, read_play, read_user
 from sidecar.demand.priority import Want
 from sidecar.model import Item, User
@@ -27,8 +28,8 @@ class CachedLists:
 
 
 class History:
-    def __init__(self, tracearr: Tracearr | None, counts: Callable[[User], bool], refresh_seconds: float) -> None:
-        self._tracearr, self._counts, self._refresh_seconds = tracearr, counts, refresh_seconds
+    def __init__(self, common: Common) -> None:
+        self._common = common
         self._cached: dict[str, CachedLists] = {}  # by user id, or by a play's user and title
         self._items: dict[str, Item] = {}  # all that the cached lists want
         self._changed: set[str] = set()  # the ids of users, items and series, since the last refresh
@@ -48,9 +49,14 @@ class History:
         if item.id in self._items and set(item.files) != set(self._items[item.id].files):
             self.outdate([item.id])
 
-    async def read(self, server: MediaServer, since: float, now: float) -> list[Want]:
-        users = {user.id: user for user in await server.users() if user.active_at >= since and self._counts(user)}
-        plays = await self._latest_plays(server, since)
+    async def read(self, server: MediaServer, tracearr: Tracearr | None, now: float) -> list[Want]:
+        since = now - self._common.settings.demand.recent_days * DAY
+        users = {
+            user.id: user
+            for user in await server.users()
+            if user.active_at >= since and self._common.rules.counts(user)
+        }
+        plays = self._latest_plays(server, await tracearr.history(since) if tracearr else ())
         activity = {key: user.active_at for key, user in users.items()} | {key: play.at for key, play in plays.items()}
         self._cached = {key: cached for key, cached in self._cached.items() if key in activity}
         await self._mark_outdated(server)
@@ -62,7 +68,8 @@ class History:
         answers = await ask_each(read_lists, [user for key, user in users.items() if key in due])
         if not self._cached:
             answers.raise_if_all_failed()
-        await self._read_plays(server, {key: play for key, play in plays.items() if key in due}, now)
+        due_plays = {key: play for key, play in plays.items() if key in due}
+        await self._read_plays(server, due_plays, bool(tracearr and tracearr.server_id), now)
         wants = [want for cached in self._cached.values() for want in cached.lists.wants]
         self._items = {want.item.id: want.item for want in wants}
         return wants
@@ -88,17 +95,18 @@ class History:
         }
         # A few at a time, since all that were read at start-up grow old together.
         old = sorted((key for key, read_at in quiet.items() if abs(now - read_at) >= KEPT_FOR), key=quiet.__getitem__)
-        return (activity.keys() - quiet.keys()) | set(old[: math.ceil(len(quiet) * self._refresh_seconds / KEPT_FOR)])
+        return (activity.keys() - quiet.keys()) | set(
+            old[: math.ceil(len(quiet) * self._common.settings.demand.refresh_seconds / KEPT_FOR)]
+        )
 
-    async def _latest_plays(self, server: MediaServer, since: float) -> dict[str, Play]:
+    def _latest_plays(self, server: MediaServer, plays: Iterable[Play]) -> dict[str, Play]:
         latest: dict[str, Play] = {}
-        for play in await self._tracearr.history(since) if self._tracearr else ():
-            if self._counts(play.user) and play.server_kind.casefold() == server.kind.casefold():
+        for play in plays:
+            if self._common.rules.counts(play.user) and play.server_kind.casefold() == server.kind.casefold():
                 latest.setdefault(f"{play.user.id}/{play.name}", play)
         return latest
 
-    async def _read_plays(self, server: MediaServer, plays: Mapping[str, Play], now: float) -> None:
-        ids_are_ours = bool(self._tracearr and self._tracearr.server_id)
+    async def _read_plays(self, server: MediaServer, plays: Mapping[str, Play], ids_are_ours: bool, now: float) -> None:
         listed = await ask_together(server.look_up, list({play.item_id for play in plays.values()}))
         items = {item_id: item for batch in listed.replies for item_id, item in batch.items()}
         failed = {item_id for item_id, _ in listed.failures}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import structlog
 
+from sidecar.common import Common
 from sidecar.demand.playbacks import Playback
 from sidecar.demand.priority import Want
 from sidecar.model import Item, ItemKind, MediaFile, Reason
@@ -35,10 +36,14 @@ NOT_LOOKED_UP = LineUp()
 
 
 class LiveDemand:
-    def __init__(self, lookahead: int) -> None:
-        self._lookahead = lookahead
+    def __init__(self, common: Common) -> None:
+        self._common = common
         self._line_ups: dict[LineUpKey, LineUp] = {}  # only for what is playing now
         self._outdated: set[LineUpKey] = set()
+
+    @property
+    def _lookahead(self) -> int:
+        return self._common.settings.demand.lookahead
 
     def outdate(self, series_id: str | None = None) -> None:
         """Have one series, or everything, looked up again at the next poll."""

@@ -23,7 +23,6 @@ from sidecar.demand.stops import Stops
 from sidecar.demand.viewers import Viewers
 from sidecar.model import Candidate, FileKey, Item, MediaFile, Reason, Session, Signature
 from sidecar.runtime.activity import Cause, Refusal
-from sidecar.runtime.clock import DAY
 from sidecar.runtime.jobs import Counters
 from sidecar.servers.errors import ServerError
 from sidecar.servers.isolation import ask_each
@@ -37,29 +36,23 @@ log = structlog.get_logger()
 
 class Planner:
     def __init__(
-        self,
-        common: Common,
-        admission: Admission,
-        pending: PendingDemand,
-        tracearr: Tracearr | None,
-        recheck: Callable[[Item], None],
+        self, common: Common, admission: Admission, pending: PendingDemand, recheck: Callable[[Item], None]
     ) -> None:
-        settings, clock = common.settings.demand, common.clock
-        self._settings, self._rules, self._activity = settings, common.rules, common.activity
+        self._common, self._activity = common, common.activity
         self._catalog, self._queue, self._pending = common.catalog, common.queue, pending
         self._admission, self._link, self._disks = admission, admission.link, admission.disks
         self._readiness = ReadinessCheck(self._link, common.catalog)
-        self.playbacks = Playbacks(clock, settings.settle_seconds, self._readiness.at_start)
-        self.live = LiveDemand(settings.lookahead)
+        self.playbacks = Playbacks(common, self._readiness.at_start)
+        self.live = LiveDemand(common)
         self.stops = Stops()
         self.viewers = Viewers(self._link.name, common)
         self.shuffles = Shuffles()
-        self._history = History(tracearr, common.rules.counts, settings.refresh_seconds)
-        self._rechecks = Rechecks(clock, settings.refresh_seconds, recheck)
+        self._history = History(common)
+        self._rechecks = Rechecks(common, recheck)
         self._arrivals = Arrivals(common, admission, pending, lambda series_id: series_id in self._followed)
         self._followed: set[str] = set()
         self._last_activity: Mapping[str, float] = {}  # by user id, as of the last poll
-        self._refreshed = False
+        self.starts_up = True  # whether the next refresh may wake the disks
 
     def settling(self) -> list[Candidate]:
         """What each unsettled playback would ask for."""
@@ -89,8 +82,8 @@ class Planner:
         self._note_activity(self._link.server.last_activity, {session.user.id for session in sessions})
         return {"sessions": len(sessions), "wanted": len(wanted)}
 
-    async def refresh(self, now: float) -> Counters:
-        wants = await self._history.read(self._link.server, now - self._settings.recent_days * DAY, now)
+    async def refresh(self, tracearr: Tracearr | None, now: float) -> Counters:
+        wants = await self._history.read(self._link.server, tracearr, now)
         playing = {playback.session.item.series_id for playback in self.playbacks.settled()}
         self._followed = (self._history.followed() | playing) - {""}
         wanted = candidates(wants, now)
@@ -99,8 +92,8 @@ class Planner:
             self._catalog.needs(candidate.item, candidate.file)
             if not count % LOOKED_UP_AT_ONCE:
                 await asyncio.sleep(0)
-        if not self._refreshed:
-            self._refreshed = True
+        if self.starts_up:
+            self.starts_up = False
             self._disks.start_up(wanted)
         self.live.outdate()
         self._pending.refresh(wanted.values())
@@ -157,7 +150,7 @@ class Planner:
                 self._activity.played(playback.ready)
 
     def _counted(self, playbacks: Iterable[Playback]) -> list[Playback]:
-        return [playback for playback in playbacks if self._rules.counts(playback.session.user)]
+        return [playback for playback in playbacks if self._common.rules.counts(playback.session.user)]
 
     def _provisional(self, playback: Playback) -> Candidate:
         session = playback.session

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from sidecar.catalog.state import Readiness
+from sidecar.common import Common
 from sidecar.demand.readiness import StartState
 from sidecar.demand.seeks import Position, Seeks
 from sidecar.model import Item, Marker, Segment, SegmentType, Session
-from sidecar.runtime.clock import Clock
 
 # Autoplay leaves a session idle for a moment, or for the length of an Up Next countdown.
 AUTOPLAY_GAP = 120.0
@@ -46,8 +46,8 @@ class Changes:
 
 
 class Playbacks:
-    def __init__(self, clock: Clock, settle_seconds: float, judge: Callable[[str, float | None], StartState]) -> None:
-        self._clock, self._settle_seconds, self._judge = clock, settle_seconds, judge
+    def __init__(self, common: Common, judge: Callable[[str, float | None], StartState]) -> None:
+        self._common, self._clock, self._judge = common, common.clock, judge
         self._polled_at: float | None = None
         self._playing: dict[str, Playback] = {}
         self._just_finished: dict[str, tuple[set[str], float]] = {}  # session: its next ids, and until when
@@ -62,7 +62,7 @@ class Playbacks:
         return [playback for playback in self._playing.values() if not playback.settled]
 
     def seconds_to_settle(self, playback: Playback) -> float:
-        return playback.began + self._settle_seconds - self._clock.monotonic()
+        return playback.began + self._common.settings.demand.settle_seconds - self._clock.monotonic()
 
     def update(self, sessions: Iterable[Session]) -> Changes:
         elapsed = self._clock.monotonic()

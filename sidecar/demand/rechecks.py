@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from cachetools import FIFOCache
 
+from sidecar.common import Common
 from sidecar.model import Item
-from sidecar.runtime.clock import Clock
 
 A_MINUTE = 10
 FEWEST_A_REFRESH = 20
@@ -22,8 +22,8 @@ class LastRecheck(NamedTuple):
 class Rechecks:
     """A wipe that saves the item is seen at once. These are for the wipes that leave no sign."""
 
-    def __init__(self, clock: Clock, refresh_seconds: float, recheck: Callable[[Item], None]) -> None:
-        self._clock, self._refresh_seconds, self._recheck = clock, refresh_seconds, recheck
+    def __init__(self, common: Common, recheck: Callable[[Item], None]) -> None:
+        self._common, self._clock, self._recheck = common, common.clock, recheck
         self._last: FIFOCache[str, LastRecheck] = FIFOCache(REMEMBERED)
 
     def now(self, items: Iterable[Item]) -> None:
@@ -32,13 +32,13 @@ class Rechecks:
             self._recheck(item)
 
     def unless_recent(self, items: Iterable[Item]) -> None:
-        since = self._clock.monotonic() - self._refresh_seconds
+        since = self._clock.monotonic() - self._common.settings.demand.refresh_seconds
         self.now([item for item in items if self._seen(item).at <= since])
 
     def in_turn(self, strongest_first: Iterable[Item]) -> None:
         """Once a refresh: all that the server has saved since, and the few that have waited longest."""
         items = sorted({item.id: item for item in strongest_first}.values(), key=lambda item: self._seen(item).at)
-        turn = max(FEWEST_A_REFRESH, round(A_MINUTE * self._refresh_seconds / 60))
+        turn = max(FEWEST_A_REFRESH, round(A_MINUTE * self._common.settings.demand.refresh_seconds / 60))
         self.now([*items[:turn], *(item for item in items[turn:] if self._seen(item).change_tag != item.change_tag)])
 
     def _seen(self, item: Item) -> LastRecheck:

@@ -30,9 +30,8 @@ class Viewers:
     """One server's. A user whom a rule leaves out is not followed."""
 
     def __init__(self, server: str, common: Common) -> None:
-        self._server, self._clock, self._rules = server, common.clock, common.rules
+        self._server, self._clock, self._common = server, common.clock, common
         self._catalog, self._publications = common.catalog, common.store.publications
-        self._poll_seconds = common.settings.demand.poll_seconds
         self._recent: LRUCache[str, deque[Playback]] = LRUCache(VIEWERS_KEPT)
         self._quick_polls, self._refilled_at = MOST_QUICK_POLLS, self._clock.monotonic()
 
@@ -44,7 +43,7 @@ class Viewers:
         """Takes a poll's playbacks. Returns the seconds after which the next poll should come, at the latest."""
         soonest = math.inf
         for playback in playbacks:
-            if not self._rules.counts(playback.session.user):
+            if not self._common.rules.counts(playback.session.user):
                 continue
             self._remember(playback)
             key = FileKey(self._server, playback.session.source_id)
@@ -56,7 +55,7 @@ class Viewers:
                     self._judge_returns(playback, self._catalog.browse.get(key))
             markers = [*sent.markers, *(sent.theirs or ()), *(sent.planned if playback.skipped else ())]
             soonest = min(soonest, _next_look(playback, markers))
-        return soonest if soonest < self._poll_seconds and self._take_quick_poll() else math.inf
+        return soonest if soonest < self._common.settings.demand.poll_seconds and self._take_quick_poll() else math.inf
 
     def _remember(self, playback: Playback) -> None:
         if not playback.remembered:
@@ -95,7 +94,7 @@ class Viewers:
 
     def _take_quick_poll(self) -> bool:
         now = self._clock.monotonic()
-        earned = QUICK_POLLS_PER_POLL * (now - self._refilled_at) / self._poll_seconds
+        earned = QUICK_POLLS_PER_POLL * (now - self._refilled_at) / self._common.settings.demand.poll_seconds
         self._quick_polls, self._refilled_at = min(MOST_QUICK_POLLS, self._quick_polls + earned), now
         if allowed := self._quick_polls >= 1:
             self._quick_polls -= 1

@@ -1,7 +1,7 @@
 """The daemon's health: one list of current problems. Empty means that markers are reaching players."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -98,7 +98,7 @@ class Watch(Protocol):
 
 
 class LastingWatch(Watch, Protocol):
-    """A watch with work of its own in the background. It is started again whenever the settings change."""
+    """A watch with work of its own in the background. It is started again when `scan.weights_dir` changes."""
 
     def start(self, settings: Settings) -> None: ...
 
@@ -106,18 +106,19 @@ class LastingWatch(Watch, Protocol):
 
 
 class Health:
-    def __init__(self, clock: Clock, watches: Iterable[Watch], starts: dict[tuple[Kind, str], float]) -> None:
-        self._clock, self.watches, self.starts = clock, list(watches), starts
+    def __init__(self, clock: Clock, watches: Callable[[], Iterable[Watch]]) -> None:
+        self._clock, self._watches = clock, watches
+        self._starts: dict[tuple[Kind, str], float] = {}
 
     def problems(self) -> list[HealthProblem]:
-        found = {problem.key: problem for watch in self.watches for problem in _problems_of(watch)}
-        self.starts = {key: self.starts.get(key, self._clock.now()) for key in found}
-        return [replace(found[key], since=self.starts[key]) for kind in Kind for key in found if key[0] is kind]
+        found = {problem.key: problem for watch in self._watches() for problem in _problems_of(watch)}
+        self._starts = {key: self._starts.get(key, self._clock.now()) for key in found}
+        return [replace(found[key], since=self._starts[key]) for kind in Kind for key in found if key[0] is kind]
 
     async def retry(self) -> None:
         with suppress(TimeoutError, StoreError):
             async with asyncio.timeout(RETRY_SECONDS):
-                await asyncio.gather(*(watch.retry() for watch in self.watches))
+                await asyncio.gather(*(watch.retry() for watch in self._watches()))
 
 
 def _problems_of(watch: Watch) -> Iterator[HealthProblem]:

@@ -65,12 +65,12 @@ class FailedRead:
 
 class FailedReads:
     def __init__(self, admission: Admission, access: Access, common: Common) -> None:
-        self._admission, self._access, self._rules, self._disk = admission, access, common.rules, Disk()
+        self._admission, self._access, self._common, self._disk = admission, access, common, Disk()
         self.files: FIFOCache[FileKey, FailedRead] = FIFOCache(1000)  # the longest unprobed first
         self._sample_waits: Backoff[FileKey] = Backoff(common.clock, first=30, longest=6 * HOUR)
 
     def failed(self, item: Item, file: MediaFile, error: Exception) -> None:
-        fix = MOUNT_FIX if self._rules.mounted(file) else fix_through_server(error)
+        fix = MOUNT_FIX if self._common.rules.mounted(file) else fix_through_server(error)
         self.files[file.key] = FailedRead(item, file, str(error).rstrip("."), fix)
 
     def clear(self, key: FileKey) -> None:

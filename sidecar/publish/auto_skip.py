@@ -6,11 +6,10 @@ from collections.abc import Sequence
 import structlog
 from cachetools import FIFOCache
 
-from sidecar.catalog.catalog import Catalog
 from sidecar.catalog.neighbours import beside
 from sidecar.catalog.state import FileState, Known
+from sidecar.common import Common
 from sidecar.config.rules import auto_skipped_types
-from sidecar.config.settings import AutoSkipSettings
 from sidecar.demand.playbacks import Playback
 from sidecar.model import FileKey, Item, Marker, Segment, Session
 from sidecar.publish.publisher import Publisher
@@ -26,24 +25,16 @@ log = structlog.get_logger()
 
 
 class AutoSkip:
-    def __init__(
-        self,
-        link: Link,
-        catalog: Catalog,
-        intake: Intake,
-        publisher: Publisher,
-        rules: Sequence[AutoSkipSettings],
-        dry_run: bool,
-    ) -> None:
-        self._link, self._catalog, self._intake, self._publisher = link, catalog, intake, publisher
-        self._rules, self._dry_run = rules, dry_run
+    def __init__(self, link: Link, common: Common, intake: Intake, publisher: Publisher) -> None:
+        self._link, self._catalog, self._intake, self._publisher = link, common.catalog, intake, publisher
+        self._common = common
         # For the doctor, by client name: whether the last such player that a rule covers refused remote control.
         self.refusing: FIFOCache[str, bool] = FIFOCache(REMEMBERED)
 
     async def skip_due(self, playbacks: Sequence[Playback]) -> float:
         """Returns the seconds until the next skip falls due, so that the poll can be on time for it."""
         soonest = math.inf
-        for playback in playbacks if self._rules else ():
+        for playback in playbacks if self._common.settings.auto_skip else ():
             try:
                 soonest = min(soonest, await self._follow(playback))
             except ServerError as error:
@@ -53,7 +44,7 @@ class AutoSkip:
 
     async def _follow(self, playback: Playback) -> float:
         session, soonest = playback.session, math.inf
-        if not auto_skipped_types(self._rules, session):
+        if not auto_skipped_types(self._common.settings.auto_skip, session):
             return soonest
         if playback.served is None:  # players also ask only once
             self.refusing[session.client] = not session.seekable
@@ -91,19 +82,19 @@ class AutoSkip:
         if segment not in self._skippable(now, *served):
             return
         playback.skipped.add(segment)
-        if not self._dry_run:
+        if not self._common.settings.publish.dry_run:
             try:
                 await self._link.server.seek(now, segment.end)
             except Refused:
                 self.refusing[now.client] = True
                 raise
-        event = "would_auto_skip" if self._dry_run else "auto_skipped"
+        event = "would_auto_skip" if self._common.settings.publish.dry_run else "auto_skipped"
         log.info(event, server=self._link.name, title=now.item.title, user=now.user.name, type=segment.type.value)
 
     def _skippable(self, session: Session, item: Item, served: Sequence[Marker]) -> list[Segment]:
         if session.paused or not session.seekable or not (file := item.file(session.source_id)):
             return []
-        record, types = self._catalog.browse.get(file.key), auto_skipped_types(self._rules, session)
+        record, types = self._catalog.browse.get(file.key), auto_skipped_types(self._common.settings.auto_skip, session)
         state = self._catalog.states.of_record(record) if record else self._catalog.states.of(item, file)
         trusted = types.difference(self._catalog.complaints.distrusted(item))
         return [segment for segment in _as_players_get(state, served) if segment.type in trusted]

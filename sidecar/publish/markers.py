@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from sidecar.catalog.neighbours import overlap, yield_to
 from sidecar.catalog.plan import Plan
+from sidecar.common import Common
 from sidecar.config.rules import libraries_of
-from sidecar.config.settings import PublishSettings
 from sidecar.model import Item, Marker, MediaFile, Record, SegmentType
 from sidecar.publication import Barrier, BarrierKind, Publication
 from sidecar.publish.fit import OTHER_VERSION, as_markers, shares_markers_with_another_cut
@@ -53,13 +53,13 @@ class ServerMarkers:
     def __init__(
         self,
         link: Link,
-        settings: PublishSettings,
+        common: Common,
         overrides: Overrides,
         ledger: Ledger,
         routes: KnownRoutes,
         still_scanned: Callable[[Item, MediaFile], Awaitable[bool]],
     ) -> None:
-        self._link, self._settings, self._overrides, self._ledger = link, settings, overrides, ledger
+        self._link, self._common, self._overrides, self._ledger = link, common, overrides, ledger
         self._routes, self._still_scanned = routes, still_scanned
 
     async def write(
@@ -152,7 +152,7 @@ class ServerMarkers:
             route.types,
             credits_end=self._link.server.credits_have_end,
             one_per_type=await route.one_per_type(record.file),
-            skip_previews=self._settings.skip_previews_on_emby,
+            skip_previews=self._common.settings.publish.skip_previews_on_emby,
         )
         return wanted, barriers + unfit
 

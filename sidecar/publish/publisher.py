@@ -31,8 +31,7 @@ log = structlog.get_logger()
 
 class Publisher:
     def __init__(self, link: Link, common: Common, still_scanned: Callable[[Item, MediaFile], Awaitable[bool]]) -> None:
-        store, self._settings = common.store, common.settings.publish
-        self._compares = not common.settings.defers_to_others
+        store, self._common = common.store, common
         self._link, self._catalog, self._activity, self._overrides = (
             link,
             common.catalog,
@@ -40,9 +39,9 @@ class Publisher:
             store.overrides,
         )
         self._ledger = Ledger(store.publications, common.clock)
-        self._routes = KnownRoutes(link, self._settings)
-        self._markers = ServerMarkers(link, self._settings, store.overrides, self._ledger, self._routes, still_scanned)
-        self._edl = EdlFiles(store, common.rules, self._settings.edl)
+        self._routes = KnownRoutes(link, common)
+        self._markers = ServerMarkers(link, common, store.overrides, self._ledger, self._routes, still_scanned)
+        self._edl = EdlFiles(common)
         self._turns: WeakValueDictionary[FileKey, asyncio.Lock] = WeakValueDictionary()
 
     @property
@@ -112,7 +111,7 @@ class Publisher:
 
     async def make_way(self, file: MediaFile) -> None:
         """For a file that is not stored, and must not inherit an earlier file's EDL list."""
-        if not self._settings.dry_run:
+        if not self._common.settings.publish.dry_run:
             with suppress(OSError):  # the list still goes once its own item is seen to have left
                 await self._edl.make_way(file)
 
@@ -128,7 +127,7 @@ class Publisher:
             if self._ledger.get(record.file.key).markers:
                 self._ledger.open(record.file.key)
             try:
-                if not self._settings.dry_run and self._ledger.get(record.file.key).edl_path:
+                if not self._common.settings.publish.dry_run and self._ledger.get(record.file.key).edl_path:
                     self._ledger.open(record.file.key)
                     await self._edl.release(record.file)
             except OSError as error:
@@ -209,7 +208,7 @@ class Publisher:
     async def _apply(self, record: Record, listing: Item | None, read_back: bool) -> None:
         """With no `listing` it is a withdrawal, and the item may have left the server."""
         key, item, plan = record.file.key, listing or record.item, self._plan(record) if listing else Plan()
-        before, written, failures, dry_run = self._ledger.get(key), Written(), [], self._settings.dry_run
+        before, written, failures, dry_run = self._ledger.get(key), Written(), [], self._common.settings.publish.dry_run
         undecided = self._undecided(record) if listing else set()
         # The server comes first, so that players do not wait for a slow disk.
         try:
@@ -217,7 +216,12 @@ class Publisher:
                 written = _rehearsed(record, plan)
             else:
                 written = await self._markers.write(record, listing, plan, undecided, read_back)
-            if listing and read_back and written.seen.theirs is None and (self._compares or _leaves_room(item, plan)):
+            if (
+                listing
+                and read_back
+                and written.seen.theirs is None
+                and (not self._common.settings.defers_to_others or _leaves_room(item, plan))
+            ):
                 with suppress(*ABOUT_ONE_REQUEST):
                     written.seen = replace(written.seen, theirs=tuple((await self._by_owner(record.file))[1]))
         except ServerError as error:

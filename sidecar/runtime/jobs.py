@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import math
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 
 import structlog
 
@@ -31,7 +31,7 @@ class Job:
         retry: float = 60.0,
     ) -> None:
         self.name, self._server, self._work, self._clock = name, server, work, clock
-        self._interval, self._retry = interval, min(retry, interval)
+        self.interval, self._retry = interval, retry
         self._soonest = math.inf
         self._woken = asyncio.Event()
         self._turn = asyncio.Lock()  # the doctor may ask for a tick while the loop is in one
@@ -45,6 +45,14 @@ class Job:
         if self._task:
             self._task.cancel()
             await asyncio.gather(self._task, return_exceptions=True)
+
+    @contextlib.asynccontextmanager
+    async def interrupted(self) -> AsyncIterator[None]:
+        """Ends any tick of the loop, and has the loop begin anew after the block."""
+        await self.stop()
+        yield
+        if self._task:
+            self.start()
 
     def wake(self) -> None:
         self._woken.set()
@@ -71,9 +79,9 @@ class Job:
     async def _loop(self) -> None:
         while True:
             self._woken.clear()
-            self._soonest = self._interval
+            self._soonest = self.interval
             await self.tick(self._clock.now())
-            pause = min(SHORTEST_PAUSE, self._interval)
+            pause = min(SHORTEST_PAUSE, self.interval)
             await asyncio.sleep(pause)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(self._soonest - pause):

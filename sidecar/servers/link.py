@@ -89,6 +89,12 @@ class Link:
         self.last_seen, self.problem, self.key_refused = server, "", False
         log.info("server_connected", server=self.name, kind=server.kind, version=server.identity.version)
 
+    def hang_up(self) -> None:
+        """The address or the key has changed, so the next poll dials again."""
+        if self.up:
+            self.down_since = self._clock.monotonic()
+        self.problem, self.key_refused, self._retry_at = "Not contacted yet.", False, 0.0
+
     def mark_down(self, error: ServerError) -> None:
         if self.up:
             self.down_since = self._clock.monotonic()

@@ -26,7 +26,7 @@ from sidecar.store.database import (
 DAILY_KEPT = 7
 # Megabytes that no daily backup may take: a little more than the free space at which the health list warns.
 DATABASE_ROOM = 60
-# A thread outlives its cancelled job, and a daemon with new settings starts another.
+# The doctor may ask for a backup while the job's thread is making one.
 _ONE_AT_A_TIME = threading.Lock()
 
 log = structlog.get_logger()

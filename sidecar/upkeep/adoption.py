@@ -46,7 +46,7 @@ class Adoption:
         publish_soon: Callable[[], None],
     ) -> None:
         self._link, self._publisher, self._read_hash, self._publish_soon = link, publisher, read_hash, publish_soon
-        self._store, self._catalog, self._rules = common.store, common.catalog, common.rules
+        self._store, self._catalog, self._common = common.store, common.catalog, common
         self._ledger = Ledger(common.store.publications, common.clock)
         self._sampled_up_to = ""
 
@@ -109,7 +109,7 @@ class Adoption:
 
     async def read(self, item: Item, file: MediaFile, only: SegmentType | None = None) -> Copy | None:
         """None if there is nothing to copy. Raises ServerError, and what a read of the file's two ends raises."""
-        if self._rules.exclusion(item, file, self._link.libraries):
+        if self._common.rules.exclusion(item, file, self._link.libraries):
             return None
         ours, theirs = await self._publisher.look(item, file)
         # Where players get both, neither is taken over the other until an admin chooses.

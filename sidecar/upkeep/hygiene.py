@@ -16,11 +16,14 @@ from sidecar.upkeep.comparison import Comparison
 class Hygiene:
     def __init__(self, server: str, common: Common, comparison: Comparison, publisher: Publisher) -> None:
         self._server, self._comparison, self._publisher = server, comparison, publisher
-        self._store, self._catalog, self._settings = common.store, common.catalog, common.settings.upkeep
+        self._store, self._catalog, self._common = common.store, common.catalog, common
 
     async def tick(self, now: float) -> Counters:
         counters: Counter[str] = Counter(retired=0, deleted=0, kept=0)
-        limits = now - self._settings.retire_days * DAY, now - self._settings.delete_days * DAY
+        limits = (
+            now - self._common.settings.upkeep.retire_days * DAY,
+            now - self._common.settings.upkeep.delete_days * DAY,
+        )
         item_ids = self._catalog.browse.gone_item_ids(self._server, *limits)
         for first in range(0, len(item_ids), IDS_PER_REQUEST):
             await asyncio.sleep(0)
@@ -39,9 +42,9 @@ class Hygiene:
         if record.gone_at is None or self._catalog.succession.has_decisions(record):
             return ""
         days_away = (now - record.gone_at) / DAY
-        if days_away >= self._settings.delete_days:
+        if days_away >= self._common.settings.upkeep.delete_days:
             return "deleted"
-        return "retired" if days_away >= self._settings.retire_days and not record.retired else ""
+        return "retired" if days_away >= self._common.settings.upkeep.retire_days and not record.retired else ""
 
     async def _act(self, record: Record, action: str, now: float) -> str:
         left_over = await self._publisher.withdraw(record)

@@ -42,19 +42,18 @@ class Allowance:
 
 class Access:
     def __init__(self, link: Link, common: Common) -> None:
-        self._link, self._rules, self._budgets = link, common.rules, common.budgets
-        self._settings, self._activity = common.settings.scan, common.activity
+        self._link, self._common, self._budgets = link, common, common.budgets
         self._catalog, self._disk = common.catalog, Disk()
 
     def location(self, file: MediaFile) -> Location:
-        if mounted := self._rules.mounted(file):
-            excluded = self._rules.names_excluded_beside(file)
+        if mounted := self._common.rules.mounted(file):
+            excluded = self._common.rules.names_excluded_beside(file)
             location = Location(str(mounted), size=file.signature.size, excluded_names=excluded)
         else:
-            location = self._link.server.location(self._rules.without_excluded_subtitles(file))
-        rate = self._rules.read_rate(file)
+            location = self._link.server.location(self._common.rules.without_excluded_subtitles(file))
+        rate = self._common.rules.read_rate(file)
         # Split evenly, so that all the workers together keep to it.
-        return replace(location, bytes_per_second=round(rate / self._settings.workers) if rate else None)
+        return replace(location, bytes_per_second=round(rate / self._common.settings.scan.workers) if rate else None)
 
     async def earlier_episodes(self, item: Item, file: MediaFile) -> tuple[Location, ...]:
         """Those that a recap may quote, if they may be read on this file's budgets. Nearest first."""
@@ -67,7 +66,7 @@ class Access:
             for episode in episodes
             for other in episode.files[:1]
             if not (other.obstacle or item.file(other.key.source_id)) and self.metered_alike(file, other)
-            if not self._rules.exclusion(episode, other, self._link.libraries)
+            if not self._common.rules.exclusion(episode, other, self._link.libraries)
         )
 
     async def still_scanned(self, item: Item, file: MediaFile) -> bool:
@@ -87,12 +86,12 @@ class Access:
     async def read_hash(self, item: Item, file: MediaFile) -> str:
         """For a check outside any scan. Raises `MediaUnavailable`."""
         unspent, meter = self._budgets.unspent(file), Meter()
-        if file.obstacle or self._rules.exclusion(item, file, self._link.libraries):
+        if file.obstacle or self._common.rules.exclusion(item, file, self._link.libraries):
             raise MediaUnavailable("it may not be read")
         if unspent is not None and unspent < 2 * BLOCK:
             raise MediaUnavailable("today's byte budget for its path is used up")
-        read, mounted = partial(identify, self.location(file), meter), self._rules.mounted(file)
-        mount = next((rule.local_path for rule in self._rules.file_rules(file) if rule.local_path), None)
+        read, mounted = partial(identify, self.location(file), meter), self._common.rules.mounted(file)
+        mount = next((rule.local_path for rule in self._common.rules.file_rules(file) if rule.local_path), None)
         try:
             with self.charged(file, meter):
                 content_hash, _ = await (self._disk.run(mounted, mount, read) if mounted else asyncio.to_thread(read))
@@ -101,7 +100,7 @@ class Access:
         return content_hash
 
     def metered_alike(self, one: MediaFile, other: MediaFile) -> bool:
-        return self._rules.file_rules(one) == self._rules.file_rules(other)
+        return self._common.rules.file_rules(one) == self._common.rules.file_rules(other)
 
     def exhaust(self, file: MediaFile) -> None:
         """What is left of today's budget is too little for the work."""
@@ -115,7 +114,7 @@ class Access:
             yield
         finally:
             self._budgets.spend(file, meter.bytes_read - before)
-            self._activity.bytes_read += meter.bytes_read - before
+            self._common.activity.bytes_read += meter.bytes_read - before
 
     @asynccontextmanager
     async def allowance(self, file: MediaFile, meter: Meter, shared: bool = True) -> AsyncIterator[Allowance]:
@@ -125,9 +124,9 @@ class Access:
             if meter.stop.is_set():
                 raise Interrupted("more urgent work is waiting")
             await asyncio.sleep(RESERVED_WAIT_SECONDS)
-        size = usual = round(self._settings.budget_mb * MEGABYTE)
+        size = usual = round(self._common.settings.scan.budget_mb * MEGABYTE)
         if (unspent := self._budgets.unspent(file)) is not None:
-            share = max(unspent // self._settings.workers, SMALLEST_SHARE) if shared else unspent
+            share = max(unspent // self._common.settings.scan.workers, SMALLEST_SHARE) if shared else unspent
             size = min(usual, share, self._budgets.unreserved(file) or 0)
         whole = min(usual, self._budgets.daily(file) or usual)
         with self._budgets.reserve(file, size), self.charged(file, meter):

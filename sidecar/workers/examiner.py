@@ -35,9 +35,8 @@ Look = Callable[[Item, MediaFile], Awaitable[tuple[list[Marker], list[Marker]]]]
 
 class Examiner:
     def __init__(self, common: Common, access: Access, stops: Callable[[Item], tuple[float, ...]], look: Look) -> None:
-        self._catalog, self._clock, self._patience = common.catalog, common.clock, common.settings.scan.timeout_seconds
+        self._catalog, self._clock, self._common = common.catalog, common.clock, common
         self._access, self._stops, self._look = access, stops, look
-        self._defers_to_others = common.settings.defers_to_others
         self._crashed_once: FIFOCache[FileKey, bool] = FIFOCache(1000)
         # A scan starts over, so one that a worker's share of a budget was too small for would never finish on shares.
         self._outgrew_share: FIFOCache[FileKey, bool] = FIFOCache(1000)
@@ -74,7 +73,7 @@ class Examiner:
         )
 
     async def _marked_by_others(self, item: Item, file: MediaFile) -> set[SegmentType | None]:
-        if not self._defers_to_others:
+        if not self._common.settings.defers_to_others:
             return set()
         answers = await ask_each(lambda one: self._look(item, one), [file])
         adopted = self._catalog.states.of(item, file).facts.adopted_in_force
@@ -117,7 +116,9 @@ class Examiner:
 
         async def scan(asked: ScanRequest) -> Detection:
             return await scanner.scan(
-                replace(asked, byte_budget=allowance.size - meter.bytes_read), meter, self._patience
+                replace(asked, byte_budget=allowance.size - meter.bytes_read),
+                meter,
+                self._common.settings.scan.timeout_seconds,
             )
 
         detection = await _taught_first(request, themes.taught, earlier, scan)

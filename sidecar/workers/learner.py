@@ -6,7 +6,6 @@ import structlog
 from cachetools import FIFOCache
 
 from sidecar.common import Common
-from sidecar.config.settings import MEGABYTE
 from sidecar.demand.eligibility import Eligibility
 from sidecar.detect.request import LearnRequest, LearnResult
 from sidecar.detect.season import SIBLINGS, ThemeSearch, ranked_siblings
@@ -39,8 +38,7 @@ class Attempt:
 class Learner:
     def __init__(self, link: Link, common: Common, access: Access, eligibility: Eligibility) -> None:
         self._link, self._access, self._eligibility = link, access, eligibility
-        self._catalog, self._clock, self._patience = common.catalog, common.clock, common.settings.scan.timeout_seconds
-        self._rules, self._most_bytes = common.rules, round(common.settings.scan.budget_mb * MEGABYTE)
+        self._catalog, self._clock, self._common = common.catalog, common.clock, common
         self._crashed_once: FIFOCache[tuple[str, SegmentType], bool] = FIFOCache(1000)
 
     async def learn(self, item: Item, file: MediaFile, waiting: TypeResult, scanner: Scanner, meter: Meter) -> None:
@@ -107,14 +105,14 @@ class Learner:
                 near=attempt.waiting.theme_near or 0.0,
                 siblings=(*before, *after),
                 place=len(before),
-                byte_budget=min(allowance.size, max(0, self._most_bytes - attempt.bytes_read)),
+                byte_budget=min(allowance.size, max(0, self._common.rules.most_bytes - attempt.bytes_read)),
                 themes=themes.all,
                 sibling_results=self._catalog.series.sibling_results(item),
                 progress=attempt.progress,
                 settled=self._catalog.states.of(item, file).result.segments,
             )
-            result = await scanner.learn(request, meter, self._patience)
-        spent = result.status.unfinished and attempt.bytes_read + meter.bytes_read >= self._most_bytes
+            result = await scanner.learn(request, meter, self._common.settings.scan.timeout_seconds)
+        spent = result.status.unfinished and attempt.bytes_read + meter.bytes_read >= self._common.rules.most_bytes
         if result.status is Learning.OUT_OF_BYTES:
             stuck = result.progress == attempt.progress and not allowance.cut_short
             spent |= stuck or not allowance.metered or request.byte_budget < allowance.size
@@ -123,7 +121,7 @@ class Learner:
         if not spent:
             return result, 0
         note = "The byte budget ran out before a theme was learnt. Raise scan.budget_mb to go on."
-        return replace(result, status=Learning.OUT_OF_BYTES, note=note), self._rules.byte_limit(file)
+        return replace(result, status=Learning.OUT_OF_BYTES, note=note), self._common.rules.byte_limit(file)
 
     def _store(self, attempt: Attempt, result: LearnResult, bytes_read: int, limit: int) -> None:
         """Progress is stored, or learning that needs several days' budgets would never outlast a nightly restart."""

@@ -50,15 +50,34 @@ class Pool:
         self._gave_way: FIFOCache[FileKey, bool] = FIFOCache(1000)
         self._work_waiting = asyncio.Event()
         self._stopping = False
-        self._tasks: list[asyncio.Task[None]] = []
+        self._tasks: dict[Scanner, asyncio.Task[None]] = {}
         # Weak, so that an entry lasts only while someone waits on it.
         self._flights: WeakValueDictionary[FileKey, asyncio.Future[Scan | None]] = WeakValueDictionary()
 
     def start(self) -> None:
-        self._tasks = [asyncio.create_task(self._work(scanner), name="worker") for scanner in self.scanners]
-        if len(self.servers) > 1:
-            self._stand_bys = {server: self._make_scanner() for server in self.servers}
-            self._tasks += [asyncio.create_task(self._stand_by(server), name="stand-by") for server in self.servers]
+        """Starts each worker that is not running."""
+        for scanner in self.scanners:
+            if scanner not in self._tasks:
+                self._tasks[scanner] = asyncio.create_task(self._work(scanner), name="worker")
+        for server in self.servers.keys() - self._stand_bys.keys() if len(self.servers) > 1 else ():
+            self._stand_bys[server] = scanner = self._make_scanner()
+            self._tasks[scanner] = asyncio.create_task(self._stand_by(server), name="stand-by")
+
+    async def arrange(self, count: int, servers: Mapping[str, Scanning], renew: bool) -> None:
+        """After a save; `start` must follow. A scan goes on unless its server or its worker has to go."""
+        gone = self.servers.keys() - servers.keys()
+        self._queue.drop(lambda entry: entry.key.server in gone)
+        self.servers = servers
+        busy_first = sorted(self.scanners, key=lambda scanner: scanner not in self._claims)
+        leaving = {scanner for scanner, claim in self._claims.items() if claim.candidate.key.server in gone}
+        leaving.update(busy_first[0 if renew else count :])
+        leaving.update(scanner for server, scanner in self._stand_bys.items() if renew or server in gone)
+        self._stand_bys = {server: scanner for server, scanner in self._stand_bys.items() if scanner not in leaving}
+        self.scanners = [scanner for scanner in self.scanners if scanner not in leaving]
+        self.scanners += [self._make_scanner() for _ in range(count - len(self.scanners))]
+        for scanner in leaving & self._claims.keys():
+            self._claims[scanner].meter.stop.set()  # so that whoever waits for the scan goes on waiting
+        await self._dismiss(leaving)
 
     async def stop(self) -> None:
         """Learning first gets a moment to store its progress. A scan has nothing to keep."""
@@ -67,15 +86,20 @@ class Pool:
             claim.meter.stop.set()
         with suppress(TimeoutError):
             await asyncio.wait_for(asyncio.gather(*(claim.ended.wait() for claim in learning)), STOPPING_SECONDS)
-        for task in self._tasks:
+        await self._dismiss({*self.scanners, *self._stand_bys.values()})
+
+    async def _dismiss(self, scanners: set[Scanner]) -> None:
+        tasks = [self._tasks.pop(scanner) for scanner in scanners & self._tasks.keys()]
+        for task in tasks:
             task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
-        await asyncio.gather(*(scanner.close() for scanner in (*self.scanners, *self._stand_bys.values())))
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await asyncio.gather(*(scanner.close() for scanner in scanners))
 
     def wake(self) -> None:
         """Call when the queue may have changed. If no worker is free, weaker work gives way to stronger."""
         for key, flight in list(self._flights.items()):
-            if not (self._queue.is_in_flight(key) or self.servers[key.server].pending.is_coming(key)):
+            scanning = self.servers.get(key.server)
+            if not (self._queue.is_in_flight(key) or (scanning and scanning.pending.is_coming(key))):
                 del self._flights[key]
                 flight.set_result(None)
         if not (waiting := self._queue.waiting()):

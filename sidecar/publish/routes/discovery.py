@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import structlog
 
-from sidecar.config.settings import PublishSettings
+from sidecar.common import Common
 from sidecar.model import Library
 from sidecar.publish.routes.bridge import PING, Bridge, EmbyBridge, JellyfinBridge
 from sidecar.publish.routes.chapter_api import ChapterApi
@@ -55,15 +55,15 @@ class Routes:
 class KnownRoutes:
     """One server's routes, as they were last found."""
 
-    def __init__(self, link: Link, settings: PublishSettings) -> None:
-        self._link, self._settings = link, settings
+    def __init__(self, link: Link, common: Common) -> None:
+        self._link, self._common = link, common
         self.found = Routes()
         self._habits: WeakKeyDictionary[MediaServer, Habits] = WeakKeyDictionary()  # an update restarts the server
 
     async def find(self, server: MediaServer) -> bool:
         """Returns whether they changed."""
         habits = self._habits.setdefault(server, Habits())
-        found = await discover(server, self._link.libraries, self._settings.allow_overwrite, habits)
+        found = await discover(server, self._link.libraries, self._common.settings.publish.allow_overwrite, habits)
         if found.unsure and self.found.usable:
             return False
         before, self.found = self.found, found
@@ -71,7 +71,9 @@ class KnownRoutes:
         if (names, found.advice) == ([route.name for route in before.usable], before.advice):
             return found.turned_off != before.turned_off
         if names:
-            log.info("publishing_route", server=server.name, route=names[0], dry_run=self._settings.dry_run)
+            log.info(
+                "publishing_route", server=server.name, route=names[0], dry_run=self._common.settings.publish.dry_run
+            )
         else:
             log.warning("no_marker_plugin", server=server.name, fix=found.advice)
         return True

@@ -15,13 +15,11 @@ from typing import TypeVar
 from cachetools import FIFOCache
 
 from sidecar.catalog.plan import other_cuts
-from sidecar.config.rules import Rules
+from sidecar.common import Common
 from sidecar.model import FileKey, Item, MediaFile, Segment
 from sidecar.publish.routes.disk import Disk
 from sidecar.publish.routes.route import INTRO_AND_CREDITS
 from sidecar.runtime.files import clear_drafts_of, replacing
-from sidecar.store.browse import Browse
-from sidecar.store.store import Store
 
 COMMERCIAL_BREAK = 3  # skipped once, and a viewer can seek back into it
 LONGEST_LIST = 10_000  # bytes; ours are far shorter
@@ -32,13 +30,8 @@ T = TypeVar("T")
 class EdlFiles:
     """The methods that wait may raise OSError."""
 
-    def __init__(self, store: Store, rules: Rules, enabled: bool) -> None:
-        self._files, self._publications, self._rules, self._enabled = (
-            Browse(store.database),
-            store.publications,
-            rules,
-            enabled,
-        )
+    def __init__(self, common: Common) -> None:
+        self._common, self._files, self._publications = common, common.catalog.browse, common.store.publications
         self._disk = Disk()
         self._to_look_at: FIFOCache[FileKey, bool] = FIFOCache(10_000)  # just scanned or edited
 
@@ -117,11 +110,11 @@ class EdlFiles:
 
     def _path(self, file: MediaFile) -> str:
         """Kodi looks beside the path that it opens, which for a symlink is the link."""
-        video = self._rules.local_path(file.paths[0]) if self._enabled else None
+        video = self._common.rules.local_path(file.paths[0]) if self._common.settings.publish.edl else None
         return str(video.with_suffix(".edl")) if video else ""
 
     def _mount(self, file: MediaFile) -> Path | None:
-        return next((rule.local_path for rule in self._rules.path_rules(file.paths[0]) if rule.local_path), None)
+        return next((rule.local_path for rule in self._common.rules.path_rules(file.paths[0]) if rule.local_path), None)
 
 
 def _text(segments: Sequence[Segment]) -> str:
