@@ -8,7 +8,6 @@ from functools import partial
 import httpx
 import structlog
 
-from sidecar.admin.desk import Desk
 from sidecar.catalog.catalog import Catalog
 from sidecar.common import Common
 from sidecar.config.budgets import Budgets
@@ -79,10 +78,6 @@ class Daemon:
     @property
     def rules(self) -> Rules:
         return self.common.rules
-
-    @property
-    def desks(self) -> dict[str, Desk]:
-        return {name: pipeline.desk for name, pipeline in self.pipelines.items()}
 
     async def configure(self, settings: Settings) -> None:
         """Takes saved settings in place, and keeps all that is known about the servers that stay."""
@@ -199,7 +194,7 @@ class Daemon:
             self.catalog.states.forget_unstored()
             await self.catalog.states.catch_up()
             for pipeline in self.pipelines.values():
-                pipeline.jobs["reconcile"].wake()
+                pipeline.publish_soon()
         return {}
 
 

@@ -56,8 +56,8 @@ class Host:
         await self._recall_failed_reads()
         daemon = self.daemon
         unread = {
-            name: sorted((one.item.id, key.source_id) for key, one in desk.watch.reads.files.items())[:UNREAD_KEPT]
-            for name, desk in daemon.desks.items()
+            name: sorted((one.item.id, key.source_id) for key, one in pipeline.watch.reads.files.items())[:UNREAD_KEPT]
+            for name, pipeline in daemon.pipelines.items()
         }
         self._alerts.observe(daemon.health.problems(), unread, daemon.settings, now)
         return {"messages": await self._alerts.send([url.get_secret_value() for url in daemon.settings.notify.urls])}
@@ -65,12 +65,12 @@ class Host:
     async def _recall_failed_reads(self) -> None:
         """Lists them again, so that only a probe that reads the files ends the problem."""
         for trouble in self._alerts.forgotten_reads():
-            if desk := self.daemon.desks.get(trouble.server):
+            if pipeline := self.daemon.pipelines.get(trouble.server):
                 with suppress(ServerError):
-                    items = await desk.link.server.look_up([item_id for item_id, _ in trouble.unread])
+                    items = await pipeline.link.server.look_up([item_id for item_id, _ in trouble.unread])
                     for item_id, source_id in trouble.unread:
                         if (item := items.get(item_id)) and (file := item.file(source_id)):
-                            desk.watch.reads.failed(item, file, MediaUnavailable("the last read failed"))
+                            pipeline.watch.reads.failed(item, file, MediaUnavailable("the last read failed"))
                     trouble.seen = True
 
     def _needing_attention(self) -> str:

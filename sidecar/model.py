@@ -208,6 +208,7 @@ class MediaFile:
     signature: Signature
     obstacle: str = ""  # why it cannot be read, such as being a disc folder
     link_path: str = ""  # the item's own path, where that is a symlink and `path` is its target
+    is_stream: bool = False  # a .strm file, which only holds an address
     subtitle_files: tuple[SubtitleFile, ...] = field(default=(), compare=False)  # best first; listed, and never stored
 
     @property
@@ -334,8 +335,7 @@ class Candidate:
 
 class Method(StrEnum):
     FULL = "full"
-    INTRO_ONLY = "intro_only"  # a later pass for the intro, which keeps the other types' results
-    PARTIAL = "partial"  # the same for any other choice of types
+    PARTIAL = "partial"  # a later pass for some types, which keeps the other types' results
     RECOGNISED = "recognised"  # the content hash matched an earlier scan or an import
 
 
@@ -353,20 +353,7 @@ class Scan:
     id: int = 0  # set once stored
 
 
-class EditAction(StrEnum):
-    EDIT = "edit"
-    PIN = "pin"
-    DELETE = "delete"
-
-
-@dataclass(frozen=True)
-class Edit:
-    """An admin's word on one type of segment. It is tied to content, so it follows a file that moves."""
-
-    content_hash: str
-    type: SegmentType
-    action: EditAction
-    spans: tuple[tuple[float, float], ...]  # empty for a deletion
+Spans = tuple[tuple[float, float], ...]  # each a start and an end
 
 
 @dataclass(frozen=True)
@@ -378,6 +365,13 @@ class Marker:
     end: float | None  # Emby's credits have none
     id: str = ""
     stamped: bool = False  # it carries the proof that we wrote it: see servers/stamps.py
+    holder: str = ""  # the plugin whose own store has it; empty if none says so
+    hidden: bool = False  # the plugin has it, but players do not get it
+    needs_stamp: bool = False  # an early release wrote it, and it counts as stamped until it is written again
+
+    @classmethod
+    def of(cls, segment: Segment) -> Self:
+        return cls(segment.type, segment.start, segment.end, stamped=True)
 
 
 TOLERANCE = 0.002  # some plugins pass a marker's times through floating-point seconds or whole milliseconds
@@ -393,6 +387,8 @@ class Record:
     content_hash: str  # empty while the content is unknown
     gone_at: float | None
     retired: bool
+    replaced: bool  # it has had other content, and has not been scanned since
+    series: int  # our own id for its series; 0 for a film
     versions: tuple[MediaFile, ...] = ()  # all of the item's files, if it has several
 
     @property

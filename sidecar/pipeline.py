@@ -4,7 +4,6 @@ import asyncio
 import math
 from collections.abc import Awaitable, Callable
 
-from sidecar.admin.desk import Desk
 from sidecar.catalog.state import Filter
 from sidecar.common import Common
 from sidecar.demand.admission import Admission
@@ -15,6 +14,7 @@ from sidecar.demand.eligibility import Eligibility
 from sidecar.demand.growth import Growth
 from sidecar.demand.pending import PendingDemand
 from sidecar.demand.planner import Planner
+from sidecar.demand.playbacks import Playback
 from sidecar.health.reads import FailedReads
 from sidecar.health.server import PROBE_SECONDS, ServerWatch
 from sidecar.model import Item
@@ -62,12 +62,12 @@ class Pipeline:
         refuse_twin: Callable[[MediaServer], Awaitable[None]],
     ) -> None:
         name, settings, clock, catalog = link.name, common.settings, common.clock, common.catalog
-        self.name, self.link, self._clock, self._common = name, link, clock, common
+        self.name, self.link, self._clock, self.common = name, link, clock, common
         self._check_clock, self._refuse_twin = check_clock, refuse_twin
         self.tracearr: Tracearr | None = None
 
         self.coverage = Coverage(name, on_doubt=lambda: self.jobs["reconcile"].wake())
-        self.changes = PendingChanges(self.coverage, on_added=lambda: self.jobs["changes"].wake())
+        self.changes = PendingChanges(self.coverage, on_added=self.publish_soon)
 
         eligibility = Eligibility(link, common)
         self.admission = Admission(link, common, eligibility, ScanBackoff(clock), Disks(common), Growth(clock))
@@ -76,14 +76,11 @@ class Pipeline:
         self.backfill = Backfill(common, self.admission, self.pending, self.planner.shuffles)
 
         self.access = Access(link, common)
-        self.publisher = Publisher(link, common, self.access.still_scanned)
-        self.intake = Intake(link, catalog, self.publisher, self.changes.add)
-        self._auto_skip = AutoSkip(link, common, self.intake, self.publisher)
+        self.publisher = Publisher(link, common, self.access.still_scanned, self.publish_soon)
+        self.intake = Intake(link, common, self.publisher, self.changes.add)
+        self.auto_skip = AutoSkip(link, common, self.intake, self.publisher)
         reads = FailedReads(self.admission, self.access, common)
-        self.watch = ServerWatch(
-            link, common, self.coverage, None, reads, lambda: self.publisher.routes, self._find_routes, self._retry
-        )
-
+        self.watch = ServerWatch(link, common, self.coverage, None, reads, self.publisher, self._retry)
         self.scanning = Scanning(
             common=common,
             admission=self.admission,
@@ -94,16 +91,15 @@ class Pipeline:
             intake=self.intake,
             reads=reads,
             on_changed=lambda item_id: self.changes.add(item_id, saved=True),
-            on_learnt=lambda: self.jobs["changes"].wake(),
+            on_learnt=self.publish_soon,
             on_listed=self.planner.update,
         )
 
-        comparison = Comparison(link, catalog, self.intake, self.publisher)
-        self._reconciler = Reconcile(name, catalog.browse, comparison, self.coverage)
+        self.comparison = comparison = Comparison(link, catalog, self.intake, self.publisher)
+        self._reconciler = Reconcile(name, common, comparison, self.coverage)
         changes = Changes(name, common, self.changes, comparison, self.planner.notice)
         hygiene = Hygiene(name, common, comparison, self.publisher)
-        adoption = Adoption(link, common, self.publisher, self.access.read_hash, lambda: self.jobs["changes"].wake())
-
+        self.adoption = Adoption(link, common, self.publisher, self.access.read_hash)
         schedule = {
             "refresh": (self._refresh, settings.demand.refresh_seconds),
             "feed": (Feed(link, self.changes, self.coverage, clock.now()).tick, FEED_SECONDS),
@@ -111,20 +107,13 @@ class Pipeline:
             "reconcile": (self._reconcile, DAY),
             "hygiene": (hygiene.tick, 6 * HOUR),
             "backfill": (self.backfill.tick, 30.0),
-            "adopt": (adoption.tick, 60.0),
+            "adopt": (self.adoption.tick, 60.0),
             "probe": (self.watch.tick, PROBE_SECONDS),
         }
         self.jobs = {"poll": Job("poll", name, self._poll, clock, settings.demand.poll_seconds)}
         self.jobs |= {
             job: Job(job, name, self._when_up(job, work), clock, every) for job, (work, every) in schedule.items()
         }
-        self.desk = Desk(
-            *(link, self.intake, self.publisher, self.access, self.coverage, self.watch, self._auto_skip),
-            adoption,
-            self.jobs["changes"].wake,
-            self.jobs["adopt"].wake,
-            *(common, self.admission, self.pending, self.planner, self.backfill, comparison),
-        )
         self._missed: set[str] = set()  # jobs that fell due while the server was down
         self.coverage.raise_doubt("Files may have changed while the sidecar was not running.")
 
@@ -140,7 +129,7 @@ class Pipeline:
 
     def follow_settings(self) -> None:
         """After a save: looks again at what is wanted and what is published."""
-        demand = self._common.settings.demand
+        demand = self.common.settings.demand
         self.jobs["poll"].interval, self.jobs["refresh"].interval = demand.poll_seconds, demand.refresh_seconds
         for job in ("poll", "refresh", "changes", "reconcile", "backfill", "hygiene"):
             self.jobs[job].wake()
@@ -151,6 +140,14 @@ class Pipeline:
         await self._mark_up(await self.link.dial())
         return self.link.server
 
+    def playbacks(self) -> list[Playback]:
+        """What a server last said of its viewers is no longer known to be true once it is down."""
+        return self.planner.playbacks.all() if self.link.up else []
+
+    def publish_soon(self) -> None:
+        """The files that a change has made due."""
+        self.jobs["changes"].wake()
+
     def take_webhook(self, webhook: Webhook) -> None:
         known = self.link.last_seen
         if webhook.server_id and known and plain_id(known.identity.id) != webhook.server_id:
@@ -159,7 +156,7 @@ class Pipeline:
             self.jobs["poll"].wake()
         if webhook.library_changed:
             self.jobs["feed"].wake()
-        titled = self._common.catalog.browse.titled(self.name, webhook.title) if webhook.title else []
+        titled = self.common.catalog.browse.titled(self.name, webhook.title) if webhook.title else []
         named = bool(known and known.could_be_id(webhook.item_id))
         for item_id in [webhook.item_id] if named else titled:
             self.changes.add(item_id, saved=named)
@@ -197,23 +194,22 @@ class Pipeline:
             return {"failed": 1}
         playbacks = self.planner.playbacks
         next_settling = min(map(playbacks.seconds_to_settle, playbacks.settling()), default=math.inf)
-        self.jobs["poll"].again_within(await self._auto_skip.skip_due(playbacks.all()))
+        self.jobs["poll"].again_within(await self.auto_skip.skip_due(playbacks.all()))
         self.jobs["poll"].again_within(self.planner.viewers.follow(playbacks.all()))
         self.jobs["poll"].again_within(max(next_settling, SOONEST_SETTLING_POLL))
         return counters
 
     async def _mark_up(self, server: MediaServer) -> None:
-        common, server_id = self._common, server.identity.id
+        common, server_id = self.common, server.identity.id
         await self._refuse_twin(server)
-        await follow_rename(server, common.store, common.catalog, [one.name for one in common.settings.servers])
-        common.catalog.states.take_libraries(self.name, self.link.libraries)
-        routes_changed = await self.publisher.find_routes(server)  # a restart is when plugins come and go
+        follow_rename(server, common.store, common.catalog, [one.name for one in common.settings.servers])
+        await self.publisher.find_routes(server)  # a restart is when plugins come and go
         if earlier := self.link.last_seen:
             if earlier.identity.id != server_id:
                 self.coverage.raise_doubt("A different server now answers at this address.")
             elif self._clock.monotonic() - self.link.down_since > LONGEST_HARMLESS_OUTAGE:
                 self.coverage.raise_doubt("The server was out of reach, so changes may have been missed.")
-        for job in self._missed | ({"reconcile"} if routes_changed else set()):
+        for job in self._missed:
             self.jobs[job].wake()
         self._missed.clear()
         self.link.mark_up(server)
@@ -222,21 +218,15 @@ class Pipeline:
         """For the doctor: connects, and repeats failed publishing, without waiting for a back-off."""
         if not self.link.up:
             await self.jobs["poll"].tick(self._clock.now())
-        for _, item_id in self._common.catalog.browse.due(self.name, "", IDS_PER_REQUEST):
+        for _, item_id in self.common.catalog.browse.due(self.name, "", IDS_PER_REQUEST):
             self.changes.add(item_id)
         await self.jobs["changes"].tick(self._clock.now())
 
-    async def _find_routes(self) -> None:
-        await self.link.read_libraries(self.link.server)
-        self._common.catalog.states.take_libraries(self.name, self.link.libraries)
-        if await self.publisher.find_routes(self.link.server):
-            self.jobs["reconcile"].wake()
-
     async def _refresh(self, now: float) -> Counters:
-        await self._find_routes()
+        await self.publisher.refresh_routes()
         counters = await self.planner.refresh(self.tracearr, now)
-        listed = self._common.catalog.browse.listed(Filter.ATTENTION, IDS_PER_REQUEST)
-        await self.desk.note_departures([record for record in listed if record.item.server == self.name])
+        listed = self.common.catalog.browse.listed(Filter.ATTENTION, IDS_PER_REQUEST)
+        await self.comparison.note_departures([record for record in listed if record.item.server == self.name])
         return counters
 
     async def _reconcile(self, now: float) -> Counters:

@@ -146,7 +146,7 @@ class Rig:
         file = listed.file(item.source_id)
         content_hash = hashlib.sha256(f"{item.path}{file.signature}".encode()).hexdigest()
         self.store_result(listed, file, result_with(*segments, content_hash=content_hash, duration=item.runtime))
-        await self.pipeline.intake.publish(listed.id, file.key)
+        await self.pipeline.intake.publish(self.store.files.get(file.key))
 
     def store_result(self, listed, file, result):
         row = Scan(file.key, file.signature, result, Method.FULL, Reason.NEXT_UP, self.clock.now(), 1.0, 2_000_000, 20)
@@ -175,8 +175,8 @@ class Rig:
     def state(self, item):
         return self.daemon.catalog.states.of_record(self.store.files.get(self.key(item)))
 
-    def publication(self, item):
-        return self.store.publications.get(self.key(item))
+    def seen(self, item):
+        return self.store.seen.get(self.key(item))
 
     @property
     def database_changes(self):

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from sidecar.admin.desk import Desk
 from sidecar.app import Daemon
 from sidecar.demand.priority import Want, candidates
 from sidecar.detect.request import LearnRequest, LearnResult
 from sidecar.media.errors import BudgetSpent, MediaUnavailable, MediaUnreadable
 from sidecar.media.meter import Meter
 from sidecar.model import Candidate, Item, MediaFile, Reason, Scan, Segment, SegmentType
+from sidecar.pipeline import Pipeline
 from sidecar.runtime.errors import Problem
 from sidecar.upkeep.webhooks import Webhook
 from sidecar.workers.access import Access
@@ -40,42 +40,43 @@ class Admin:
     """Each method may also raise ServerError, StoreError or WorkerDied."""
 
     def __init__(self, daemon: Daemon) -> None:
-        self._daemon, self._desks = daemon, daemon.desks
+        self._daemon, self._pipelines = daemon, daemon.pipelines
 
-    def desk_named(self, server: str) -> Desk:
-        if not (desk := self._desks.get(server)):
-            raise Unknown(f"No server is named {server!r}. The names are: {', '.join(self._desks)}.")
-        return desk
+    def pipeline_named(self, server: str) -> Pipeline:
+        if not (pipeline := self._pipelines.get(server)):
+            raise Unknown(f"No server is named {server!r}. The names are: {', '.join(self._pipelines)}.")
+        return pipeline
 
-    def desk_for(self, server: str, item_id: str) -> Desk:
+    def pipeline_for(self, server: str, item_id: str) -> Pipeline:
         """Refuses an id that this kind of server cannot have given."""
-        desk = self.desk_named(server)
-        if (known := desk.link.last_seen) and not known.could_be_id(item_id):
+        pipeline = self.pipeline_named(server)
+        if (known := pipeline.link.last_seen) and not known.could_be_id(item_id):
             raise Unknown(f"{item_id[:40]!r} is not one of {known.kind}'s ids. Copy it from the item's address.")
-        return desk
+        return pipeline
 
     async def find(self, server: str, item_id: str, source_id: str = "") -> tuple[Item, MediaFile]:
         """Fresh from the server, with any stored signature checked. No `source_id` means the first version."""
         stored = self._daemon.catalog.browse.of_item(server, item_id)
-        for item in await self.desk_for(server, item_id).listed([item_id], stored):
+        for item in await self.pipeline_for(server, item_id).comparison.listed([item_id], stored):
             if file := item.file(source_id) if source_id else next(iter(item.files), None):
                 return item, file
         raise no_such_item(server)
 
     def scan_now(self, item: Item, file: MediaFile) -> Candidate:
         """Reads the file again even if its scan is current. `result_of` waits for the outcome."""
-        desk = self._readable(item, file)
+        pipeline = self._readable(item, file)
         want = Want(item, Reason.ADMIN, source_id=file.key.source_id)
         candidate = candidates([want], self._daemon.clock.now())[file.key]
         self._daemon.pool.stop_learning_from(file.key)
-        desk.request([candidate])
+        pipeline.admission.backoff.clear(file.key)
+        pipeline.pending.request([candidate])
         return candidate
 
     async def result_of(self, candidate: Candidate) -> Scan:
         """Waits for a scan that was asked for, and for any theme that it then needs."""
         key, catalog = candidate.key, self._daemon.catalog
         if not (scan := await self._daemon.pool.result(key)):
-            refusal = self._desks[key.server].refusal(candidate)
+            refusal = self._pipelines[key.server].admission.refusal(candidate)
             raise Problem(f"The scan did not complete. {refusal.detail if refusal else 'See the log.'}")
         while self._daemon.queue.is_waiting(key) or self._daemon.queue.is_in_flight(key):
             await asyncio.sleep(WAIT_STEP_SECONDS)
@@ -86,26 +87,36 @@ class Admin:
         """The episodes of the item's season, fresh from the server and with their files."""
         if not item.series_id:
             raise NotAllowed("A film has no season.")
-        desk = self._desks[item.server]
+        pipeline = self._pipelines[item.server]
         # As on the season's page, episodes with no season go with the specials.
-        episodes = await desk.link.server.episodes(item.series_id)
-        return await desk.listed([one.id for one in episodes if (one.season or 0) == (item.season or 0)])
+        episodes = await pipeline.link.server.episodes(item.series_id)
+        return await pipeline.comparison.listed([one.id for one in episodes if (one.season or 0) == (item.season or 0)])
+
+    async def series(self, item: Item) -> list[Item]:
+        """The same of all its seasons."""
+        pipeline = self._pipelines[item.server]
+        return await pipeline.comparison.listed(
+            [episode.id for episode in await pipeline.link.server.episodes(item.series_id)]
+        )
 
     async def scan_season(self, item: Item) -> list[Candidate]:
         return self.scan_all(item.server, await self.season(item))
 
     async def scan_series(self, item: Item) -> list[Candidate]:
-        desk = self._desks[item.server]
-        episodes = await desk.link.server.episodes(item.series_id)
-        return self.scan_all(item.server, await desk.listed([episode.id for episode in episodes]))
+        return self.scan_all(item.server, await self.series(item))
 
     def scan_all(self, server: str, items: Iterable[Item]) -> list[Candidate]:
         """Asks for each file whose scan is not current, or that passed over what another provider has marked."""
-        desk, wants = self._desks[server], [Want(item, Reason.SEASON) for item in items]
-        wanted = list(filter(desk.has_work, candidates(wants, self._daemon.clock.now()).values()))
-        if not (due := [entry for entry in wanted if not desk.forbidden(entry.item, entry.file)]) and wanted:
+        pipeline, wants = self._pipelines[server], [Want(item, Reason.SEASON) for item in items]
+        wanted = list(filter(pipeline.admission.need, candidates(wants, self._daemon.clock.now()).values()))
+        if (
+            not (
+                due := [entry for entry in wanted if not pipeline.admission.eligibility.refusal(entry.item, entry.file)]
+            )
+            and wanted
+        ):
             self._readable(wanted[0].item, wanted[0].file)  # raises, so that "none" is not taken for "all done"
-        desk.request(due)
+        pipeline.pending.request(due)
         return due
 
     def take_webhook(self, webhook: Webhook) -> None:
@@ -140,8 +151,8 @@ class Admin:
         except (MediaUnreadable, BudgetSpent) as error:
             raise NotAllowed(f"The file cannot be read: {str(error).rstrip('.')}.") from None
 
-    def _readable(self, item: Item, file: MediaFile) -> Desk:
-        desk = self._desks[item.server]
-        if refusal := desk.forbidden(item, file):
+    def _readable(self, item: Item, file: MediaFile) -> Pipeline:
+        pipeline = self._pipelines[item.server]
+        if refusal := pipeline.admission.eligibility.refusal(item, file):
             raise NotAllowed(refusal.detail)
-        return desk
+        return pipeline

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sidecar.admin.words import timecode
-from sidecar.catalog.neighbours import beside, overlap
-from sidecar.model import TOLERANCE, Marker, Segment, SegmentType
-from sidecar.publication import BarrierKind, Publication
-from sidecar.publish.served import Served
+from sidecar.catalog.state import FileState
+from sidecar.model import Marker, Segment, SegmentType
+from sidecar.store.decisions import Choice, Decision, Question
 
 
 @dataclass(frozen=True)
@@ -24,30 +23,33 @@ def times(parts: Sequence[Marker | Segment]) -> str:
     )
 
 
-def judge(
-    kind: SegmentType, planned: Sequence[Segment], served: Served, sent: Publication, *, by_admin: bool
-) -> Receipt:
-    """For one type. `by_admin` says that the admin wants these segments and no others."""
-    ours, theirs = served.of(ours=True, kind=kind), served.of(ours=False, kind=kind)
-    if theirs:
-        fix = 'Choose "Replace it with ours" to remove it.' if kind in served.can_replace else served.advice
-        if served.replaced.get(kind) and kind in served.can_replace:
-            fix = "That tool makes it again with each write. Turn the tool off for the library."
-        still = f"Players still get another tool's {kind} marker, {times(theirs)}."
-        return Receipt(False, f"{still} {fix}") if by_admin else Receipt(True, still)
-    if kind in sent.barred(BarrierKind.NOT_CARRIED):
-        return Receipt(False, f"Players do not get it, as {sent.route or 'the plugin'} has no {kind} markers.")
-    foreign = served.of(ours=False)
-    fitted = [beside(segment, foreign) for segment in planned]
-    if not all(fitted):
-        blocking = next(other for other in foreign if any(overlap(other, segment) for segment in planned))
-        name = f"another tool's {blocking.type or 'other'} marker, {times([blocking])}"
-        return Receipt(False, f"Players do not get it, as it overlaps {name}.")
-    gets = f"Players get the {kind} marker {times(ours)}." if ours else f"Players get no {kind} marker."
-    if len(ours) == len(fitted) and all(map(_is_served_as, filter(None, fitted), ours)):
-        return Receipt(True, gets)
-    return Receipt(False, f"{gets} {sent.note}".strip())
+def receipt(done: str, decided: Decision, states: Sequence[FileState]) -> Receipt:
+    """`states` are those of the file, and then of the other files with its content, once they have been published."""
+    state = states[0]
+    if state.facts.settings.dry_run:
+        return Receipt(False, f"{done} Nothing reaches players during a dry run.")
+    for one in states:
+        if failure := one.facts.seen.failure:
+            which = "" if one is state else f" for its copy on {one.facts.item.server}"
+            return Receipt(False, f"{done} Publishing failed{which}, and will be tried again. {failure}")
+    if state.facts.seen.edl_path and not state.facts.reach.plugins:
+        return Receipt(True, f"{done} Only the EDL file beside the video has its intro and credits.")
+    if not decided.type and not decided.choice:  # the admin asked for markers to be withheld
+        return Receipt(not state.unserved[0], f"{done} {state.unserved[1]}".strip())
+    kinds = [decided.type] if decided.type else [kind for kind, one in state.types.items() if one.planned]
+    wants_theirs = decided.question is Question.OWNER and decided.choice is not Choice.OURS
+    outcomes = [_outcome(state, kind, wants_theirs) for kind in kinds]
+    return Receipt(all(one.delivered for one in outcomes), " ".join([done, *(one.message for one in outcomes)]))
 
 
-def _is_served_as(segment: Segment, marker: Marker) -> bool:
-    return max(abs(segment.start - marker.start), abs(segment.end - (marker.end or segment.end))) <= TOLERANCE
+def _outcome(state: FileState, kind: SegmentType, wants_theirs: bool) -> Receipt:
+    delivery, facts = state.types[kind].delivery, state.facts
+    if delivery.theirs and (wants_theirs or not (kind in facts.edits or kind in facts.replaced)):
+        return Receipt(True, f"Players get the other tool's {kind} marker, {times(delivery.theirs)}.")
+    if delivery.theirs:
+        fix = 'Choose "Replace it with ours" to remove it.' if delivery.can_replace else facts.reach.removal_advice
+        return Receipt(False, f"Players still get another tool's {kind} marker, {times(delivery.theirs)}. {fix}")
+    gets = (
+        f"Players get the {kind} marker {times(delivery.ours)}." if delivery.ours else f"Players get no {kind} marker."
+    )
+    return Receipt(not delivery.obstacle, f"{gets} {delivery.why}".strip())

@@ -6,7 +6,7 @@ from sidecar.admin.actions import Admin, NotAllowed
 from sidecar.app import Daemon
 from sidecar.model import Candidate, Item, MediaFile, Record, SegmentType
 from sidecar.runtime.errors import Problem
-from sidecar.store.store import ADMIN
+from sidecar.store.decisions import Actor
 
 
 class SeriesActions:
@@ -54,8 +54,8 @@ class SeriesActions:
         with self._store.database.write():
             self._series.forget_themes(item, kind)
             self._audit(f"forget {kind} theme", records)
-        for server, desk in self._daemon.desks.items():
-            desk.publish_soon()
+        for server, pipeline in self._daemon.pipelines.items():
+            pipeline.publish_soon()
             with suppress(Problem):  # a rule or a full backlog; demand will reach those files
                 Admin(self._daemon).scan_all(server, [one.listing for one in heard if one.item.server == server])
 
@@ -65,8 +65,8 @@ class SeriesActions:
         with self._store.database.write():
             self._series.set_off(item, kind, off)
             self._audit(f"turn {kind} {'off' if off else 'on'} for the series", self._series.records(item))
-        for desk in self._daemon.desks.values():
-            desk.publish_soon()
+        for pipeline in self._daemon.pipelines.values():
+            pipeline.publish_soon()
 
     async def identify(self, item: Item) -> None:
         """A decision follows its series by the files' content, so a series with no scan has one file hashed."""
@@ -79,7 +79,7 @@ class SeriesActions:
 
     def _audit(self, action: str, records: list[Record]) -> None:
         for record in records[:1]:
-            self._store.audit(self._daemon.clock.now(), ADMIN, action, record)
+            self._store.audit(self._daemon.clock.now(), Actor.ADMIN, action, record)
 
 
 def _require_series(item: Item) -> None:

@@ -55,7 +55,7 @@ async def change_settings(host: Host, changes: Mapping[str, Any]) -> None:
     # The page that comes next should not say that the servers are down.
     with suppress(TimeoutError):
         async with asyncio.timeout(CONNECTING_SECONDS):
-            while daemon.started and not all(desk.link.up for desk in daemon.desks.values()):
+            while daemon.started and not all(pipeline.link.up for pipeline in daemon.pipelines.values()):
                 await asyncio.sleep(0.05)
 
 

@@ -1,42 +1,66 @@
-"""Takes all that is ours off one server, while the daemon is stopped."""
+"""Takes all that is ours off one server."""
 
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
 from sidecar.app import Daemon
-from sidecar.model import Item
+from sidecar.catalog.matching import describe
+from sidecar.model import Item, Marker, Record
+from sidecar.pipeline import Pipeline
 from sidecar.servers.isolation import ABOUT_ONE_REQUEST, ask_together
 from sidecar.servers.server import IDS_PER_REQUEST, MediaServer
+from sidecar.store.decisions import Choice, decision
 
 
 @dataclass
 class Cleared:
     files: int = 0
-    problems: list[str] = field(default_factory=list)  # each means that a marker may remain
+    theirs: int = 0  # files on which other providers' markers were replaced, or live on as our copies
+    problems: list[str] = field(default_factory=list)  # each means that a marker may remain, or is not back
 
 
-async def unpublish_server(daemon: Daemon, name: str) -> Cleared:
+async def unpublish_server(daemon: Daemon, name: str, put_back: bool) -> Cleared:
     """Raises ServerError if the server cannot be asked at all."""
-    desk, store, catalog, cleared = daemon.desks[name], daemon.store, daemon.catalog, Cleared()
-    server = await daemon.connect(name)
+    pipeline, catalog, cleared = daemon.pipelines[name], daemon.catalog, Cleared()
     # Our records may be older than the markers, as after a restore, so every file is looked at for our stamp.
-    async for item in _all_items(server, cleared):
+    async for item in _all_items(await pipeline.connect(), cleared):
+        await pipeline.intake.take(item)
         for file in item.files:
             try:
-                if await desk.publisher.has_stamped(file) and (
-                    record := catalog.browse.get(file.key) or catalog.take_identity(item, file)
-                ):
-                    await desk.publisher.claim(record)
+                state = await pipeline.publisher.look(item, file)
+                if listed := await pipeline.publisher.edl.has_stamped(file, state.facts.edl_path):
+                    catalog.take_identity(item, file)
+                    daemon.store.seen.update(file.key, edl_path=state.facts.edl_path, edl_recheck=True)
+                if not listed and state.ours and (record := catalog.take_identity(item, file)):
+                    catalog.take_markers(record, state.facts.seen.markers or (), ())
             except (*ABOUT_ONE_REQUEST, OSError) as error:
                 cleared.problems.append(f"{item.title!r}: {error}")
-    for record in filter(None, map(catalog.browse.get, store.publications.keys(name))):
-        before = store.publications.get(record.file.key)
-        after = await desk.publisher.withdraw(record)
-        if after.owed or after.markers or after.edl_path:
-            cleared.problems.append(f"{record.item.title!r}: {after.note}")
-        elif before.markers or before.edl_path:
-            cleared.files += 1
+    after = ""
+    while records := catalog.browse.of_server(name, after, IDS_PER_REQUEST):
+        for record in records:
+            await _withdraw(daemon, pipeline, record, put_back, cleared)
+        after = records[-1].file.key.source_id
     return cleared
+
+
+async def _withdraw(daemon: Daemon, pipeline: Pipeline, record: Record, put_back: bool, cleared: Cleared) -> None:
+    choices, before = daemon.catalog.choices, daemon.catalog.states.of_record(record)
+    facts = before.facts
+    copies = [
+        Marker(kind, *span) for kind, spans in facts.copies.items() if kind not in before.theirs for span in spans
+    ]
+    owed = record.gone_at is None and bool(copies or facts.replaced)
+    if owed and put_back:  # only if asked, since a marker that an admin replaced may have skipped story
+        choices.restore(record, copies)
+        choices.decide(record, [decision(kind, Choice.NEITHER) for kind in facts.decided.replaced])
+    await pipeline.publisher.publish(record.file.key, withdrawing=True)
+    after = daemon.catalog.states.of_record(record, withdrawing=True)
+    if why := after.facts.seen.failure or after.unserved[1]:
+        missing = describe(after.facts.seen.to_restore, record.file.signature.runtime)
+        cleared.problems.append(f"{record.item.title!r}{f' had {missing}' if missing else ''}: {why}")
+    else:
+        cleared.files += bool(before.ours or facts.seen.edl_path)
+        cleared.theirs += owed
 
 
 async def _all_items(server: MediaServer, cleared: Cleared) -> AsyncIterator[Item]:

@@ -1,19 +1,21 @@
 """Takes servers' listings and workers' results. Nothing else links a file to its content, or unlinks it."""
 
 import time
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from cachetools import FIFOCache
 
+from sidecar.catalog.choices import Choices
 from sidecar.catalog.complaints import ComplaintCatalog
+from sidecar.catalog.matching import alike
 from sidecar.catalog.needs import Need
 from sidecar.catalog.series import SeriesCatalog
 from sidecar.catalog.states import REMEMBERED, States
-from sidecar.catalog.succession import Succession
 from sidecar.config.rules import Rules
 from sidecar.config.settings import Settings
-from sidecar.model import FileKey, Item, MediaFile, Record, Scan, ScanResult, SegmentType, Signature
+from sidecar.model import FileKey, Item, Marker, MediaFile, Record, Scan, ScanResult, SegmentType, Signature
 from sidecar.runtime.clock import Clock
 from sidecar.store.browse import Browse
 from sidecar.store.rows import file_row
@@ -27,12 +29,12 @@ class LatestListing(NamedTuple):
 
 class Catalog:
     def __init__(self, store: Store, settings: Settings, rules: Rules, clock: Clock) -> None:
-        self._store, self._files = store, store.files
+        self._store, self._files, self._clock = store, store.files, clock
         self._openings_play_once = settings.publish.play_new_opening_once
         self.browse = Browse(store.database)
         self.series = SeriesCatalog(store, on_switch=lambda: self.states.forget_unstored())
         self.states = States(store, self.series, settings, rules, clock)
-        self.succession = Succession(store, clock)
+        self.choices = Choices(store, self.browse, clock)
         self.complaints = ComplaintCatalog(store, self.browse, self.states, clock)
         # Replies overtake each other, so a listing counts only if none that was asked for later has been seen.
         self._latest: FIFOCache[FileKey, LatestListing] = FIFOCache(REMEMBERED)
@@ -67,7 +69,7 @@ class Catalog:
     def may_have_edits(self, file: MediaFile) -> bool:
         """Whether its content is unknown, and could be some that an admin has edited."""
         record = self.record(file)
-        return not (record and record.content_hash) and self._store.lineage.any_decided(file.signature.size)
+        return not (record and record.content_hash) and self._store.decisions.any_of_size(file.signature.size)
 
     def take_listing(self, item: Item, file: MediaFile) -> None:
         """Brings a stored file up to date, and unlinks its scan if it has changed. It adds no file."""
@@ -77,12 +79,15 @@ class Catalog:
         if known.gone_at is None and file_row(known.listing, known.file) == file_row(item, file):
             return
         with self._store.database.write():
-            earlier_series = self._files.series_of(file.key)
             self._files.put(item, file, self._store.series.add(item))
             if known.file.signature != file.signature:
                 self._set_content(known, "")
+                self._files.update(file.key, replaced=True)
             elif known.content_hash and (record := self._files.get(file.key)):
-                self.series.join_by_content(record, [(known, earlier_series)])
+                self.series.join_by_content(record, [known])
+                # Emby has no file tag, so other bytes of the same size show only in that it has saved the item.
+                if file.signature.tag == file.path and known.item.change_tag not in ("", item.change_tag):
+                    self._store.seen.update(file.key, unverified=True)
 
     def take_identity(self, item: Item, file: MediaFile, content_hash: str = "") -> Record | None:
         """Stores a file before any scan, with its hash if that is known. None if it has changed since this listing."""
@@ -103,8 +108,18 @@ class Catalog:
             scan = self._store.scans.add(replace(scan, result=result))
             self._set_content(record, result.content_hash, scan)
             if self._openings_play_once and item.series_id:
-                self._files.mark_season_stale(self._files.series_of(file.key), item.season)
+                self._files.mark_season_stale(record.series, item.season)
         return scan
+
+    def take_markers(self, record: Record, markers: Sequence[Marker], asked: Collection[str]) -> None:
+        """What a read of the server showed. `asked` names the plugins that said what they hold."""
+        if (before := self._store.seen.get(record.file.key)).markers == tuple(markers):
+            return
+        old, new = ([one for one in rows if one.stamped and not one.hidden] for rows in (before.markers or (), markers))
+        changed_at = before.changed_at if alike(old, new) else self._clock.now()
+        with self._store.database.write():
+            self.choices.follow(record, before.markers or (), markers, asked)
+            self._store.seen.update(record.file.key, markers=tuple(markers), changed_at=changed_at)
 
     def content_changed(self, key: FileKey) -> None:
         """A read has shown that the bytes are not those that were scanned, whatever the server lists."""
@@ -113,20 +128,18 @@ class Catalog:
             with self._store.database.write():
                 self._set_content(record, "")
 
-    def has_left(self, record: Record, now: float) -> None:
+    def has_left(self, record: Record) -> None:
         with self._store.database.write():
-            self._files.update(record.file.key, gone_at=now)
-            for copy in self._copies(record):
-                self.succession.take_over(copy, self._copies(copy))
+            self._files.update(record.file.key, gone_at=self._clock.now())
+            self.choices.depart(record)
 
     def retire(self, record: Record) -> None:
         self._files.update(record.file.key, retired=1)
 
     def delete(self, record: Record) -> None:
         with self._store.database.write():
-            series = self._files.series_of(record.file.key)
             self._files.delete(record.file.key)
-            self._store.themes.delete_if_unused(series)
+            self._store.themes.delete_if_unused(record.series)
         self.states.forget(record.file.key)
 
     def shift_gone_dates(self, seconds: float) -> None:
@@ -147,7 +160,7 @@ class Catalog:
             if scan.signature.tag == tag or not (written or (dated and scan.key.server == file.key.server))
         ]
         imports = (entry.result for entry in self._store.imported.of_size(size) if not written)
-        return results + [result for result in imports if result.types and not result.unreadable]
+        return results + [result for result in imports if not result.unreadable]
 
     def _note_listing(self, item: Item, file: MediaFile) -> bool:
         """False if a later listing is already known."""
@@ -165,17 +178,16 @@ class Catalog:
             self._files.put(item, file, self._store.series.add(item))
         return self.record(file)
 
-    def _copies(self, record: Record) -> list[Record]:
-        same = self.browse.with_content(record.content_hash) if record.content_hash else []
-        return [copy for copy in same if copy.file.key != record.file.key]
-
     def _set_content(self, before: Record, content_hash: str, scan: Scan | None = None) -> None:
         """Runs within a transaction. An empty hash says that the content is not known."""
-        key = before.file.key
-        if before.content_hash not in ("", content_hash):
-            self._store.lineage.add(key, key)
-        self._files.update(key, content_hash=content_hash, scan_id=scan.id if scan else None)
-        if record := self._files.get(key):
-            copies = self._copies(record)
-            self.series.join_by_content(record, [(copy, self._files.series_of(copy.file.key)) for copy in copies])
-            self.succession.take_over(record, copies)
+        key, changed = before.file.key, before.content_hash != content_hash
+        replaced = not scan and (before.replaced or bool(before.content_hash and changed) or bool(before.scan))
+        self._files.update(key, content_hash=content_hash, scan_id=scan and scan.id, replaced=replaced)
+        if before.content_hash and changed:
+            self._store.seen.update(key, to_restore=(), unverified=False)
+            self.choices.depart(before)
+        if content_hash and (record := self._files.get(key)):
+            self.series.join_by_content(record, self.browse.with_content(content_hash))
+            if self._store.types_off.meet(record):
+                self.states.forget_unstored()
+            self.choices.carry_over(record)

@@ -8,7 +8,8 @@ from sidecar.model import Item, Marker, Record, SegmentType
 from sidecar.runtime.clock import Clock
 from sidecar.store.browse import Browse
 from sidecar.store.complaints import Complaint
-from sidecar.store.store import ADMIN, Store
+from sidecar.store.decisions import Actor
+from sidecar.store.store import Store
 
 EPISODES_TO_DISTRUST = 2
 
@@ -34,7 +35,7 @@ class ComplaintCatalog:
             for record, complaints in found.items():
                 for complaint in complaints:
                     self._store.complaints.dismiss(complaint)
-                    self._store.audit(self._clock.now(), ADMIN, f"dismiss {kind} complaint", record)
+                    self._store.audit(self._clock.now(), Actor.ADMIN, f"dismiss {kind} complaint", record)
         return sum(map(bool, found.values()))
 
     def distrusted(self, item: Item) -> dict[SegmentType, int]:

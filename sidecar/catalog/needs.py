@@ -64,9 +64,8 @@ def _is_due(kind: SegmentType, facts: Facts, standing: ScanResult) -> bool:
     if not (stored and now) or is_outdated(stored) or _heard_forgotten_theme(stored, facts):
         return True
     if stored.status is Status.COVERED:
-        theirs = facts.publication.theirs
-        gone = theirs is not None and all(one.type is not kind for one in theirs)
-        return not facts.defers_to_others or (gone and kind not in facts.adopted_in_force)
+        gone = facts.seen.markers is not None and all(one.type is not kind for one in facts.theirs)
+        return not facts.defers_to_others or (gone and kind not in facts.copies)
     if stored.status is Status.OUT_OF_BYTES:
         return stored.byte_limit < facts.byte_limit
     lacked_subtitles = facts.file.subtitles_tag not in ("", stored.subtitles_tag)

@@ -1,7 +1,7 @@
 """How a segment of ours makes room for its neighbours: an admin's edits, and other providers' markers."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TypeVar
 
@@ -30,15 +30,6 @@ def beside(ours: Stretch, neighbours: Iterable[Segment | Marker]) -> Stretch | N
     if end - start < SHORTEST and (start, end) != (ours.start, _end(ours)):
         return None
     return replace(ours, start=start) if ours.end is None else replace(ours, start=start, end=end)
-
-
-def yield_to(
-    wanted: Sequence[Marker], foreign: Sequence[Marker], one_per_type: bool
-) -> tuple[list[Marker], set[SegmentType | None]]:
-    """What can stand beside other providers' markers, and the types of what cannot."""
-    taken = {marker.type for marker in foreign} if one_per_type else set()
-    fitted = [(marker.type, None if marker.type in taken else beside(marker, foreign)) for marker in wanted]
-    return [marker for _, marker in fitted if marker], {kind for kind, marker in fitted if not marker}
 
 
 def overlap(one: Segment | Marker, other: Segment | Marker) -> bool:

@@ -41,14 +41,14 @@ class SeriesCatalog:
             one for other in self._store.series.lookalikes(item) for one in self._store.files.samples(other, SAMPLES)
         ]
 
-    def join_by_content(self, record: Record, copies: Sequence[tuple[Record, int]]) -> None:
-        """`copies` have the record's content, and come with our id for their series.
+    def join_by_content(self, record: Record, copies: Sequence[Record]) -> None:
+        """`copies` have the record's content.
 
         One file under another name proves little, as a crossover or a misfiled episode is in two shows.
         """
         series, own, item = self._store.series, self._id_of(record.item), record.item
-        for copy, other in copies:
-            if not (own and other) or series.identity(own) == series.identity(other):
+        for copy in copies:
+            if not (own and (other := copy.series)) or series.identity(own) == series.identity(other):
                 continue
             if (copy.item.season, copy.item.episode) == (item.season, item.episode):
                 known, shared = series.overlap(own, other)
@@ -136,7 +136,7 @@ class SeriesCatalog:
             self.drop_unfinished(item, kind)
 
     def types_off(self, item: Item) -> frozenset[SegmentType]:
-        return self._store.types_off.of(item)
+        return self._store.types_off.of(self._id_of(item), item)
 
     def set_off(self, item: Item, kind: SegmentType, off: bool) -> None:
         self._store.types_off.set(item, kind, off)

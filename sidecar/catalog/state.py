@@ -1,16 +1,19 @@
 """A file's state: one pure function of its facts. Every page, list, figure and queue reads it."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from sidecar.catalog.delivery import NO_CAUSE, Cause, Delivery, Obstacle, deliveries, outstanding
+from sidecar.catalog.edl import LISTED_TYPES, wanted_list
 from sidecar.catalog.facts import Facts
 from sidecar.catalog.needs import Need, need_of, standing_result
+from sidecar.catalog.neighbours import beside
 from sidecar.catalog.opinions import SecondOpinion, second_opinions
 from sidecar.catalog.plan import Plan, plan_segments
-from sidecar.model import Edit, Marker, Outcome, ScanResult, SegmentType, Status
-from sidecar.publication import BarrierKind, Phase
+from sidecar.model import Marker, Outcome, ScanResult, Segment, SegmentType, Status
 from sidecar.store.complaints import Complaint
+from sidecar.store.decisions import Question
 
 # Most episodes have these. Nobody is asked to look for a recap or a preview.
 EXPECTED_TYPES = (SegmentType.INTRO, SegmentType.CREDITS)
@@ -40,7 +43,7 @@ class State(StrEnum):
     PARTLY_PUBLISHED = "partly_published"
     UNPUBLISHED = "unpublished"
     COVERED = "covered"  # players get another provider's markers, and none of ours
-    HELD = "held"
+    TO_REVIEW = "held"
     DELETED = "deleted"
     NOTHING_FOUND = "nothing_found"
     UNSURE = "unsure"
@@ -82,20 +85,19 @@ class Filter(StrEnum):
     UNSURE = "unsure"
     UNREADABLE = "unreadable"
     UNPUBLISHED = "unpublished"
-    HELD = "held"
+    TO_REVIEW = "held"
     DISAGREEMENTS = "disagreements"
 
 
 class ConcernKind(StrEnum):
     """Why a file needs attention. An admin can end each."""
 
-    HELD = "held"
+    TO_REVIEW = "held"
     FAILED = "failed"
     WITHHELD = "withheld"
     UNREADABLE = "unreadable"
     DOUBT = "doubt"
     COMPLAINT = "complaint"  # a viewer skipped a marker, and went back into it
-    DISAGREEMENT = "disagreement"  # players get both our marker and another provider's, and the two differ
 
 
 @dataclass(frozen=True)
@@ -110,8 +112,8 @@ class FileConcern:
 class TypeState:
     known: Known
     pending: bool  # work that is still due may give it its first segment
-    ours: bool  # players get a marker of ours
-    theirs: bool  # players get another provider's
+    planned: bool  # we have a marker of our own finding or an admin's, whether or not players get it
+    delivery: Delivery
 
 
 @dataclass(frozen=True)
@@ -121,8 +123,7 @@ class FileState:
     need: Need
     plan: Plan
     types: Mapping[SegmentType, TypeState]
-    due: bool  # to be published
-    lacking: bool  # players lack something that was found or typed
+    edl_text: str  # that is wanted
     concerns: tuple[FileConcern, ...]
     opinions: tuple[SecondOpinion, ...]
 
@@ -131,18 +132,72 @@ class FileState:
         return [kind for kind, state in self.types.items() if state.pending]
 
     @property
+    def deliveries(self) -> list[Delivery]:
+        return [state.delivery for state in self.types.values()]
+
+    @property
     def ours(self) -> list[SegmentType]:
-        return [kind for kind, state in self.types.items() if state.ours]
+        """The types for which players get a marker of ours."""
+        in_edl = {one.type for one in self.plan.segments if one.type in LISTED_TYPES and self.facts.seen.edl_path}
+        return [kind for kind, state in self.types.items() if state.delivery.ours or kind in in_edl]
 
     @property
     def theirs(self) -> list[SegmentType]:
-        return [kind for kind, state in self.types.items() if state.theirs]
+        return [kind for kind, state in self.types.items() if state.delivery.theirs or state.known is Known.THEIRS]
 
     @property
     def served(self) -> list[Marker]:
-        """What the server gave players when it was last read, ours first."""
-        sent = self.facts.publication
-        return [*(marker for marker in sent.markers if marker.type in self.ours), *(sent.theirs or ())]
+        """What the server gave players when it was last read, by start."""
+        return sorted((one for one in self.facts.seen.markers or () if not one.hidden), key=lambda one: one.start)
+
+    @property
+    def skippable(self) -> list[Segment]:
+        """For auto-skip, which needs no plugin: other providers' markers, and ours wherever they fit beside those.
+
+        A marker is passed over if an admin has overruled it, or if it has no end, since a scene may follow it.
+        """
+        planned = {segment.type for segment in self.plan.segments}
+        markers = [
+            Segment(kind, marker.start, marker.end, "server", 1.0, "")
+            for kind, state in self.types.items()
+            if state.known not in (Known.EDITED, Known.DENIED, Known.OFF) and kind not in self.facts.replaced
+            for marker in (*state.delivery.theirs, *(() if kind in planned else state.delivery.wanted))
+            if marker.end
+        ]
+        ours = (one for one in self.plan.segments if all(one.type is not other.type for other in markers))
+        return [
+            *markers,
+            *filter(None, (one if one.type in self.facts.edits else beside(one, markers) for one in ours)),
+        ]
+
+    @property
+    def edl_differs(self) -> bool:
+        facts, seen = self.facts, self.facts.seen
+        differs = seen.edl_text != self.edl_text or seen.edl_path not in ("", facts.edl_path)
+        return not facts.settings.dry_run and (differs or bool(seen.edl_recheck and (facts.edl_path or seen.edl_path)))
+
+    @property
+    def to_write(self) -> bool:
+        return not self.facts.settings.dry_run and any(one.add or one.remove for one in self.deliveries)
+
+    @property
+    def due(self) -> bool:
+        """Whether the loop that publishes has anything to do."""
+        seen, hidden = self.facts.seen, any(one.obstacle is Obstacle.HIDDEN for one in self.deliveries)
+        return self.to_write or self.edl_differs or hidden or seen.recheck or seen.unverified
+
+    @property
+    def unserved(self) -> Cause:
+        """Why players do not get what is wanted."""
+        edl_lacks = self.edl_differs and (self.facts.seen.edl_text != self.edl_text or self.facts.seen.failure)
+        causes = (one.unserved for one in self.deliveries if one.unserved[0])
+        return next(causes, outstanding(self.facts) if edl_lacks else NO_CAUSE)
+
+    @property
+    def lacking(self) -> bool:
+        """Whether players lack something that they could have had."""
+        harmless = (None, Obstacle.THEIRS, Obstacle.NOT_CARRIED)
+        return bool(self.plan.notes or self.unserved[0]) or any(one.obstacle not in harmless for one in self.deliveries)
 
     @property
     def complaints(self) -> list[Complaint]:
@@ -158,9 +213,9 @@ class FileState:
         known = {state.known for state in self.types.values()}
         if self.facts.gone:
             return State.GONE
-        if self.facts.held:
-            return State.HELD
-        if self.due or (self.lacking and not self.ours):
+        if self.facts.to_review:
+            return State.TO_REVIEW
+        if self.unserved[0] in (Obstacle.WAITING, Obstacle.FAILED) or (self.lacking and not self.ours):
             return State.UNPUBLISHED
         if self.pending and (prospect.is_coming or not (self.ours or self.facts.scan)):
             return prospect
@@ -187,15 +242,17 @@ class FileState:
             return Readiness.NOTHING_TO_SKIP
         if not self.facts.scan and (self.pending or not self.facts.edits):
             return Readiness.REPLACED if self.facts.was_replaced else Readiness.NOT_SCANNED
-        if self.due or self.lacking:
+        if self.lacking:
             return Readiness.UNPUBLISHED
         if word is State.UNREADABLE:
             return Readiness.UNREADABLE
         return Readiness.UNSURE if word is State.UNSURE and not self.pending else Readiness.PENDING
 
     @property
-    def stored(self) -> str:
-        """For the indexed column: the word, and then a tag for each list that the file is on."""
+    def stored(self) -> tuple[str, str, str, str]:
+        """For the indexed columns: the word with a tag for each list, why it is unserved, and its sample group."""
+        if self.facts.gone:
+            return State.GONE, "", "", ""
         kinds = {concern.kind for concern in self.concerns}
         doubted = [one.type for one in self.concerns if one.type and one.kind is ConcernKind.DOUBT]
         tags = {
@@ -203,51 +260,56 @@ class FileState:
             Filter.ATTENTION: kinds,
             Filter.UNSURE: any(self.types[kind].known is Known.UNSURE for kind in doubted),
             Filter.UNREADABLE: ConcernKind.UNREADABLE in kinds,
-            Filter.UNPUBLISHED: self.due or self.lacking,
-            Filter.HELD: self.facts.held,
+            Filter.UNPUBLISHED: self.lacking,
+            Filter.TO_REVIEW: self.facts.to_review,
             Filter.DISAGREEMENTS: self.disagreements,
             "story": any(opinion.story_seconds for opinion in self.disagreements),
             "compared": self.opinions,
             "differs": any(opinion.differs for opinion in self.opinions),
-            "dormant": self.facts.dormant,
+            "copying": self.facts.copies.keys() & self.theirs,
         }
-        return "+".join([self.word(), *(tag for tag, applies in tags.items() if applies and not self.facts.gone)])
+        holders = [marker.holder or "ours" for one in self.deliveries for marker in one.ours]
+        holders = ["theirs"] if any(one.obstacle is Obstacle.THEIRS for one in self.deliveries) else holders
+        sample = f"{self.facts.library.id if self.facts.library else ''}/{holders[0]}" if holders else ""
+        obstacle, cause = self.unserved
+        return "+".join([self.word(), *(tag for tag, on in tags.items() if on)]), obstacle or "", cause, sample
 
 
 def file_state(facts: Facts) -> FileState:
-    result, sent = standing_result(facts), facts.publication
-    need = need_of(facts, result)
-    plan, opinions = plan_segments(facts, result), tuple(second_opinions(facts, result))
-    types = {kind: _type_state(kind, facts, result, need, plan) for kind in SegmentType}
-    due = sent.owed or not plan.is_settled_as(sent.planned)
-    # An EDL file is a way to reach players too.
-    barriers = [one for one in sent.barriers if not (one.kind is BarrierKind.NO_PLUGIN and sent.edl_path)]
-    lacking = bool(plan.notes) or any(not barrier.kind.harmless for barrier in barriers)
-    concerns = () if facts.gone else tuple(_concerns(facts, result, plan, types, opinions))
-    return FileState(facts, result, need, plan, types, due, lacking, concerns, opinions)
+    result = standing_result(facts)
+    need, opinions = need_of(facts, result), tuple(second_opinions(facts, result))
+    plan = Plan() if facts.withdrawing else plan_segments(facts, result)
+    edl_text, no_edl = wanted_list(facts, plan.segments)
+    plan.notes += filter(None, [no_edl])
+    answered = {*facts.off, *(row.type for row in facts.decided.rows if row.question is not Question.OWNER)}
+    searched = facts.was_replaced or facts.withdrawing
+    undecided = [kind for kind in SegmentType if not (searched or kind in answered or result.of(kind))]
+    types = {
+        kind: _type_state(kind, facts, result, need, plan, delivery)
+        for kind, delivery in deliveries(facts, plan, undecided).items()
+    }
+    state = FileState(facts, result, need, plan, types, edl_text, (), opinions)
+    return state if facts.gone else replace(state, concerns=tuple(_concerns(state)))
 
 
-def _type_state(kind: SegmentType, facts: Facts, result: ScanResult, need: Need, plan: Plan) -> TypeState:
-    sent, part = facts.publication, result.of(kind)
-    covered = kind in need.covered and kind not in facts.adopted_in_force
-    theirs = covered or any(marker.type is kind for marker in sent.theirs or ())
-    in_edl = bool(sent.edl_path) and kind in EXPECTED_TYPES and any(one.type is kind for one in plan.segments)
-    known = _known(kind, facts, result, need, facts.edits.get(kind))
+def _type_state(
+    kind: SegmentType, facts: Facts, result: ScanResult, need: Need, plan: Plan, delivery: Delivery
+) -> TypeState:
+    part, known = result.of(kind), _known(kind, facts, result, need)
     # An older detector's answer stands until demand replaces it, also for the types that it did not look for.
-    settled = theirs or facts.is_stream or (need.outdated and not (part and part.status is Status.OUT_OF_BYTES))
-    pending = known in (Known.WANTED, Known.WAITING_FOR_THEME) and not settled
-    hidden = any(barrier.kind is BarrierKind.PROVIDER_OFF for barrier in sent.barriers)
-    on_server = not hidden and any(marker.type is kind for marker in sent.markers)
-    return TypeState(known, pending, in_edl or on_server, theirs)
+    outdated = need.outdated and not (part and part.status is Status.OUT_OF_BYTES)
+    planned = bool(part and part.segments) if kind in facts.copies else any(one.type is kind for one in plan.segments)
+    settled = delivery.theirs or facts.is_stream or outdated
+    return TypeState(known, known in (Known.WANTED, Known.WAITING_FOR_THEME) and not settled, planned, delivery)
 
 
-def _known(kind: SegmentType, facts: Facts, result: ScanResult, need: Need, edit: Edit | None) -> Known:
+def _known(kind: SegmentType, facts: Facts, result: ScanResult, need: Need) -> Known:
     part = result.of(kind)
-    if edit:
+    if edit := facts.edits.get(kind):
         return Known.EDITED if edit.spans else Known.DELETED if part and part.segments else Known.DENIED
     if kind in facts.off or kind not in SegmentType.of(facts.item.kind):
         return Known.OFF
-    if kind in facts.adopted_in_force:
+    if kind in facts.copies:
         return Known.ADOPTED
     if part and part.segments:
         return Known.FOUND
@@ -260,32 +322,24 @@ def _known(kind: SegmentType, facts: Facts, result: ScanResult, need: Need, edit
     return {Status.COVERED: Known.THEIRS, Status.UNSURE: Known.UNSURE}.get(part.status, Known.ABSENT)
 
 
-def _concerns(
-    facts: Facts,
-    result: ScanResult,
-    plan: Plan,
-    types: Mapping[SegmentType, TypeState],
-    opinions: Sequence[SecondOpinion],
-) -> Iterator[FileConcern]:
-    sent = facts.publication
-    yield from (FileConcern(ConcernKind.HELD, kind) for kind in facts.held)
-    if sent.phase is Phase.FAILED:
-        yield FileConcern(ConcernKind.FAILED, detail=sent.failure)
-    elif causes := [*plan.notes, *(barrier.why for barrier in sent.barriers if barrier.kind.needs_admin)]:
+def _concerns(state: FileState) -> Iterator[FileConcern]:
+    facts, result, (obstacle, failure) = state.facts, state.result, state.unserved
+    yield from (FileConcern(ConcernKind.TO_REVIEW, kind) for kind in facts.to_review)
+    endable = (Obstacle.CONTESTED, Obstacle.OTHER_VERSION, Obstacle.UNDELETABLE)
+    if obstacle is Obstacle.FAILED:
+        yield FileConcern(ConcernKind.FAILED, detail=failure)
+    elif causes := [*state.plan.notes, *(one.why for one in state.deliveries if one.obstacle in endable)]:
         yield FileConcern(ConcernKind.WITHHELD, detail=" ".join(dict.fromkeys(causes)))
     if result.unreadable and not facts.edits:
         yield FileConcern(ConcernKind.UNREADABLE, detail=result.unreadable)
     for kind in EXPECTED_TYPES:
-        state = types[kind]
+        known = state.types[kind].known
         # Many episodes have no intro, but one that has another segment nearly always has credits.
-        missed = kind is SegmentType.CREDITS and state.known is Known.ABSENT and result.outcome is Outcome.FOUND
-        if (state.known is Known.UNSURE or missed) and not (state.theirs or kind in facts.held):
+        missed = kind is SegmentType.CREDITS and known is Known.ABSENT and result.outcome is Outcome.FOUND
+        if (known is Known.UNSURE or missed) and not (kind in state.theirs or kind in facts.to_review):
             yield FileConcern(ConcernKind.DOUBT, kind)
-    for opinion in opinions:
-        if opinion.is_open and types[opinion.type].ours and types[opinion.type].theirs:
-            yield FileConcern(ConcernKind.DISAGREEMENT, opinion.type)
     # The plan counts too, since auto-skip and EDL files need no marker on the server.
-    offered = (*sent.markers, *(sent.theirs or ()), *plan.markers)
+    offered = [*state.served, *map(Marker.of, state.plan.segments)]
     for complaint in facts.complaints:
         if not complaint.dismissed and any(map(complaint.is_about, offered)):
             yield FileConcern(ConcernKind.COMPLAINT, complaint.type, complaint=complaint)

@@ -2,29 +2,32 @@
 
 import asyncio
 import hashlib
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from cachetools import FIFOCache
+from pydantic import TypeAdapter
 
 from sidecar.catalog.facts import Facts
 from sidecar.catalog.needs import Need, need_of, standing_result, unreadable_wait
+from sidecar.catalog.reach import Reach
 from sidecar.catalog.series import SeriesCatalog
 from sidecar.catalog.state import FileState, file_state
 from sidecar.catalog.streams import is_stream_hash
 from sidecar.config.rules import Rules
 from sidecar.config.settings import Settings
 from sidecar.detect.request import DETECTOR_VERSION
-from sidecar.model import FileKey, Item, Library, MediaFile, Record, ScanResult, SegmentType, Signature, Status
+from sidecar.model import FileKey, Item, MediaFile, Record, ScanResult, SegmentType, Signature, Status
 from sidecar.runtime.clock import Clock
-from sidecar.store.files import NOTICED
+from sidecar.store.rows import NOTICED
+from sidecar.store.seen import Seen
 from sidecar.store.store import Store
 
 REMEMBERED = 20_000  # more than the demand that can stand at once
 STORED_AT_ONCE = 20  # the event loop waits for these
 BATCHES_WAITED_FOR = 50  # by a page
-STATE_VERSION = 1  # raise it when `file_state` changes, so that the stored states are worked out again
+REACH = TypeAdapter(Reach)
+STATE_VERSION = 2  # raise it when `file_state` changes, so that the stored states are worked out again
 
 
 class RememberedNeed(NamedTuple):
@@ -41,7 +44,8 @@ class States:
         self._stored_needs: FIFOCache[FileKey, RememberedNeed] = FIFOCache(REMEMBERED)
         self._unstored_needs: FIFOCache[FileKey, RememberedNeed] = FIFOCache(REMEMBERED)
         store.database.before_commit = self._take_changes
-        self._libraries = store.servers.libraries()  # as last listed, so that switches hold before a server answers
+        # As last found, so that states and switches hold before a server answers.
+        self._reaches = {name: REACH.validate_json(text) for name, text in store.servers.reaches().items()}
         self.configure(settings, rules)
 
     def configure(self, settings: Settings, rules: Rules) -> None:
@@ -50,11 +54,16 @@ class States:
         self.forget_unstored()
         self._check_inputs()
 
-    def of(self, item: Item, file: MediaFile) -> FileState:
-        return file_state(self._facts(item, file, self._store.files.get(file.key)))
+    def of(self, item: Item, file: MediaFile, seen: Seen | None = None) -> FileState:
+        """`seen` is for a file that is not stored."""
+        facts = self._facts(item, file, self._store.files.get(file.key))
+        return file_state(replace(facts, seen=seen) if seen else facts)
 
-    def of_record(self, record: Record) -> FileState:
-        return file_state(self._facts(record.listing, record.file, record))
+    def of_record(self, record: Record, withdrawing: bool = False) -> FileState:
+        return file_state(replace(self._facts(record.listing, record.file, record), withdrawing=withdrawing))
+
+    def reach(self, server: str) -> Reach:
+        return self._reaches.get(server) or Reach()
 
     def need(self, item: Item, file: MediaFile) -> Need:
         known = self._stored_needs.get(file.key) or self._unstored_needs.get(file.key)
@@ -77,22 +86,32 @@ class States:
 
     def types_off(self, item: Item, file: MediaFile) -> dict[SegmentType, str]:
         """With the reason for each."""
-        by_series = dict.fromkeys(self._store.types_off.of(item), "It is turned off for this series.")
-        return by_series | self._rules.types_off(file, self._libraries.get(item.server, ()))
+        by_series = self._store.types_off.of(self._store.series.id_of(item), item)
+        by_rules = self._rules.types_off(file, self.reach(item.server).libraries)
+        return dict.fromkeys(by_series, "It is turned off for this series.") | by_rules
 
-    def take_libraries(self, server: str, libraries: Sequence[Library]) -> None:
-        libraries = [replace(library, disabled_providers=()) for library in libraries]
-        if any(names for _, names in self._settings.types.off_in) and libraries != self._libraries.get(server):
-            self._libraries[server] = libraries
-            self._store.servers.remember_libraries(server, libraries)
+    def take_reach(self, server: str, reach: Reach) -> bool:
+        """Gives whether it differs. Any file's markers can change when a plugin comes, goes or is turned off."""
+        if reach == (before := self.reach(server)):
+            return False
+        self._reaches[server] = reach
+        hiding = [
+            {one.id: one.disabled_providers for one in both.libraries if one.disabled_providers}
+            for both in (before, reach)
+        ]
+        with self._store.database.write():
+            if before.running != reach.running or hiding[0] != hiding[1]:
+                self._store.seen.recheck("server = ?", (server,))
+            self._store.servers.remember_reach(server, REACH.dump_json(reach).decode())
             self._check_inputs()
+        return True
 
     def forget(self, key: FileKey) -> None:
         self._stored_needs.pop(key, None)
         self._unstored_needs.pop(key, None)
 
     def forget_unstored(self) -> None:
-        """No trigger marks a file that has no row, though a series' switches bind it."""
+        """No write marks a file that has no row, though a series' switches bind it."""
         self._unstored_needs.clear()
 
     async def catch_up(self) -> bool:
@@ -108,9 +127,8 @@ class States:
     def _check_inputs(self) -> None:
         """Every state is worked out again when what it depends on outside the files' rows has changed."""
         settings = self._settings
-        limits = settings.scan.budget_mb, [(rule.server_path, rule.daily_budget_mb) for rule in settings.paths]
-        rules = settings.publish, settings.types, settings.defers_to_others, limits
-        inputs = STATE_VERSION, DETECTOR_VERSION, sorted(self._servers), sorted(self._libraries.items()), rules
+        rules = settings.publish, settings.types, settings.defers_to_others, settings.scan.budget_mb, settings.paths
+        inputs = STATE_VERSION, DETECTOR_VERSION, sorted(self._servers), sorted(self._reaches.items()), rules
         self._store.files.mark_all_stale_unless(hashlib.sha256(repr(inputs).encode()).hexdigest())
         self._stored_needs.clear()
         self.forget_unstored()
@@ -127,10 +145,16 @@ class States:
             self._store.files.set_state(record.file.key, self.of_record(record).stored)
 
     def _facts(self, item: Item, file: MediaFile, record: Record | None) -> Facts:
-        """What is stored about other content under the file's key counts only for its held edits."""
+        """What is stored about other content under the file's key counts only for the edits to review."""
         store, settings = self._store, self._settings
         off = self.types_off(item, file)
-        facts = Facts(item, file, settings.publish, off, self._rules.byte_limit(file), settings.defers_to_others)
+        # Kodi looks beside the path that it opens, which for a symlink is the link.
+        video = self._rules.local_path(file.paths[0]) if settings.publish.edl else None
+        facts = Facts(
+            *(item, file, settings.publish, off, self._rules.byte_limit(file), settings.defers_to_others),
+            reach=self.reach(item.server),
+            edl_path=str(video.with_suffix(".edl")) if video else "",
+        )
         if not record:
             return facts
         same = record.file.signature == file.signature
@@ -140,14 +164,12 @@ class States:
         facts = replace(
             facts,
             imported=imported.result if imported else None,
-            edits={edit.type: edit for edit in store.edits.of(content_hash)},
-            held=store.edits.held(record),
-            adopted=store.adopted.of(content_hash),
-            replaced=store.overrides.replaced(record),
-            publication=store.publications.get(file.key),
+            decided=store.decisions.of(content_hash),
+            earlier=store.decisions.earlier(record),
+            seen=store.seen.get(file.key),
             complaints=store.complaints.of(content_hash),
             gone=item.server not in self._servers or (record.gone_at is not None and not item.listed_at),
-            was_replaced=not scan and store.scans.latest(file.key) is not None,
+            was_replaced=record.replaced or not same,
             is_stream=is_stream_hash(content_hash),
         )
         if scan and scan.result.unreadable:

@@ -9,7 +9,7 @@ PREFIX = "strm:"
 
 def stream_hash(item: Item, file: MediaFile) -> str:
     """What stands in for its content hash; empty for any other file. `file` must be fresh from the server."""
-    if ".strm" not in file.obstacle:
+    if not file.is_stream:
         return ""
     # Its address is never kept, as it may hold a token. The title is added because Emby's ids repeat across servers.
     return PREFIX + hashlib.sha256(f"{file.key.source_id}\n{item.title}".encode()).hexdigest()

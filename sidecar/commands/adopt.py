@@ -37,9 +37,12 @@ def adopt(config: Path | None, server: str) -> None:
         reports = run_async(_alone(load_settings(config), server))
     for report in reports:
         click.echo(printable(f"{report['server']}: adopted the markers of {counted(report['files'], 'file')}."))
-    if failed := [report for report in reports if report["skipped"]]:
-        count = counted(sum(report["skipped"] for report in failed), "file")
-        raise Problem(printable(f"The markers of {count} were not copied. {failed[0]['problem']} Run it again."))
+    lost = [f"{count:,}: {cause}" for report in reports for cause, count in report["would_lose"].items()]
+    for line in lost:
+        click.echo(printable(line), err=True)
+    if lost:
+        count = counted(sum(sum(report["would_lose"].values()) for report in reports), "marker")
+        raise Problem(f"Players would lose {count} if you removed the other tool now. Mend that, and run it again.")
 
 
 def _through_daemon(settings: Settings, server: str) -> list[Report]:
@@ -64,7 +67,7 @@ async def _alone(settings: Settings, server: str) -> list[Report]:
 
         for name in (names := begin_adoption(daemon, server)):
             await daemon.connect(name)
-            while await daemon.desks[name].adoption.copy_page():
+            while await daemon.pipelines[name].adoption.copy_page():
                 _show(reports(name))
         return reports(*names)
 

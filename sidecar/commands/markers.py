@@ -13,8 +13,6 @@ from sidecar.app import Daemon, open_daemon
 from sidecar.commands.common import config_option, run_async
 from sidecar.config.loading import load_settings, require_servers
 from sidecar.config.settings import Settings
-from sidecar.model import Edit
-from sidecar.publish.rewrite import describe
 from sidecar.runtime.clock import SystemClock
 from sidecar.runtime.errors import Problem
 from sidecar.runtime.files import replacing
@@ -22,6 +20,7 @@ from sidecar.runtime.logs import configure_logging
 from sidecar.servers.errors import ServerError
 from sidecar.store import backups
 from sidecar.store.database import DATABASE_NAME, upgrade_if_alone
+from sidecar.store.decisions import Choice, Decision
 from sidecar.store.exporting import export_markers
 from sidecar.store.importing import Clash, import_markers
 from sidecar.store.store import Store
@@ -96,7 +95,9 @@ def import_(config: Path | None, keep_edits: bool, file: BinaryIO) -> None:
 @click.command()
 @config_option
 @click.option("--server", metavar="NAME", help="Only this server.")
-@click.option("--put-back", is_flag=True, help="Restore the other tools' markers that you replaced with ours.")
+@click.option(
+    "--put-back", is_flag=True, help="Restore the other tools' markers that you replaced with ours, or copied."
+)
 def unpublish(config: Path | None, server: str | None, put_back: bool) -> None:
     """Take every marker and EDL file of ours away. Stop the daemon first. Scans and edits are kept."""
     settings = _with_database(config)
@@ -112,60 +113,38 @@ def unpublish(config: Path | None, server: str | None, put_back: bool) -> None:
 
 async def _unpublish(settings: Settings, only: str | None, put_back: bool) -> None:
     async with open_daemon(settings, SystemClock()) as daemon:
-        names = [only] if only else list(daemon.desks)
-        unfinished = [name for name in names if not await _clear(daemon, name)]
-        reached = [name for name in names if daemon.desks[name].link.up]
-        not_restored = [name for name in reached if not await _restore(daemon, name, put_back)]
-        for name in () if only else daemon.store.publications.servers_with_markers():
-            if name not in daemon.desks:
+        names = [only] if only else list(daemon.pipelines)
+        unfinished = [name for name in names if not await _clear(daemon, name, put_back)]
+        for name in () if only else daemon.store.seen.servers_with_markers():
+            if name not in daemon.pipelines:
                 click.echo(f"{name}: it has our markers, but is not in the settings. Add it again.", err=True)
                 unfinished.append(name)
     if unfinished:
-        raise Problem(f"Markers may remain on {', '.join(unfinished)}.")
-    if not_restored:
-        raise Problem(f"Not every replaced marker is back on {', '.join(not_restored)}.")
+        raise Problem(f"Markers may remain, or may not be back, on {', '.join(unfinished)}.")
 
 
-async def _clear(daemon: Daemon, name: str) -> bool:
+async def _clear(daemon: Daemon, name: str, put_back: bool) -> bool:
     try:
-        cleared = await unpublish_server(daemon, name)
+        cleared = await unpublish_server(daemon, name, put_back)
     except ServerError as error:
         click.echo(f"{name}: {error}", err=True)
         return False
     for problem in cleared.problems:
         click.echo(problem, err=True)
     click.echo(f"{name}: took our markers off {counted(cleared.files, 'file')}.")
+    theirs = f"other tools' markers that you replaced or copied, on {counted(cleared.theirs, 'file')}"
+    if cleared.theirs:
+        click.echo(
+            f"{name}: put back {theirs}." if put_back else f"{name}: {theirs}, stay away. --put-back restores them."
+        )
     return not cleared.problems
 
 
-async def _restore(daemon: Daemon, name: str, put_back: bool) -> bool:
-    """Only if asked, since a marker that an admin replaced may have skipped story."""
-    records = [one for one in daemon.catalog.browse.with_replaced(name) if daemon.store.overrides.replaced(one)]
-    restored, failed = 0, False
-    if not put_back:
-        if records:
-            files = counted(len(records), "file")
-            click.echo(f"{name}: markers that you replaced on {files} stay away. --put-back restores them.")
-        return True
-    for record in records:
-        try:
-            _, listed = await daemon.desks[name].intake.checked(record.item.id)
-            if any((one.file.key, one.content_hash) == (record.file.key, record.content_hash) for one in listed):
-                await daemon.desks[name].publisher.put_back_all(record)
-                restored += 1
-        except ServerError as error:
-            old = [marker for markers in daemon.store.overrides.replaced(record).values() for marker in markers]
-            click.echo(f"{record.item.title!r} had {describe(old, record.file)}. {error}", err=True)
-            failed = True
-    click.echo(f"{name}: put replaced markers back on {counted(restored, 'file')}.")
-    return not failed
-
-
-def _describe(edit: Edit | None) -> str:
-    if not edit:
-        return "a return to the detected times"
-    spans = " and ".join(f"{start:g}-{end:g} s" for start, end in edit.spans)
-    return f"the {edit.action} {spans}" if spans else "a deletion"
+def _describe(decided: Decision) -> str:
+    spans = " and ".join(f"{start:g}-{end:g} s" for start, end in decided.spans)
+    words = {Choice.DELETE: "a deletion", Choice.FOUND: "a return to the detected times", Choice.OURS: "Use ours"}
+    words |= {Choice.THEIRS: "Keep theirs", Choice.NEITHER: "Put theirs back"}
+    return words.get(decided.choice) or f"the {decided.choice} {spans}" if decided.choice else ""
 
 
 def _open(data_dir: Path) -> Store:

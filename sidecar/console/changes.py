@@ -5,11 +5,11 @@ import asyncio
 from fastapi import APIRouter
 
 from sidecar.admin.actions import Admin
-from sidecar.admin.adopting import adoptions, begin_adoption, keep_ours, keep_theirs
+from sidecar.admin.adopting import adoptions, begin_adoption
 from sidecar.admin.complaints import dismiss_complaint, dismiss_complaints_in_season
 from sidecar.admin.edits import Editor
 from sidecar.admin.receipts import Receipt
-from sidecar.admin.replacing import put_back_in_series, remove_in_series, replace_in_season, undo_replace_in_season
+from sidecar.admin.replacing import put_back, remove_in_series, replace_in_season
 from sidecar.admin.series import SeriesActions
 from sidecar.admin.views import shapes
 from sidecar.admin.views.item import after_change, why
@@ -51,7 +51,7 @@ async def revert_segments(daemon: TheDaemon, version: Version, type: SegmentType
 
 @router.post(SEGMENT + "/undo")
 async def undo_change(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.Changed:
-    """Takes back the last edit, pin, deletion or return."""
+    """Takes back all of the last change to this type."""
     return after_change(daemon, *version, await Editor(daemon).undo(*version, type))
 
 
@@ -70,13 +70,13 @@ async def undo_replacement(daemon: TheDaemon, version: Version, type: SegmentTyp
 @router.post(SEGMENT + "/keep/ours")
 async def settle_for_ours(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.Changed:
     """Settles a disagreement: what we detected replaces another provider's marker, or its adopted copy."""
-    return after_change(daemon, *version, await keep_ours(daemon, *version, type))
+    return after_change(daemon, *version, await Editor(daemon).replace(*version, type))
 
 
 @router.post(SEGMENT + "/keep/theirs")
 async def settle_for_theirs(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.Changed:
     """Settles a disagreement: ours is taken down, and theirs is adopted."""
-    return after_change(daemon, *version, await keep_theirs(daemon, *version, type))
+    return after_change(daemon, *version, await Editor(daemon).keep_theirs(*version, type))
 
 
 @router.post("/api/adopt")
@@ -150,25 +150,25 @@ async def teach_theme(daemon: TheDaemon, version: Version) -> shapes.Requested:
 @router.post(SERIES + "/seasons/{season}/replace/{type}")
 async def replace_season(daemon: TheDaemon, episode: EpisodeOfSeason, type: SegmentType) -> Receipt:
     """Replaces other providers' markers in each of the season's files for which we have one."""
-    return await replace_in_season(daemon, episode, type)
+    return await replace_in_season(daemon, await Admin(daemon).season(episode), type)
 
 
 @router.delete(SERIES + "/seasons/{season}/replace/{type}")
 async def undo_season_replacement(daemon: TheDaemon, episode: EpisodeOfSeason, type: SegmentType) -> Receipt:
     """Puts the other providers' times back in the whole season."""
-    return await undo_replace_in_season(daemon, episode, type)
+    return await put_back(daemon, await Admin(daemon).season(episode), type)
 
 
 @router.post(SERIES + "/replace/{type}")
 async def remove_theirs(daemon: TheDaemon, episode: AnyEpisode, type: SegmentType) -> Receipt:
     """Removes other providers' markers of a type that is turned off, in the whole series. Their times are kept."""
-    return await remove_in_series(daemon, episode, type)
+    return await remove_in_series(daemon, await Admin(daemon).series(episode), type)
 
 
 @router.delete(SERIES + "/replace/{type}")
 async def put_theirs_back(daemon: TheDaemon, episode: AnyEpisode, type: SegmentType) -> Receipt:
     """Puts the other providers' times back in the whole series."""
-    return await put_back_in_series(daemon, episode, type)
+    return await put_back(daemon, await Admin(daemon).series(episode), type)
 
 
 @router.delete(SERIES + "/themes/{type}")

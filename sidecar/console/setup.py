@@ -50,18 +50,18 @@ async def settings_page(request: Request, host: TheHost) -> Response:
 @router.get("/setup", include_in_schema=False)
 async def setup_page(request: Request, host: TheHost) -> Response:
     """Asks for a server, and then waits for its plugin."""
-    desk = next(iter(host.daemon.desks.values()), None)
-    if desk and not desk.publisher.routes.usable:
+    pipeline = next(iter(host.daemon.pipelines.values()), None)
+    if pipeline and not pipeline.publisher.reach.plugins:
         with suppress(Problem):
-            await desk.watch.find_routes()
-    link, routes = (desk.link, desk.publisher.routes) if desk else (None, None)
+            await pipeline.publisher.refresh_routes()
+    link, routes = (pipeline.link, pipeline.publisher.reach) if pipeline else (None, None)
     problem = in_page_words(host.daemon.settings, link.problem) if link else ""
     return page(request, "setup.html", link=link, problem=problem, routes=routes, lock=host.sources.lock)
 
 
 @router.get("/setup/{server}", include_in_schema=False)
 async def pick_page(request: Request, daemon: TheDaemon, server: str, q: SearchText = "") -> Response:
-    files = await first_episodes(daemon, Admin(daemon).desk_named(server), q.strip())
+    files = await first_episodes(daemon, Admin(daemon).pipeline_named(server), q.strip())
     return page(request, "setup_pick.html", server=server, files=files, q=q.strip())
 
 

@@ -76,7 +76,9 @@ class History:
 
     async def _mark_outdated(self, server: MediaServer) -> None:
         """One cheap request for each hundred items shows those that have been saved or removed."""
-        answers = await ask_together(server.change_tags, list(self._items.values()))
+        answers = await ask_together(
+            lambda items: server.change_tags({one.id: one.change_tag for one in items}), list(self._items.values())
+        )
         tags = {item_id: tag for reply in answers.replies for item_id, tag in reply.items()}
         changed, self._changed = self._changed, set()
         for key, cached in self._cached.items():

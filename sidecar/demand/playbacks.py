@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from sidecar.catalog.state import Readiness
+from sidecar.catalog.state import FileState, Readiness
 from sidecar.common import Common
 from sidecar.demand.readiness import StartState
 from sidecar.demand.seeks import Position, Seeks
-from sidecar.model import Item, Marker, Segment, SegmentType, Session
+from sidecar.model import Segment, SegmentType, Session
 
 # Autoplay leaves a session idle for a moment, or for the length of an Up Next countdown.
 AUTOPLAY_GAP = 120.0
@@ -27,7 +27,7 @@ class Playback:
     settled: bool = False
     next_ids: set[str] = field(default_factory=set)  # what autoplay may go on to
     skipped: set[Segment] = field(default_factory=set)
-    served: tuple[Item, list[Marker]] | None = None  # its item and the server's markers, once auto-skip has asked
+    served: FileState | None = None  # with the server's markers, once auto-skip has asked
 
     @property
     def readiness(self) -> Readiness:

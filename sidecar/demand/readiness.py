@@ -31,14 +31,14 @@ class ReadinessCheck:
         if not (record := self._catalog.browse.get(FileKey(self._link.name, source_id))):
             return StartState(Readiness.UNKNOWN if began_at is None else Readiness.NOT_SCANNED)
         state = self._catalog.states.of_record(record)
-        sent = state.facts.publication
-        ours = tuple(marker for marker in state.served if marker in sent.markers)
+        seen, ours = state.facts.seen, tuple(marker for marker in state.served if marker.stamped)
+        theirs = None if seen.markers is None else tuple(state.facts.theirs)
         if began_at is None:
-            return StartState(Readiness.UNKNOWN, ours=ours, theirs=sent.theirs)
-        if sent.changed_at > began_at:
-            return StartState(Readiness.PENDING if state.readiness.ready else state.readiness, theirs=sent.theirs)
-        on_server = {marker.type for marker in sent.markers if marker.type}.union(state.theirs)
-        return StartState(state.readiness, record.file.signature, frozenset(on_server), ours, sent.theirs)
+            return StartState(Readiness.UNKNOWN, ours=ours, theirs=theirs)
+        if seen.changed_at > began_at:
+            return StartState(Readiness.PENDING if state.readiness.ready else state.readiness, theirs=theirs)
+        on_server = {marker.type for marker in ours if marker.type}.union(state.theirs)
+        return StartState(state.readiness, record.file.signature, frozenset(on_server), ours, theirs)
 
     async def confirm(self, stored: StartState, listed: MediaFile | None) -> StartState:
         """Checks good news from the catalog against the server."""

@@ -31,7 +31,7 @@ class Viewers:
 
     def __init__(self, server: str, common: Common) -> None:
         self._server, self._clock, self._common = server, common.clock, common
-        self._catalog, self._publications = common.catalog, common.store.publications
+        self._catalog, self._seen = common.catalog, common.store.seen
         self._recent: LRUCache[str, deque[Playback]] = LRUCache(VIEWERS_KEPT)
         self._quick_polls, self._refilled_at = MOST_QUICK_POLLS, self._clock.monotonic()
 
@@ -47,14 +47,14 @@ class Viewers:
                 continue
             self._remember(playback)
             key = FileKey(self._server, playback.session.source_id)
-            sent = self._publications.get(key)
-            if playback.at_start.theirs is None and sent.theirs is not None:
-                playback.at_start = replace(playback.at_start, theirs=sent.theirs)
+            seen = self._seen.get(key).markers
+            served = [marker for marker in seen or () if not marker.hidden]
+            if playback.at_start.theirs is None and seen is not None:
+                playback.at_start = replace(playback.at_start, theirs=tuple(one for one in served if not one.stamped))
             if playback.seeks.returns:
                 with suppress(StoreError):  # it is on the health list, and the next poll tries again
                     self._judge_returns(playback, self._catalog.browse.get(key))
-            markers = [*sent.markers, *(sent.theirs or ()), *(sent.planned if playback.skipped else ())]
-            soonest = min(soonest, _next_look(playback, markers))
+            soonest = min(soonest, _next_look(playback, [*served, *map(Marker.of, playback.skipped)]))
         return soonest if soonest < self._common.settings.demand.poll_seconds and self._take_quick_poll() else math.inf
 
     def _remember(self, playback: Playback) -> None:
@@ -85,11 +85,11 @@ class Viewers:
     def _undone(self, playback: Playback, record: Record, back: Return) -> list[Marker]:
         """The markers whose skip the viewer took back."""
         state = self._catalog.states.of_record(record)
-        sent, auto_skipped = state.facts.publication, {segment.type for segment in playback.skipped}
+        seen, auto_skipped = state.facts.seen, {segment.type for segment in playback.skipped}
         # A viewer who skipped by hand, before we had a marker there, has said nothing about that marker.
         jumped_at = self._clock.now() - (self._clock.monotonic() - back.jumps[-1].after.at)
-        markers = [*(sent.theirs or ()), *(state.served if sent.changed_at <= jumped_at else ())]
-        markers += [one for one in state.plan.markers if one.type in auto_skipped or sent.edl_path]
+        markers = [*(state.served if seen.changed_at <= jumped_at else state.facts.theirs)]
+        markers += [Marker.of(one) for one in state.plan.segments if one.type in auto_skipped or seen.edl_path]
         return [one for one in _followed(playback, markers) if back.undoes_skip_of(one)]
 
     def _take_quick_poll(self) -> bool:

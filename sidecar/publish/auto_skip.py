@@ -6,12 +6,11 @@ from collections.abc import Sequence
 import structlog
 from cachetools import FIFOCache
 
-from sidecar.catalog.neighbours import beside
-from sidecar.catalog.state import FileState, Known
+from sidecar.catalog.state import FileState
 from sidecar.common import Common
 from sidecar.config.rules import auto_skipped_types
 from sidecar.demand.playbacks import Playback
-from sidecar.model import FileKey, Item, Marker, Segment, Session
+from sidecar.model import FileKey, Segment, Session
 from sidecar.publish.publisher import Publisher
 from sidecar.servers.errors import Refused, ServerError
 from sidecar.servers.isolation import ABOUT_ONE_REQUEST
@@ -51,26 +50,25 @@ class AutoSkip:
             playback.served = await self._read(session) if session.seekable else None
         if not playback.served:
             return soonest
-        for segment in self._skippable(session, *playback.served):
+        for segment in self._skippable(session, playback.served):
             if segment.start > session.position:
                 soonest = min(soonest, segment.start - session.position)
             elif _inside(session, segment) and not any(_inside(session, done) for done in playback.skipped):
                 await self._skip(playback, segment)
         return soonest
 
-    async def _read(self, session: Session) -> tuple[Item, list[Marker]] | None:
-        """The item as the server lists it now, and the markers that players get for the version being played."""
+    async def _read(self, session: Session) -> FileState | None:
+        """The state of the version being played, as the server lists it now and with what players get."""
         # A session may name a second version by an id that the server does not list.
         stored = self._catalog.browse.get(FileKey(self._link.name, session.source_id))
         listed = stored.item if stored else (await self._link.server.look_up([session.item.id])).get(session.item.id)
         item, _ = await self._intake.checked((listed or session.item).id)
         if not (item and (file := item.file(session.source_id))):
-            return session.item, []
+            return None
         try:
-            ours, theirs = await self._publisher.look(item, file)
+            return await self._publisher.look(item, file)
         except ABOUT_ONE_REQUEST:  # as on a server from before markers
-            return item, []
-        return item, [*(marker for marker in ours if marker.stamped), *theirs]
+            return self._catalog.states.of(item, file)
 
     async def _skip(self, playback: Playback, segment: Segment) -> None:
         # The file may have been replaced, and a session is a device that may be playing something else by now.
@@ -79,7 +77,7 @@ class AutoSkip:
         now = next((session for session in await self._link.server.sessions() if session.id == seen.id), None)
         if not (served and now and now.item.id == seen.item.id and _inside(now, segment)):
             return
-        if segment not in self._skippable(now, *served):
+        if segment not in self._skippable(now, served):
             return
         playback.skipped.add(segment)
         if not self._common.settings.publish.dry_run:
@@ -91,33 +89,14 @@ class AutoSkip:
         event = "would_auto_skip" if self._common.settings.publish.dry_run else "auto_skipped"
         log.info(event, server=self._link.name, title=now.item.title, user=now.user.name, type=segment.type.value)
 
-    def _skippable(self, session: Session, item: Item, served: Sequence[Marker]) -> list[Segment]:
-        if session.paused or not session.seekable or not (file := item.file(session.source_id)):
+    def _skippable(self, session: Session, state: FileState) -> list[Segment]:
+        if session.paused or not session.seekable:
             return []
-        record, types = self._catalog.browse.get(file.key), auto_skipped_types(self._common.settings.auto_skip, session)
-        state = self._catalog.states.of_record(record) if record else self._catalog.states.of(item, file)
-        trusted = types.difference(self._catalog.complaints.distrusted(item))
-        return [segment for segment in _as_players_get(state, served) if segment.type in trusted]
-
-
-def _as_players_get(state: FileState, served: Sequence[Marker]) -> list[Segment]:
-    """Other providers' markers, and our segments wherever they fit beside those.
-
-    A marker is passed over if an admin has overruled it, or if it has no end, since a scene may follow it.
-    """
-    overruled = (Known.EDITED, Known.DENIED, Known.OFF)
-    markers = [
-        Segment(marker.type, marker.start, marker.end, "server", 1.0, "")
-        for marker in served
-        if marker.type and marker.end and marker.type not in state.facts.replaced
-        if state.types[marker.type].known not in overruled
-        # Our own marker counts only where its record was lost. Otherwise the plan is the newer word.
-        if not marker.stamped or (state.types[marker.type].pending and not state.facts.was_replaced)
-    ]
-    fitted = (
-        segment if segment.type in state.plan.edited else beside(segment, markers) for segment in state.plan.segments
-    )
-    return [*markers, *filter(None, fitted)]
+        if record := self._catalog.browse.get(state.facts.file.key):  # a scan or an edit may have come since
+            state = self._catalog.states.of_record(record)
+        types = auto_skipped_types(self._common.settings.auto_skip, session)
+        trusted = types.difference(self._catalog.complaints.distrusted(state.facts.item))
+        return [segment for segment in state.skippable if segment.type in trusted]
 
 
 def _inside(session: Session, segment: Segment) -> bool:

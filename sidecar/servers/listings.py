@@ -1,7 +1,7 @@
 """Gives items their files. Listing sources can wake a server's disks, so routine look-ups do it only after a change."""
 
 import time
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from cachetools import FIFOCache
@@ -43,8 +43,8 @@ class Listings:
                 self._remembered[item.id] = item
         return items
 
-    async def change_tags(self, items: Sequence[Item]) -> dict[str, str]:
-        return await self._tags(items, await self._rows_by_id([item.id for item in items], TAG_FIELDS))
+    async def change_tags(self, known: Mapping[str, str]) -> dict[str, str]:
+        return await self._tags(known, await self._rows_by_id(list(known), TAG_FIELDS))
 
     async def look_up(self, ids: Sequence[str], user: User | None) -> dict[str, Item]:
         rows = await self._rows_by_id(ids, CHEAP_FIELDS)
@@ -63,7 +63,7 @@ class Listings:
     async def _with_files(self, rows: dict[str, Json]) -> dict[str, Item]:
         listed = self._parse(rows, time.monotonic())
         known = [self._remembered[item_id] for item_id in listed if item_id in self._remembered]
-        tags = await self._tags(known, rows)
+        tags = await self._tags({item.id: item.change_tag for item in known}, rows)
         # The files keep the time at which they were listed, since that is when they were seen.
         found = {
             old.id: replace(listed[old.id], files=old.files, change_tag=old.change_tag, listed_at=old.listed_at)
@@ -90,14 +90,10 @@ class Listings:
                 self._version_ids.pop(version_id, None)
         return found
 
-    async def _tags(self, items: Sequence[Item], rows: dict[str, Json]) -> dict[str, str]:
-        others = {item.id: other_version_ids(item.change_tag) for item in items if item.id in rows}
+    async def _tags(self, known: Mapping[str, str], rows: dict[str, Json]) -> dict[str, str]:
+        others = {item_id: other_version_ids(tag) for item_id, tag in known.items() if item_id in rows}
         version_rows = await self._rows_by_id([other for ids in others.values() for other in ids], TAG_FIELDS)
-        return {
-            item.id: item.change_tag and make_tag(rows[item.id], others[item.id], version_rows)
-            for item in items
-            if item.id in rows
-        }
+        return {one: known[one] and make_tag(rows[one], others[one], version_rows) for one in others}
 
     def _parse(self, rows: dict[str, Json], asked_at: float) -> dict[str, Item]:
         with expected_shape():

@@ -11,6 +11,7 @@ from sidecar.servers.tags import make_tag
 
 TICKS_PER_SECOND = 10_000_000
 KINDS = {"Episode": ItemKind.EPISODE, "Movie": ItemKind.MOVIE}
+STREAM = "It is a .strm file or another remote source."
 DISC_CONTAINERS = {"iso", "bluray", "blurayiso", "dvd", "dvdiso", "bdmv"}
 QUEUE_KEPT = 20
 
@@ -134,7 +135,15 @@ def _parse_file(server: str, row: Json, source: Json) -> MediaFile:
         # A .strm file's path is a URL that may hold someone's token.
         path, signature = "", Signature(0, signature.runtime, "")
     key, version_id = FileKey(server, source["Id"]), source.get("ItemId") or source["Id"]
-    return MediaFile(key, version_id, path, signature, obstacle, subtitle_files=_subtitle_files(source, path))
+    return MediaFile(
+        key,
+        version_id,
+        path,
+        signature,
+        obstacle,
+        is_stream=obstacle is STREAM,
+        subtitle_files=_subtitle_files(source, path),
+    )
 
 
 def _subtitle_files(source: Json, video: str) -> tuple[SubtitleFile, ...]:
@@ -160,7 +169,7 @@ def _obstacle(row: Json, source: Json, signature: Signature) -> str:
     if source.get("IsInfiniteStream"):
         return "It is live or still being recorded."
     if source.get("Protocol") != "File" or source.get("IsRemote") or container == "strm":
-        return "It is a .strm file or another remote source."
+        return STREAM
     if source.get("VideoType", "VideoFile") != "VideoFile" or container in DISC_CONTAINERS:
         return "It is a disc folder or image."
     if (row.get("PartCount") or 1) > 1:

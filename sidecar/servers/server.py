@@ -3,7 +3,7 @@
 import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import ClassVar
@@ -39,6 +39,11 @@ class Plugin:
     id: str
     name: str
     status: str = "Active"
+
+    @property
+    def is_running(self) -> bool:
+        """Once its update is fetched, a build runs on as superseded until the restart. 10.10 misspells that."""
+        return self.status in ("Active", "Superseded", "Superceded")
 
 
 class MediaServer(ABC):
@@ -116,10 +121,6 @@ class MediaServer(ABC):
             return {str(row["Client"]) for row in self._array(rows) if row.get("UserName") and row.get("Client")}
 
     async def plugins(self) -> list[Plugin]:
-        """Those that are running."""
-        return [plugin for plugin in await self.installed_plugins() if plugin.status == "Active"]
-
-    async def installed_plugins(self) -> list[Plugin]:
         rows = await self.api.get("/Plugins")
         with expected_shape():
             return [
@@ -135,12 +136,12 @@ class MediaServer(ABC):
     async def item(self, item_id: str) -> Item | None:
         return next(iter(await self.items([item_id])), None)
 
-    async def change_tags(self, items: Sequence[Item]) -> dict[str, str]:
+    async def change_tags(self, known: Mapping[str, str]) -> dict[str, str]:
         """Each item's tag as it is now, without touching a file. Those that the server lacks are left out.
 
-        Only an item's id and last tag are read. An empty tag means unknown, and stays so until a full listing.
+        `known` has the last tags, by id. An empty tag means unknown, and stays so until a full listing.
         """
-        return await self._listings.change_tags(items)
+        return await self._listings.change_tags(known)
 
     async def look_up(self, ids: Sequence[str], user: User | None = None) -> dict[str, Item]:
         """For routine use, by the id asked: an unchanged item's files come from memory.

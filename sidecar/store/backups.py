@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 import threading
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from sidecar.store.database import (
     megabytes,
     sole_daemon,
 )
+from sidecar.store.seen import Sightings
 
 DAILY_KEPT = 7
 # Megabytes that no daily backup may take: a little more than the free space at which the health list warns.
@@ -116,7 +118,10 @@ def restore(data_dir: Path, backup: Path, now: float) -> Path | None:
                 folder.mkdir()
                 draft = folder / DATABASE_NAME
                 copy_database(backup, draft)
-                Database(folder).close()  # an upgrade that fails must do so before anything is replaced
+                # An upgrade that fails must do so before anything is replaced.
+                with closing(Database(folder)) as restored:
+                    for flag in ("recheck", "edl_recheck"):  # players still get what was published since the backup
+                        Sightings(restored).recheck(flag=flag)
                 kept = _set_aside(data_dir, now)
                 draft.replace(data_dir / DATABASE_NAME)
         except OSError as error:

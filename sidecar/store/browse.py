@@ -1,5 +1,6 @@
 """Read-only queries of files and scans, which the catalog hands to the other parts. Each walks an index."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from sidecar.model import FileKey, Item, ItemKind, MediaFile, Reason, Record, Scan
@@ -11,6 +12,7 @@ LAST_CHARACTER = "\U0010ffff"
 ARTICLES = ("", "The ", "A ", "An ")
 LATELY = 1000  # scans
 RECENT = "scan_id IS NOT NULL AND gone_at IS NULL ORDER BY scan_id DESC"
+SAMPLED = "server = ? AND sample != '' AND sample"
 DUE = "files INDEXED BY files_due WHERE server = ? AND instr(state, '+due')"
 
 
@@ -43,18 +45,8 @@ class Browse:
         return self._records(clause, values, "files_by_series") if item.series_id else []
 
     def with_edl(self, path: str) -> list[Record]:
-        holders = "SELECT server, source_id FROM publications WHERE edl_path = ? AND edl_path != ''"
+        holders = "SELECT server, source_id FROM seen WHERE edl_path = ? AND edl_path != ''"
         return self._records(f"(server, source_id) IN ({holders})", (path,))
-
-    def with_replaced(self, server: str) -> list[Record]:
-        """The files that are still there, with content on which another provider's marker was replaced."""
-        replaced = "content_hash IN (SELECT content_hash FROM replaced WHERE server = ?1)"
-        return self._records(f"+server = ?1 AND gone_at IS NULL AND {replaced}", (server,))
-
-    def newest(self, server: str, limit: int, *, with_markers: bool) -> list[Record]:
-        marked = "AND source_id IN (SELECT source_id FROM publications WHERE server = ?1 AND markers != '[]')"
-        clause = f"server = ?1 AND gone_at IS NULL {marked * with_markers} ORDER BY scan_id DESC LIMIT ?2"
-        return self._records(clause, (server, limit))
 
     def listed(self, name: str | None, limit: int, offset: int = 0) -> list[Record]:
         """The files whose stored state puts them on this list, or with no name all scanned files. Newest first."""
@@ -70,10 +62,18 @@ class Browse:
         sql = f"SELECT source_id, item_id FROM {DUE} AND source_id > ? ORDER BY source_id LIMIT ?"
         return [(row["source_id"], row["item_id"]) for row in self._database.rows(sql, (server, after, limit))]
 
-    def dormant(self, server: str, after: str, limit: int) -> list[Record]:
-        """The files with an adopted marker that its provider still serves, in the order of their source ids."""
-        clause = "server = ? AND instr(state, '+dormant') AND source_id > ? ORDER BY source_id LIMIT ?"
-        return self._records(clause, (server, after, limit), "files_dormant")
+    def unserved(self, server: str, obstacle: str, limit: int) -> Counter[str]:
+        """How many files have each cause, of those whose players do not get what is wanted because of `obstacle`."""
+        sql = "SELECT cause FROM files INDEXED BY files_unserved WHERE server = ? AND obstacle = ? AND obstacle != ''"
+        return Counter(row["cause"] for row in self._database.rows(f"{sql} LIMIT ?", (server, obstacle, limit)))
+
+    def next_sample(self, server: str, after: str) -> str:
+        """The name of the next group of files that share a library and a plugin; empty after the last."""
+        return self._database.value(f"SELECT min(sample) FROM files WHERE {SAMPLED} > ?", (server, after)) or ""
+
+    def sample(self, server: str, group: str, after: str, limit: int) -> list[Record]:
+        clause = f"{SAMPLED} = ? AND source_id > ? ORDER BY source_id LIMIT ?"
+        return self._records(clause, (server, group, after, limit), "files_by_sample")
 
     def agreement(self) -> tuple[int, int]:
         """Of the files scanned last for which another provider has an answer too: how many, and how many agree."""
@@ -88,16 +88,21 @@ class Browse:
 
     def withdrawal_due(self, server: str) -> bool:
         """Whether markers may still be up for content that has since changed."""
-        anything_out = (
-            "SELECT 1 FROM publications WHERE server = files.server AND source_id = files.source_id "
-            "AND (markers != '[]' OR unconfirmed != '[]' OR edl_path != '')"
-        )
-        sql = f"SELECT 1 FROM {DUE} AND content_hash = '' AND EXISTS ({anything_out}) LIMIT 1"
+        sql = f"SELECT 1 FROM {DUE} AND content_hash = '' AND obstacle IN ('waiting', 'failed') LIMIT 1"
         return bool(self._database.value(sql, (server,)))
 
-    def item_ids(self, server: str, after: str, limit: int) -> list[str]:
-        sql = "SELECT DISTINCT item_id FROM files WHERE server = ? AND item_id > ? ORDER BY item_id LIMIT ?"
-        return [row["item_id"] for row in self._database.rows(sql, (server, after, limit))]
+    def quiet_tags(self, server: str, after: str, limit: int) -> dict[str, str]:
+        """Items' change tags, by id. A tag is empty if the item needs a look although the server has not saved it."""
+        sql = """
+            SELECT item_id, iif(
+                min(change_tag) = max(change_tag)
+                AND NOT max(gone_at IS NOT NULL OR instr(state, '+due') OR instr(state, '+copying')), change_tag, ''
+            ) AS tag FROM files INDEXED BY files_by_item WHERE server = ? AND item_id > ? GROUP BY item_id LIMIT ?
+        """
+        return {row["item_id"]: row["tag"] for row in self._database.rows(sql, (server, after, limit))}
+
+    def of_server(self, server: str, after: str, limit: int) -> list[Record]:
+        return self._records("server = ? AND source_id > ? ORDER BY source_id LIMIT ?", (server, after, limit))
 
     def gone_item_ids(self, server: str, retire_before: float, delete_before: float) -> list[str]:
         """The items that left before `retire_before` and are not yet retired, or before `delete_before`."""

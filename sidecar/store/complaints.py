@@ -6,6 +6,7 @@ from pydantic import TypeAdapter
 
 from sidecar.model import TOLERANCE, Marker, Record, SegmentType
 from sidecar.store.database import Database
+from sidecar.store.rows import outdate
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,9 @@ class Complaints:
         row = record.file.key._asdict() | vars(complaint) | {"content_hash": record.content_hash, "id": None}
         with self._database.write() as db:
             db.execute(f"INSERT INTO complaints ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+            outdate(db, "content_hash = ?", (record.content_hash,))
 
     def dismiss(self, complaint: Complaint) -> None:
         with self._database.write() as db:
             db.execute("UPDATE complaints SET dismissed = 1 WHERE id = ?", (complaint.id,))
+            outdate(db, "content_hash = (SELECT content_hash FROM complaints WHERE id = ?)", (complaint.id,))

@@ -1,21 +1,22 @@
-"""The entries of an export file. Each format only adds to the one before, so one set of shapes reads them all."""
+"""The entries of an export file. One set of shapes reads every format, and marks the fields that only old ones have."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from sidecar.model import Edit, EditAction, Outcome, ScanResult, SegmentType, Status, TypeResult
-from sidecar.store.adopted import AdoptedMarker
+from sidecar.model import Outcome, ScanResult, SegmentType, Spans, Status, TypeResult
+from sidecar.store.decisions import Choice, Decided, Decision, decision
 from sidecar.store.imported import Entry
 from sidecar.store.old_formats import type_results, with_theme_fields
 from sidecar.store.rows import TYPES
 
 FORMAT = "sidecar-markers"
-VERSION = 3
+VERSION = 4
 
 Seconds = Annotated[float, Field(ge=0, le=1_000_000)]
+ContentHash = Annotated[str, Field(pattern=r"^[0-9a-z:]{8,128}$")]
 Version = Annotated[int, Field(ge=0, lt=2**31)]
 
 
@@ -47,27 +48,18 @@ class _Search(_Part):
 
     status: Status
     detector_version: Version
-    learn_at: Seconds | None = None  # set if a theme is wanted: where it may be playing, or 0 for anywhere
+    wants_theme: bool = False
+    theme_near: Seconds | None = None
     theme: str = ""
     subtitles_tag: str = ""
-
-    @classmethod
-    def of(cls, part: TypeResult) -> Self:
-        learn_at = part.theme_near or 0.0 if part.wants_theme else None
-        return cls(
-            status=part.status,
-            detector_version=part.detector_version,
-            learn_at=learn_at,
-            theme=part.theme,
-            subtitles_tag=part.subtitles_tag,
-        )
+    learn_at: Seconds | None = None  # formats 2 and 3
 
 
 class _Detected(_Part):
     size: int = Field(gt=0, lt=2**63)
     duration: Seconds
-    outcome: Outcome
-    detector_version: Version
+    outcome: Outcome = Outcome.FOUND  # formats 1 to 3, as is the next
+    detector_version: Version = 0
     segments: list[_Segment]
     notes: dict[SegmentType, str] = {}
     first_timestamp: float = 0
@@ -92,6 +84,7 @@ class _Detected(_Part):
             found = {kind: [segment for segment in segments if segment["type"] is kind] for kind in self.types}
             types = [
                 with_theme_fields(search.model_dump())
+                | search.model_dump(exclude_defaults=True)
                 | {"type": kind, "segments": found[kind], "note": notes.get(kind, "")}
                 for kind, search in self.types.items()
             ]
@@ -100,29 +93,35 @@ class _Detected(_Part):
 
 
 class _Edit(_Part):
-    action: EditAction
+    action: Literal["edit", "pin", "delete"]
     spans: list[_Span]
 
     @model_validator(mode="after")
     def _spans_fit_action(self) -> Self:
-        if (self.action is EditAction.DELETE) == bool(self.spans):
+        if (self.action == "delete") == bool(self.spans):
             raise ValueError("a deletion has no spans, and an edit or a pin has some")
         return self
 
 
 class _Adopted(_Part):
     spans: list[_Span] = Field(min_length=1)
-    preferred: bool = False
+    preferred: bool = False  # format 3
+
+
+class _Owner(_Part):
+    choice: Literal["ours", "theirs"]
+    spans: list[_Span]
 
 
 class FileEntry(_Part):
-    content_hash: str = Field(pattern=r"^[0-9a-z:]{8,128}$")
+    content_hash: ContentHash
     title: str = ""
     detected: _Detected | None = None
     edits: dict[SegmentType, _Edit] = {}
     size: int = Field(default=0, ge=0, lt=2**63)  # where nothing was detected
     publish_anyway: bool = False
     adopted: dict[SegmentType, _Adopted] = {}
+    owners: dict[SegmentType, _Owner] = {}
 
     @field_validator("edits")
     @classmethod
@@ -131,64 +130,72 @@ class FileEntry(_Part):
             _refuse_overlaps(edit.spans)
         # An export must always import, and types can overlap in one: pins hold times before they are shifted, and an
         # import can add to an admin's edits. But nobody types one segment inside another on purpose.
-        typed = [span for edit in edits.values() if edit.action is EditAction.EDIT for span in edit.spans]
+        typed = [span for edit in edits.values() if edit.action == "edit" for span in edit.spans]
         if any(inner.end <= outer.end for outer, inner in pairwise(sorted(typed, key=lambda s: (s.start, -s.end)))):
             raise ValueError("two segments overlap")
         return edits
 
-    def adopted_markers(self) -> dict[SegmentType, AdoptedMarker]:
-        return {kind: AdoptedMarker(_pairs(one.spans), one.preferred) for kind, one in sorted(self.adopted.items())}
+    def decisions(self) -> list[Decision]:
+        owners = {kind: (Choice.THEIRS, one.spans) for kind, one in self.adopted.items() if one.preferred}
+        owners |= {kind: (Choice(one.choice), one.spans) for kind, one in self.owners.items()}
+        return [
+            *(decision(kind, Choice(one.action), _pairs(one.spans)) for kind, one in sorted(self.edits.items())),
+            *(decision(kind, choice, _pairs(spans)) for kind, (choice, spans) in sorted(owners.items())),
+            *(decision(kind, Choice.COPY, _pairs(one.spans)) for kind, one in sorted(self.adopted.items())),
+            *[decision(None, Choice.ANYWAY)] * self.publish_anyway,
+        ]
 
     def entry(self) -> Entry:
-        edits = tuple(
-            Edit(self.content_hash, kind, edit.action, _pairs(edit.spans)) for kind, edit in sorted(self.edits.items())
-        )
         if not self.detected:
-            return Entry(self.title, self.size, ScanResult(self.content_hash), edits)
-        return Entry(self.title, self.detected.size, self.detected.result(self.content_hash), edits)
+            return Entry(self.title, self.size, ScanResult(self.content_hash))
+        return Entry(self.title, self.detected.size, self.detected.result(self.content_hash))
 
 
 class SeriesEntry(_Part):
     name: str
     types_off: list[SegmentType]
+    episodes: list[ContentHash] = []  # a few, which tell it from a namesake
 
 
-def file_json(entry: Entry, publish_anyway: bool, adopted: Mapping[SegmentType, AdoptedMarker]) -> dict[str, Any]:
-    """What `FileEntry` reads."""
-    written: dict[str, Any] = {
-        "content_hash": entry.result.content_hash,
-        "title": entry.title,
-        "detected": _detected_json(entry.size, entry.result) if entry.result.types else None,
-        "edits": {edit.type: {"action": edit.action, "spans": _spans_json(edit.spans)} for edit in entry.edits},
-    }
-    extras = {
-        "size": 0 if entry.result.types else entry.size,
-        "publish_anyway": publish_anyway,
-        "adopted": {
-            kind: {"spans": _spans_json(one.spans), "preferred": one.preferred} for kind, one in adopted.items()
+def file_json(entry: Entry, decided: Decided) -> dict[str, Any]:
+    """What `FileEntry` reads. Empty if there is nothing to say about the content."""
+    result = entry.result
+    said = {
+        "detected": result.types and _detected_json(entry.size, result),
+        "edits": {kind: {"action": one.choice, "spans": _spans_json(one.spans)} for kind, one in decided.edits.items()},
+        "owners": {
+            kind: {"choice": one.choice, "spans": _spans_json(one.spans)} for kind, one in decided.owners.items()
         },
+        "adopted": {kind: {"spans": _spans_json(spans)} for kind, spans in decided.copies.items()},
+        "publish_anyway": decided.anyway,
     }
-    return written | {name: value for name, value in extras.items() if value}
+    if not (extras := {name: value for name, value in said.items() if value}):
+        return {}
+    plain: dict[str, Any] = {"content_hash": result.content_hash, "title": entry.title, "detected": None, "edits": {}}
+    return plain | extras | ({} if result.types else {"size": entry.size})
 
 
 def _detected_json(size: int, result: ScanResult) -> dict[str, Any]:
+    def search(part: TypeResult) -> _Search:
+        return _Search.model_validate(
+            {name: value for name, value in vars(part).items() if name in _Search.model_fields}
+        )
+
     return {
         "size": size,
         "duration": result.duration,
         "first_timestamp": result.first_timestamp,
-        "outcome": result.outcome,
-        "detector_version": min(part.detector_version for part in result.types),
         "segments": [vars(segment) for segment in result.segments],
         "notes": dict(result.notes),
-        "types": {part.type: _Search.of(part).model_dump(exclude_defaults=True) for part in result.types},
+        "types": {part.type: search(part).model_dump(exclude_defaults=True) for part in result.types},
     }
 
 
-def _pairs(spans: Sequence[_Span]) -> tuple[tuple[float, float], ...]:
+def _pairs(spans: Sequence[_Span]) -> Spans:
     return tuple(sorted((span.start, span.end) for span in spans))
 
 
-def _spans_json(spans: Sequence[tuple[float, float]]) -> list[dict[str, float]]:
+def _spans_json(spans: Spans) -> list[dict[str, float]]:
     return [{"start": start, "end": end} for start, end in spans]
 
 

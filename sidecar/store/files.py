@@ -4,10 +4,18 @@ from collections.abc import Sequence
 
 from sidecar.model import FileKey, Item, MediaFile, Record
 from sidecar.store.database import Database
-from sidecar.store.rows import BY_KEY, SAME_SHOW, file_row, key_of, record_of, scan_of
-
-# The values of `stale`. Triggers set the last too.
-FRESH, NOTICED, JUST_CHANGED = 0, 1, 2
+from sidecar.store.rows import (
+    BY_KEY,
+    FRESH,
+    JUST_CHANGED,
+    NOTICED,
+    SAME_SHOW,
+    file_row,
+    key_of,
+    outdate,
+    record_of,
+    scan_of,
+)
 
 
 def select_records(database: Database, clause: str, parameters: Sequence[object], index: str = "") -> list[Record]:
@@ -26,8 +34,13 @@ class Files:
     def get(self, key: FileKey) -> Record | None:
         return next(iter(select_records(self._database, BY_KEY, key)), None)
 
-    def series_of(self, key: FileKey) -> int:
-        return self._database.value(f"SELECT series FROM files WHERE {BY_KEY}", key) or 0
+    def in_place_of(self, series: int, item: Item) -> list[Record]:
+        """The server's files for the same episode, or for a film of the same name."""
+        if item.series_id:
+            clause = f"{SAME_SHOW} AND season = ?2 AND episode = ?3 AND +server = ?4"
+            return select_records(self._database, clause, (series, item.season, item.episode, item.server))
+        clause = "server = ? AND kind = 'movie' AND name = ?"
+        return select_records(self._database, clause, (item.server, item.name), "films_by_name")
 
     def of_show(self, series: int) -> list[Record]:
         return select_records(self._database, SAME_SHOW, (series,))
@@ -56,22 +69,23 @@ class Files:
             )
 
     def update(self, key: FileKey, **values: object) -> None:
-        changes = ", ".join(f"{name} = ?" for name in values)
+        """With no values, it only has the file's state worked out again."""
+        changes = ", ".join([*(f"{name} = ?" for name in values), f"stale = {JUST_CHANGED}"])
         with self._database.write() as db:
-            db.execute(f"UPDATE files SET {changes}, stale = {JUST_CHANGED} WHERE {BY_KEY}", (*values.values(), *key))
+            db.execute(f"UPDATE files SET {changes} WHERE {BY_KEY}", (*values.values(), *key))
 
     def shift_gone_dates(self, seconds: float) -> None:
         with self._database.write() as db:
             db.execute("UPDATE files SET gone_at = gone_at + ? WHERE gone_at IS NOT NULL", (seconds,))
 
     def delete(self, key: FileKey) -> None:
-        """With its scans, its theme searches and the record of what was published."""
+        """With its scans, its theme searches and what was seen of its markers."""
         with self._database.write() as db:
             db.execute(f"DELETE FROM files WHERE {BY_KEY}", key)
 
     def mark_season_stale(self, series: int, season: int | None) -> None:
         with self._database.write() as db:
-            db.execute(f"UPDATE files SET stale = {JUST_CHANGED} WHERE series = ?1 AND season IS ?2", (series, season))
+            outdate(db, "series = ? AND season IS ?", (series, season))
 
     def mark_all_stale_unless(self, digest: str) -> None:
         """`digest` stands for all that states depend on outside the database."""
@@ -91,6 +105,7 @@ class Files:
             self._database.db.execute(f"UPDATE files SET stale = {NOTICED} WHERE stale > 0 AND stale = {JUST_CHANGED}")
         return keys
 
-    def set_state(self, key: FileKey, state: str) -> None:
+    def set_state(self, key: FileKey, columns: Sequence[str]) -> None:
         """It runs within a transaction."""
-        self._database.db.execute(f"UPDATE files SET state = ?, stale = {FRESH} WHERE {BY_KEY}", (state, *key))
+        sql = f"UPDATE files SET (state, obstacle, cause, sample) = (?, ?, ?, ?), stale = {FRESH} WHERE {BY_KEY}"
+        self._database.db.execute(sql, (*columns, *key))

@@ -12,15 +12,14 @@ from tempfile import TemporaryFile
 from typing import Any, BinaryIO, TextIO, TypeVar
 
 import ijson
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from sidecar.model import Edit
 from sidecar.runtime.errors import Problem
 from sidecar.runtime.files import drafting
-from sidecar.store.adopted import ADOPTED
 from sidecar.store.database import SQLITE_HEADER
+from sidecar.store.decisions import Actor, Choice, Decision, Question
 from sidecar.store.export_format import FORMAT, VERSION, FileEntry, SeriesEntry
-from sidecar.store.imported import EDITS, entry_row
+from sidecar.store.imported import entry_row
 from sidecar.store.store import Store
 
 LARGEST_IMPORT = 256_000_000
@@ -31,6 +30,7 @@ NOT_AN_EXPORT = "The file is not one that `sidecar export` wrote."
 IS_A_BACKUP = "The file is a backup, not an export. Use `sidecar restore`."
 NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
+DECISIONS = TypeAdapter(list[Decision])
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
@@ -40,11 +40,11 @@ class BadImport(Problem):
 
 @dataclass(frozen=True)
 class Clash:
-    """An edit here that differs from the file's. Edits carry no date, so either may be the newer."""
+    """A decision here that differs from the file's. Exports carry no dates, so either may be the newer."""
 
     title: str
-    local: Edit | None  # None where the admin has returned to the detected times
-    imported: Edit
+    local: Decision
+    imported: Decision
 
 
 @dataclass
@@ -62,15 +62,13 @@ def import_markers(
     try:
         with drafting(store.database.path.with_name("import")) as draft, closing(sqlite3.connect(draft)) as checked:
             checked.execute("PRAGMA journal_mode = OFF")  # a daemon that starts now deletes the draft's name
-            checked.execute(
-                "CREATE TABLE entries (content_hash TEXT UNIQUE, row TEXT, publish_anyway INTEGER, adopted BLOB)"
-            )
+            checked.execute("CREATE TABLE entries (content_hash TEXT UNIQUE, row TEXT, decisions BLOB)")
             series = _check(_within_limit(file, draft.parent), checked)
             with store.database.write():
                 for one in series:
                     for kind in one.types_off:
-                        store.types_off.turn_off_by_name(one.name, kind)
-            entries = checked.execute("SELECT row, publish_anyway, adopted FROM entries")
+                        store.types_off.take_import(one.name, kind, one.episodes)
+            entries = checked.execute("SELECT row, decisions FROM entries")
             while batch := entries.fetchmany(BATCH):
                 started = time.monotonic()
                 for clash in _apply(store, batch, keep_edits, counts):
@@ -83,26 +81,25 @@ def import_markers(
     return counts
 
 
-def _apply(store: Store, batch: list[tuple[str, int, bytes]], keep_edits: bool, counts: Counts) -> list[Clash]:
+def _apply(store: Store, batch: list[tuple[str, bytes]], keep_edits: bool, counts: Counts) -> list[Clash]:
     clashes = []
     with store.database.write():
-        for text, publish_anyway, adopted in batch:
-            store.imported.put(row := json.loads(text))
-            if publish_anyway:
-                store.overrides.publish_anyway(row["content_hash"], on=True)
-            for kind, marker in ADOPTED.validate_json(adopted).items():
-                if not (keep_edits and kind in store.adopted.of(row["content_hash"])):
-                    store.adopted.put(row["content_hash"], row["size"], kind, marker)
-            for edit in EDITS.validate_json(row["edits"]):
-                local = store.edits.get(edit.content_hash, edit.type)
-                if not (local or edit.type in store.edits.earlier(edit.content_hash)):
-                    store.edits.add(edit)
-                elif local != edit:
-                    clashes.append(Clash(row["title"] or edit.content_hash, local, edit))
-                    if keep_edits:
-                        continue
-                    store.edits.change(edit.content_hash, edit.type, edit)
-                counts.edits += 1
+        for text, decisions in batch:
+            if (row := json.loads(text))["types"] != "[]":
+                store.imported.put(row)
+            content, decided = (row["content_hash"], row["size"], row["title"]), store.decisions.of(row["content_hash"])
+            for new in DECISIONS.validate_json(decisions):
+                local, owner = decided.answer(new.type, new.question), decided.answer(new.type, Question.OWNER)
+                if new.question is Question.TIMES and owner and owner.choice is Choice.THEIRS:
+                    local = local or owner
+                is_edit, is_choice = new.question is Question.TIMES, new.question in (Question.TIMES, Question.OWNER)
+                # A copy here follows its provider, so it is never older than the file's.
+                clash = local and is_choice and (local.choice != new.choice or (is_edit and local.spans != new.spans))
+                if clash and local:
+                    clashes.append(Clash(row["title"] or row["content_hash"], local, new))
+                if not local or (clash and not keep_edits):
+                    store.decisions.add(content, [new], Actor.IMPORT if clash else Actor.SIDECAR, time.time())
+                counts.edits += is_edit and not (clash and keep_edits)
     counts.files += len(batch)
     return clashes
 
@@ -204,9 +201,8 @@ def _check_header(header: dict[str, Any]) -> None:
 def _keep(raw: Any, number: int, checked: sqlite3.Connection) -> None:
     name = f"Entry {number}" + (f" ({raw['title']!r})" if isinstance(raw, dict) and raw.get("title") else "")
     entry = _validated(FileEntry, raw, name)
-    adopted = ADOPTED.dump_json(entry.adopted_markers())
-    row = (entry.content_hash, json.dumps(entry_row(entry.entry())), entry.publish_anyway, adopted)
-    is_new = checked.execute("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)", row).rowcount
+    row = entry.content_hash, json.dumps(entry_row(entry.entry())), DECISIONS.dump_json(entry.decisions())
+    is_new = checked.execute("INSERT OR IGNORE INTO entries VALUES (?, ?, ?)", row).rowcount
     if not is_new and checked.execute("SELECT * FROM entries WHERE content_hash = ?", row[:1]).fetchone() != row:
         raise BadImport(f"{name} contradicts an earlier entry for the same file. Nothing was imported.")
 

@@ -1,12 +1,14 @@
 """Rows to the model and back."""
 
+from collections.abc import Sequence
+
+import sqlite_utils
 from pydantic import TypeAdapter
 
 from sidecar.model import (
     FileKey,
     Item,
     ItemKind,
-    Marker,
     MediaFile,
     Method,
     Reason,
@@ -20,12 +22,17 @@ from sidecar.store.database import Row
 
 TYPES = TypeAdapter(tuple[TypeResult, ...])
 FILES = TypeAdapter(tuple[MediaFile, ...])
-MARKERS = TypeAdapter(tuple[Marker, ...])
 SPANS = TypeAdapter(tuple[tuple[float, float], ...])
 
+FRESH, NOTICED, JUST_CHANGED = 0, 1, 2  # the values of a file's `stale`
 BY_KEY = "server = ? AND source_id = ?"
 # Rows of every series that has the same identity as the series ?1.
 SAME_SHOW = "series IN (SELECT id FROM series WHERE identity = (SELECT identity FROM series WHERE id = ?1))"
+
+
+def outdate(db: sqlite_utils.Database, where: str, values: Sequence[object]) -> None:
+    """Every write that bears on a file's state calls this, so that the stored state is worked out again."""
+    db.execute(f"UPDATE files SET stale = {JUST_CHANGED} WHERE {where}", values)
 
 
 def file_row(item: Item, file: MediaFile) -> Row:
@@ -69,7 +76,17 @@ def record_of(row: Row, scan: Scan | None) -> Record:
         listed_at=0.0,  # older than anything that a server says
     )
     versions = FILES.validate_json(row["versions"])
-    return Record(item, file, scan, row["content_hash"], row["gone_at"], bool(row["retired"]), versions)
+    return Record(
+        item,
+        file,
+        scan,
+        row["content_hash"],
+        row["gone_at"],
+        bool(row["retired"]),
+        bool(row["replaced"]),
+        row["series"],
+        versions,
+    )
 
 
 def result_row(result: ScanResult) -> Row:

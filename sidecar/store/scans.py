@@ -24,9 +24,8 @@ class Scans:
         sql = "SELECT * FROM scans WHERE size = ? AND content_hash != '' AND unreadable = '' ORDER BY id DESC LIMIT 100"
         return list(map(scan_of, self._database.rows(sql, (size,))))
 
-    def latest(self, key: FileKey, content_hash: str | None = None) -> Scan | None:
-        sql = f"SELECT * FROM {OF_FILE} AND content_hash = ifnull(?, content_hash) ORDER BY id DESC LIMIT 1"
-        return next(map(scan_of, self._database.rows(sql, (*key, content_hash))), None)
+    def latest(self, key: FileKey) -> Scan | None:
+        return next(map(scan_of, self._database.rows(f"SELECT * FROM {OF_FILE} ORDER BY id DESC LIMIT 1", key)), None)
 
     def last_scan_now(self, key: FileKey) -> int:
         """The id of the latest scan for which an admin had the whole file read again; 0 if there is none."""

@@ -4,16 +4,10 @@ import json
 
 from sqlite_utils import Database, Migrations
 
-from sidecar.store import format_3
+from sidecar.store import format_3, three_records
 from sidecar.store.old_formats import type_results
 
 migrations = Migrations("sidecar")
-
-# The admin's tables. Only an admin's own action changes a row. The catalog copies rows to an upgraded file.
-ADMIN_TABLES = (
-    *("edits", "earlier_edits", "reviewed", "replaced", "published_anyway", "imported"),
-    *("types_off", "theme_rulings", "adopted"),
-)
 
 
 def _run(db: Database, script: str) -> None:
@@ -308,3 +302,4 @@ def result_for_each_type(db: Database) -> None:
 
 
 migrations(name="0003_state_of_each_file")(format_3.migrate)
+migrations(name="0004_three_records")(three_records.migrate)

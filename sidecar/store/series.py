@@ -2,7 +2,7 @@
 
 from sidecar.model import Item
 from sidecar.store.database import Database
-from sidecar.store.rows import SAME_SHOW
+from sidecar.store.rows import SAME_SHOW, outdate
 
 MOST_LOOKALIKES = 50
 
@@ -38,7 +38,7 @@ class Series:
         with self._database.write() as db:
             identities = sorted(map(self.identity, (one, other)))
             db.execute("UPDATE series SET identity = ? WHERE identity = ?", identities)
-            db.execute(f"UPDATE files SET stale = 2 WHERE {SAME_SHOW}", (one,))
+            outdate(db, SAME_SHOW, (one,))
 
     def overlap(self, one: int, other: int) -> tuple[int, int]:
         """How many episodes of `other` are known by their content, and how many of those `one` has too."""

@@ -1,12 +1,7 @@
 """Which server each name stands for. Rows are keyed by name, so they must follow when an admin changes it."""
 
-from pydantic import TypeAdapter
-
-from sidecar.model import FileKey, Library
 from sidecar.store.database import Database
-from sidecar.store.publications import Publications
-
-LIBRARIES = TypeAdapter(list[Library])
+from sidecar.store.rows import outdate
 
 
 class Servers:
@@ -14,12 +9,8 @@ class Servers:
         self._database = database
 
     def ids(self) -> dict[str, str]:
-        """By name. The id is empty for a name that has files and has not been connected to since format 1."""
-        sql = "SELECT min(server) FROM files WHERE server > ?"
-        ids, name = {}, ""
-        while name := self._database.value(sql, (name,)):
-            ids[name] = ""
-        return ids | {row["name"]: row["id"] for row in self._database.rows("SELECT * FROM servers")}
+        """By name. The id is empty for a name that has never been connected to since release 0.1."""
+        return {row["name"]: row["id"] for row in self._database.rows("SELECT * FROM servers")}
 
     def remember(self, name: str, server_id: str) -> None:
         with self._database.write() as db:
@@ -28,26 +19,18 @@ class Servers:
                 (name, server_id),
             )
 
-    def libraries(self) -> dict[str, list[Library]]:
-        rows = self._database.rows("SELECT * FROM servers WHERE libraries != '[]'")
-        return {row["name"]: LIBRARIES.validate_json(row["libraries"]) for row in rows}
+    def reaches(self) -> dict[str, str]:
+        """What each server's plugins could do when it was last asked, as JSON."""
+        return {row["name"]: row["reach"] for row in self._database.rows("SELECT * FROM servers WHERE reach != ''")}
 
-    def remember_libraries(self, name: str, libraries: list[Library]) -> None:
+    def remember_reach(self, name: str, reach: str) -> None:
         with self._database.write() as db:
-            db.execute(
-                "UPDATE servers SET libraries = ? WHERE name = ?", (LIBRARIES.dump_json(libraries).decode(), name)
-            )
+            db.execute("UPDATE servers SET reach = ? WHERE name = ?", (reach, name))
 
     def rename(self, old: str, new: str) -> None:
-        """A file that has rows under both names keeps the old name's scans, and the markers of both."""
-        publications = Publications(self._database)
+        """A file that has rows under both names keeps the old name's."""
         with self._database.write() as db:
             db.execute("PRAGMA defer_foreign_keys = ON")
-            published = "SELECT source_id FROM publications WHERE server = ?"
-            for row in self._database.rows(f"{published} INTERSECT {published}", (old, new)):
-                earlier, later = (publications.get(FileKey(name, row["source_id"])) for name in (old, new))
-                both = (*earlier.unconfirmed, *later.markers, *later.unconfirmed)
-                publications.update(FileKey(old, row["source_id"]), unconfirmed=both, planned=())
             # A series that has rows under both names keeps both, since other rows refer to them.
             twice = "series_id IN (SELECT series_id FROM series WHERE server = ?)"
             db.execute(f"UPDATE series SET series_id = NULL WHERE server = ? AND {twice}", (new, old))
@@ -55,5 +38,5 @@ class Servers:
             tables = [table.name for table in db.tables if "server" in table.columns_dict]
             for table in sorted(tables, key=lambda name: name != "files"):
                 db.execute(f"UPDATE OR REPLACE {table} SET server = ? WHERE server = ?", (new, old))
-            db.execute("UPDATE files SET stale = 2 WHERE server = ?", (new,))
+            outdate(db, "server = ?", (new,))
             db.execute("DELETE FROM servers WHERE name = ?", (old,))

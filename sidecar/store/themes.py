@@ -7,7 +7,7 @@ from sidecar.detect.request import DETECTOR_VERSION
 from sidecar.detect.season import ThemeSearch
 from sidecar.model import FileKey, Item, Learning, Record, SegmentType, Theme
 from sidecar.store.database import Database
-from sidecar.store.rows import SAME_SHOW, key_of
+from sidecar.store.rows import SAME_SHOW, key_of, outdate
 
 MOST_THEMES = 16  # of one type. A long-running series has had many, and each one costs the search a little
 MOST_UNFINISHED = 16  # each may hold a few megabytes of what it has read
@@ -63,6 +63,7 @@ class Themes:
 
     def add(self, series: int, theme: Theme) -> int:
         with self._database.write() as db:
+            outdate(db, SAME_SHOW, (series,))
             sql = "INSERT INTO themes VALUES (NULL, ?, ?, ?)"
             return db.execute(sql, (series, theme.type, theme.fingerprint)).lastrowid or 0
 
@@ -92,6 +93,7 @@ class Themes:
         with self._database.write() as db:
             sql = f"INSERT INTO theme_rulings VALUES (NULL, ?, ?, ?, ?, ?, {NEWEST_SCAN})"
             db.execute(sql, (series, season, kind, action, theme))
+            outdate(db, SAME_SHOW, (series,))
 
     def searches(self, series: int, season: int | None, since_scan: int, byte_limit: int) -> list[ThemeSearch]:
         """The finished searches that still count. One that ran out of bytes counts until the limit is raised."""
@@ -119,6 +121,8 @@ class Themes:
             row = {"detector_version": DETECTOR_VERSION, "byte_limit": byte_limit}
             row["newest_scan"] = self._database.value(f"SELECT {NEWEST_SCAN}")
             db.table("theme_searches").insert(record.file.key._asdict() | vars(search) | row)
+            if search.status is not Learning.GAVE_WAY:
+                outdate(db, f"{SAME_SHOW} AND season IS ?2", (record.series, record.item.season))
 
     def unfinished(self, item: Item, kind: SegmentType) -> UnfinishedSearch | None:
         sql = f"SELECT * FROM unfinished_searches WHERE {OF_SERIES_AND_TYPE}"

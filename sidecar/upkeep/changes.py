@@ -40,19 +40,19 @@ class Changes:
             if not self._retries.waiting(item_id):
                 self._retries.fail(item_id)
                 self._pending.add(item_id, saved)
-        handled, due = 0, {item_id for _, item_id in page}
+        handled = 0
         while batch := self._pending.take(IDS_PER_REQUEST):
             try:
-                await self._handle(batch, due, now)
+                await self._handle(batch)
             except BaseException:
                 self._pending.put_back(batch)
                 raise
             handled += len(batch)
         return {"handled": handled}
 
-    async def _handle(self, batch: dict[str, bool], due: set[str], now: float) -> None:
+    async def _handle(self, batch: dict[str, bool]) -> None:
         saved = {item_id for item_id in batch if batch[item_id]}
-        compared = await self._comparison.compare(list(batch), now, read_back=True, in_full=saved | due)
+        compared = await self._comparison.compare(list(batch), in_full=saved)
         for item_id in batch:
             if item_id in compared.failures:
                 self._unlisted[item_id] = batch[item_id]

@@ -1,7 +1,7 @@
 """Compares stored items with the server, a batch at a time. It reads no media."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -24,7 +24,7 @@ log = structlog.get_logger()
 @dataclass
 class Compared:
     listed: list[Item] = field(default_factory=list)  # in full, just now
-    unchanged: list[Item] = field(default_factory=list)  # as stored
+    unchanged: int = 0
     left: list[Record] = field(default_factory=list)  # really gone from the server
     failures: dict[str, ServerError] = field(default_factory=dict)  # by item id; nothing is concluded about these
 
@@ -36,15 +36,13 @@ class Comparison:
     async def compare(
         self,
         item_ids: Sequence[str],
-        now: float,
-        read_back: bool,
         in_full: Collection[str] = (),
         nonempty: Nonempty | None = None,
     ) -> Compared:
         """Brings records and markers up to date.
 
         Listing an item's files can make the server touch them. So that is done only for the ids `in_full`, and for
-        stored items whose cheap tag has changed. Those have their markers read back in any case.
+        stored items whose cheap tag has changed.
         A run of many batches passes one `nonempty`, since asking a large library whether it is empty is slow.
         """
         compared = Compared()
@@ -52,58 +50,70 @@ class Comparison:
         for item_id in item_ids:
             stored[item_id] = self._catalog.browse.of_item(self._link.name, item_id)
             await asyncio.sleep(0)
-        known = [item_id for item_id in item_ids if stored[item_id] and item_id not in in_full]
-        compared.unchanged = await self._unchanged([stored[item_id] for item_id in known])
-        for item in compared.unchanged:
-            await self._intake.sync(item, read_back)
-            del stored[item.id]
+        tags = {
+            item_id: records[0].item.change_tag
+            for item_id, records in stored.items()
+            if records and item_id not in in_full
+            if all(one.gone_at is None and one.item.change_tag == records[0].item.change_tag for one in records)
+        }
+        for item_id in await self.unchanged(tags):
+            for record in stored.pop(item_id):
+                await self._publisher.publish(record.file.key)
+            compared.unchanged += 1
             await asyncio.sleep(0)
-        await self._sync([item_id for item_id in stored if stored[item_id] or item_id in in_full], read_back, compared)
+        await self._sync([item_id for item_id in stored if stored[item_id] or item_id in in_full], compared)
         left = await self._in_nonempty_libraries(
             _missing([one for records in stored.values() for one in records], compared),
             {} if nonempty is None else nonempty,
         )
         # Asked once more, since one empty reply is no proof, and a version may now be an item of its own.
         again = {item_id for record in left for item_id in (record.item.id, record.file.version_id)}
-        await self._sync(sorted(again), read_back, compared)
+        await self._sync(sorted(again), compared)
         compared.left = _missing(left, compared)
         for record in compared.left:
             if record.gone_at is None:
                 log.info("item_left", server=self._link.name, item_id=record.item.id, title=record.item.title)
-                self._catalog.has_left(record, now)
+                self._catalog.has_left(record)
                 with suppress(*ABOUT_ONE_REQUEST):  # the new file's first scan makes the link too
                     await self._intake.find_successor(record)
-            await self._publisher.has_left(record)
+            try:  # a file that takes this one's name must not inherit its EDL list
+                await self._publisher.edl.release(record.file)
+            except OSError as error:
+                self._publisher.failed(record, f"The EDL file cannot be removed: {error.strerror}.")
             await asyncio.sleep(0)
         return compared
 
-    async def note_departures(self, records: Sequence[Record], now: float) -> None:
+    async def listed(self, item_ids: Sequence[str], expected: Sequence[Record] = ()) -> list[Item]:
+        """Fresh from the server. The catalog learns what has changed, and which of `expected` have left."""
+        items = await self._link.server.items(item_ids)
+        for item in items:
+            await self._intake.take(item)
+        keys = {file.key for item in items for file in item.files}
+        if missing := [one.item.id for one in expected if one.gone_at is None and one.file.key not in keys]:
+            await self.compare(missing, in_full=missing)
+        return items
+
+    async def note_departures(self, records: Sequence[Record]) -> None:
         """Finds out which of these files have left the server. It touches none that is still there."""
-        items = list({record.item.id: record.listing for record in records if record.gone_at is None}.values())
-        tags = await self._link.server.change_tags(items)
-        if missing := [item.id for item in items if item.id not in tags]:
-            await self.compare(missing, now, read_back=False)
+        stored = {record.item.id: record.item.change_tag for record in records if record.gone_at is None}
+        if missing := list(stored.keys() - await self._link.server.change_tags(stored)):
+            await self.compare(missing)
 
-    async def _unchanged(self, stored: list[list[Record]]) -> list[Item]:
-        """Takes each item's records."""
-        items = [
-            records[0].listing
-            for records in stored
-            if all(one.gone_at is None and one.item.change_tag == records[0].item.change_tag != "" for one in records)
-        ]
-        replies = (await ask_together(self._link.server.change_tags, items, self._check_server)).replies
-        tags = {item_id: tag for reply in replies for item_id, tag in reply.items()}
-        return [item for item in items if tags.get(item.id) == item.change_tag]
+    async def unchanged(self, tags: Mapping[str, str]) -> list[str]:
+        """The ids of the items that still have these change tags."""
 
-    async def _sync(self, item_ids: Sequence[str], read_back: bool, compared: Compared) -> None:
+        async def ask(item_ids: Sequence[str]) -> list[str]:
+            now = await self._link.server.change_tags({item_id: tags[item_id] for item_id in item_ids})
+            return [item_id for item_id in item_ids if now.get(item_id) == tags[item_id]]
+
+        answers = await ask_together(ask, [item_id for item_id in tags if tags[item_id]], self._check_server)
+        return [item_id for reply in answers.replies for item_id in reply]
+
+    async def _sync(self, item_ids: Sequence[str], compared: Compared) -> None:
         answers = await ask_together(self._link.server.items, item_ids, self._check_server)
         for item in (item for batch in answers.replies for item in batch):
-            # A refresh saves the item, and may wipe its markers.
-            saved = any(
-                old.item.change_tag != item.change_tag for old in self._catalog.browse.of_item(item.server, item.id)
-            )
             try:
-                await self._intake.sync(item, read_back or saved)  # which may look up its versions and its series
+                await self._intake.sync(item)  # which may look up its versions and its series
                 compared.listed.append(item)
             except ABOUT_ONE_REQUEST as error:
                 answers.failures.append((item.id, error))

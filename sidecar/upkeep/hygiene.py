@@ -9,7 +9,7 @@ from sidecar.publish.publisher import Publisher
 from sidecar.runtime.clock import DAY
 from sidecar.runtime.jobs import Counters
 from sidecar.servers.server import IDS_PER_REQUEST
-from sidecar.store.store import SIDECAR
+from sidecar.store.decisions import Actor
 from sidecar.upkeep.comparison import Comparison
 
 
@@ -29,7 +29,7 @@ class Hygiene:
             await asyncio.sleep(0)
             due = [item_id for item_id in item_ids[first : first + IDS_PER_REQUEST] if self._is_due(item_id, now)]
             # Asked again now, because a server that cannot be reached has not lost its items.
-            for record in (await self._comparison.compare(due, now, read_back=True)).left:
+            for record in (await self._comparison.compare(due)).left:
                 if action := self._action(record, now):
                     counters[await self._act(record, action, now)] += 1
                     await asyncio.sleep(0)
@@ -39,7 +39,7 @@ class Hygiene:
         return any(self._action(record, now) for record in self._catalog.browse.of_item(self._server, item_id))
 
     def _action(self, record: Record, now: float) -> str:
-        if record.gone_at is None or self._catalog.succession.has_decisions(record):
+        if record.gone_at is None or self._catalog.choices.has_decisions(record):
             return ""
         days_away = (now - record.gone_at) / DAY
         if days_away >= self._common.settings.upkeep.delete_days:
@@ -47,13 +47,13 @@ class Hygiene:
         return "retired" if days_away >= self._common.settings.upkeep.retire_days and not record.retired else ""
 
     async def _act(self, record: Record, action: str, now: float) -> str:
-        left_over = await self._publisher.withdraw(record)
-        if left_over.owed or left_over.edl_path:
+        await self._publisher.publish(record.file.key, withdrawing=True)
+        if self._catalog.states.of_record(record, withdrawing=True).due:
             return "kept"
         with self._store.database.write():
             if action == "deleted":
                 self._catalog.delete(record)
             else:
                 self._catalog.retire(record)
-            self._store.audit(now, SIDECAR, action, record)
+            self._store.audit(now, Actor.SIDECAR, action, record)
         return action

@@ -1,21 +1,23 @@
 """The one path by which a server's listings reach the catalog."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
-from sidecar.catalog.catalog import Catalog
 from sidecar.catalog.plan import other_cuts
 from sidecar.catalog.streams import is_stream_hash
-from sidecar.model import FileKey, Item, Record
-from sidecar.publish.publisher import Publisher
-from sidecar.servers.errors import ServerError
+from sidecar.common import Common
+from sidecar.model import Item, Record
+from sidecar.publish.publisher import Publisher, log_withheld
+from sidecar.servers.errors import NotFound, ServerError
 from sidecar.servers.link import Link
 
 NAMESAKES = 10  # films that are looked at for one that took another's place
 
 
 class Intake:
-    def __init__(self, link: Link, catalog: Catalog, publisher: Publisher, recheck: Callable[[str], None]) -> None:
-        self._link, self._catalog, self._publisher, self._recheck = link, catalog, publisher, recheck
+    def __init__(self, link: Link, common: Common, publisher: Publisher, recheck: Callable[[str], None]) -> None:
+        self._link, self._catalog, self._publisher, self._recheck = link, common.catalog, publisher, recheck
+        self._common = common
 
     async def checked(self, item_id: str) -> tuple[Item | None, list[Record]]:
         """The item as the server lists it now, and its stored files once their signatures have been compared."""
@@ -42,31 +44,35 @@ class Intake:
         self._take_successors(item, stored_too=False)
         return list(filter(None, (self._catalog.browse.get(file.key) for file in item.files)))
 
-    async def sync(self, item: Item, read_back: bool) -> None:
+    async def sync(self, item: Item) -> None:
         """Takes the listing, and brings its files' markers up to date."""
         for record in await self.take(item):
-            await self._publisher.publish(record.file.key, read_back)
-        for file in item.files:
+            await self._publisher.publish(record.file.key)
+        for file in item.files if self._common.settings.publish.edl else ():
             if not self._catalog.browse.get(file.key):
-                await self._publisher.make_way(file)
+                with suppress(OSError):  # the earlier file's list still goes once its own item is seen to have left
+                    await self._publisher.edl.make_way(file, self._catalog.states.of(item, file).facts.edl_path)
 
-    async def publish(self, item_id: str, key: FileKey) -> None:
-        """After a scan or an edit. The file is checked first. A failure is recorded for a retry, and not raised."""
-        self._publisher.retry_edl(key)
+    async def publish(self, record: Record, listed: Item | None = None) -> None:
+        """After a scan or an edit. A failure is recorded for a retry, and not raised.
+
+        `listed` is the item as this request has just taken it from the server. Without it, it is listed first.
+        """
+        if self._common.settings.publish.edl:  # the disk is awake, and may have a list that no record knows
+            self._common.store.seen.update(record.file.key, edl_recheck=True)
         try:
-            if item := await self._link.server.item(item_id):
-                await self.sync(item, read_back=True)
-                return
-            cause = "The server did not list the item."
-            self._recheck(item_id)
+            if not (listed or (await self.checked(record.item.id))[0]):
+                self._recheck(record.item.id)
+                raise NotFound("The server did not list the item.")
         except ServerError as error:
-            cause = str(error)
-        if record := self._catalog.browse.get(key):
-            self._publisher.failed(record, cause)
+            self._publisher.failed(record, str(error))
+            return
+        await self._publisher.publish(record.file.key)
+        log_withheld(self._catalog.states.of_record(self._catalog.browse.get(record.file.key) or record))
 
     async def find_successor(self, left: Record) -> None:
         """An upgrade under a new name is a new item. An admin's decisions on the old one must follow it."""
-        if not self._catalog.succession.has_decisions(left):
+        if not self._catalog.choices.has_decisions(left):
             return
         old, server = left.item, self._link.server
         others = (
@@ -80,7 +86,7 @@ class Intake:
     def _take_successors(self, item: Item, stored_too: bool) -> None:
         for file in item.files:
             stored = self._catalog.record(file)
-            for earlier in self._catalog.succession.forerunners(item, file) if stored_too or not stored else ():
+            for earlier in self._catalog.choices.forerunners(item, file) if stored_too or not stored else ():
                 if earlier.gone_at is None:
                     self._recheck(earlier.item.id)
                 # A file of the same size is probably only renamed, which its next scan will show.

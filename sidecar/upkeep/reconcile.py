@@ -2,28 +2,33 @@
 
 from collections import Counter
 
+from sidecar.common import Common
 from sidecar.runtime.jobs import Counters
 from sidecar.servers.errors import ServerError
 from sidecar.servers.server import IDS_PER_REQUEST
-from sidecar.store.browse import Browse
 from sidecar.upkeep.comparison import Comparison, Nonempty
 from sidecar.upkeep.coverage import Coverage
 
 
 class Reconcile:
-    def __init__(self, server: str, browse: Browse, comparison: Comparison, coverage: Coverage) -> None:
-        self._server, self._browse, self._comparison, self._coverage = server, browse, comparison, coverage
+    def __init__(self, server: str, common: Common, comparison: Comparison, coverage: Coverage) -> None:
+        self._server, self._comparison, self._coverage = server, comparison, coverage
+        self._browse, self._states, self._seen = common.catalog.browse, common.catalog.states, common.store.seen
 
     async def tick(self, now: float) -> Counters:
-        doubts_at_start, read_back = self._coverage.doubts_raised, self._coverage.markers_in_doubt
+        doubts_at_start = self._coverage.doubts_raised
+        if self._coverage.markers_in_doubt:
+            self._seen.recheck("server = ?", (self._server,))
+        await self._states.catch_up()
         counters: Counter[str] = Counter(compared=0, left=0)
         failures: dict[str, ServerError] = {}
         after, nonempty = "", Nonempty()
-        while batch := self._browse.item_ids(self._server, after, IDS_PER_REQUEST):
-            compared = await self._comparison.compare(batch, now, read_back, nonempty=nonempty)
-            counters.update(compared=len(compared.listed) + len(compared.unchanged), left=len(compared.left))
+        while tags := self._browse.quiet_tags(self._server, after, IDS_PER_REQUEST):
+            quiet = await self._comparison.unchanged(tags)
+            compared = await self._comparison.compare([one for one in tags if one not in quiet], nonempty=nonempty)
+            counters.update(compared=len(quiet) + len(compared.listed) + compared.unchanged, left=len(compared.left))
             failures |= compared.failures
-            after = batch[-1]
+            after = max(tags)
         if failures and not counters.total():
             raise next(iter(failures.values()))
         if not self._browse.withdrawal_due(self._server):

@@ -1,4 +1,4 @@
-"""Recognises a server whose name in the settings has changed, so that its markers stay ours."""
+"""Recognises a server whose name in the settings has changed, so that its scans stay its own."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -6,19 +6,14 @@ from contextlib import suppress
 import structlog
 
 from sidecar.catalog.catalog import Catalog
-from sidecar.model import Record
-from sidecar.publish.routes.route import without
-from sidecar.servers.isolation import ask_each, ask_together
 from sidecar.servers.server import MediaServer
 from sidecar.store.database import StoreError
 from sidecar.store.store import Store
 
-SAMPLE = 20
-
 log = structlog.get_logger()
 
 
-async def follow_rename(server: MediaServer, store: Store, catalog: Catalog, names: Collection[str]) -> None:
+def follow_rename(server: MediaServer, store: Store, catalog: Catalog, names: Collection[str]) -> None:
     """Call it before anything is stored or published for the server. `names` are all those in the settings."""
     ids, own_id = store.servers.ids(), server.identity.id
     if ids.get(server.name) not in (None, "", own_id):
@@ -29,7 +24,7 @@ async def follow_rename(server: MediaServer, store: Store, catalog: Catalog, nam
             _move(store, earlier, server.name, own_id)
             return
     for name, known in ids.items():
-        if name not in names and (known == own_id if known else await _has_files_of(server, store, catalog, name, ids)):
+        if name not in names and (known == own_id if known else server.name not in ids):
             _move(store, name, server.name, own_id)
     if store.servers.ids().get(server.name) != own_id:
         # A full disk must not keep the server from being watched. The next connection tries again.
@@ -44,20 +39,3 @@ def _move(store: Store, old: str, new: str, server_id: str) -> None:
         store.servers.rename(old, new)
         store.servers.remember(new, server_id)
     log.info("server_renamed", server=new, was=old)
-
-
-async def _has_files_of(server: MediaServer, store: Store, catalog: Catalog, name: str, taken: Collection[str]) -> bool:
-    """For a name with no id. Two Jellyfins give one path the same id, so our markers are the better proof."""
-    with_markers = catalog.browse.newest(name, SAMPLE, with_markers=True)
-    records = with_markers or catalog.browse.newest(name, SAMPLE, with_markers=False)
-    item_ids = [record.item.id for record in records if server.could_be_id(record.item.id)]
-    batches = (await ask_together(server.items, item_ids)).replies
-    listed = {(file.key.source_id, file.signature) for items in batches for item in items for file in item.files}
-    same = [record for record in records if (record.file.key.source_id, record.file.signature) in listed]
-    if not with_markers:
-        return bool(same) and server.name not in taken
-
-    async def shows_ours(record: Record) -> bool:
-        return not without(store.publications.get(record.file.key).markers, await server.markers(record.file))
-
-    return any((await ask_each(shows_ours, same)).replies)

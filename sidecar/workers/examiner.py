@@ -6,7 +6,7 @@ from dataclasses import replace
 from cachetools import FIFOCache
 
 from sidecar.catalog.needs import is_outdated
-from sidecar.catalog.state import EXPECTED_TYPES
+from sidecar.catalog.state import EXPECTED_TYPES, FileState
 from sidecar.common import Common
 from sidecar.detect.request import DETECTOR_VERSION, Detection, ScanRequest
 from sidecar.media.meter import Meter
@@ -14,7 +14,6 @@ from sidecar.model import (
     Candidate,
     FileKey,
     Item,
-    Marker,
     MediaFile,
     Method,
     Scan,
@@ -30,7 +29,7 @@ from sidecar.workers.process import Scanner, WorkerDied
 
 COVERED_NOTE = "Another tool has marked it, so it was not searched for. Scan now searches all the same."
 
-Look = Callable[[Item, MediaFile], Awaitable[tuple[list[Marker], list[Marker]]]]
+Look = Callable[[Item, MediaFile], Awaitable[FileState]]
 
 
 class Examiner:
@@ -45,8 +44,7 @@ class Examiner:
         self, candidate: Candidate, wanted: frozenset[SegmentType], scanner: Scanner, meter: Meter, *, admin_asked: bool
     ) -> Scan:
         item, file, began = candidate.item, candidate.file, self._clock.monotonic()
-        partial = Method.INTRO_ONLY if wanted == {SegmentType.INTRO} else Method.PARTIAL
-        method = Method.FULL if wanted == self._catalog.wanted_types(item, file) else partial
+        method = Method.FULL if wanted == self._catalog.wanted_types(item, file) else Method.PARTIAL
         async with self._access.allowance(file, meter, shared=file.key not in self._outgrew_share) as allowance:
             try:
                 if not candidate.afresh and (result := await self._recognise(item, file, scanner, meter)):
@@ -76,8 +74,8 @@ class Examiner:
         if not self._common.settings.defers_to_others:
             return set()
         answers = await ask_each(lambda one: self._look(item, one), [file])
-        adopted = self._catalog.states.of(item, file).facts.adopted_in_force
-        return {*adopted, *(marker.type for _, theirs in answers.replies for marker in theirs)}
+        facts = next(iter(answers.replies), self._catalog.states.of(item, file)).facts
+        return {*facts.copies, *(marker.type for marker in facts.theirs)}
 
     async def _recognise(self, item: Item, file: MediaFile, scanner: Scanner, meter: Meter) -> ScanResult | None:
         """A renamed, copied or imported file has a known size. Two small reads then tell whether it is the same."""

@@ -134,7 +134,8 @@ class Scanning:
         if candidate.afresh or (scan.method is Method.FULL and not _has(scan, Status.COVERED)):
             self.pending.scanned(key)
         self.common.activity.scanned(candidate, scan)
-        await self.intake.publish(item.id, key)
+        if record := self.common.catalog.browse.get(key):
+            await self.intake.publish(record)
         return scan
 
 

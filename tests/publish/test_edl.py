@@ -138,7 +138,7 @@ async def test_a_hung_write_holds_up_no_other_file_and_is_put_right_later(rig, h
     assert (list(lists(rig)), "does not answer" in rig.publication(film).note) == (["a.v2.edl"], True)
     assert len(hanging()) == 1
     await rig.tick("changes", after=60)
-    assert (lists(rig)["hung.edl"], rig.publication(film).owed) == ("1650.000 1800.000 3\n", False)
+    assert (lists(rig)["hung.edl"], rig.state(film).due) == ("1650.000 1800.000 3\n", False)
 
 
 async def test_a_hung_mount_takes_few_threads_and_none_that_shutdown_waits_for(rig, hanging):

@@ -62,17 +62,17 @@ async def test_a_pending_write_to_intro_skipper_is_owed_until_it_shows(rigged):
     plugin = rig.server.plugin(PluginKind.INTRO_SKIPPER_D)
     plugin.update_media_segments = False
     await rig.found(episode, credits(1700, 1800))
-    assert rig.publication(episode).owed
+    assert rig.state(episode).due
     plugin.update_media_segments = True
     await rig.tick("changes")
-    assert (rig.markers(episode), rig.publication(episode).owed) == ([("credits", 1700, 1800)], False)
+    assert (rig.markers(episode), rig.state(episode).due) == ([("credits", 1700, 1800)], False)
 
 
 async def test_a_refusal_that_embys_bridge_sends_as_200_is_a_failure(rigged):
     rig = await rigged(Dialect.EMBY_4_9).start()
     film = rig.library.add_film("Tide", size=0)
     await rig.found(film, credits(1400, 1500))
-    assert (rig.publication(film).owed, "FileSize must be positive" in rig.publication(film).note) == (True, True)
+    assert (rig.state(film).due, "FileSize must be positive" in rig.publication(film).note) == (True, True)
 
 
 async def test_a_write_that_the_oldest_intro_skipper_stores_and_then_fails_is_ours(rigged):

@@ -50,8 +50,20 @@ class IntroSkipper(SegmentPlugin):
             Route("GET", "/MediaSegmentsApi", lambda call: {"version": self.version}),
             Route("POST", "/MediaSegmentsApi/{}", self._write, "writes"),
             Route("DELETE", "/MediaSegmentsApi/{}", self._delete, "writes"),
-            *(listing if self._lists else []),
+            *(listing if self._lists else [Route("GET", "/Episode/{}/Timestamps", self._timestamps)]),
         ]
+
+    def _timestamps(self, call: Call, item_id: str) -> Json:
+        """One row a type, in seconds, with no sign of who wrote it."""
+        rows = {row.type: row for row in self.stored.get(self.item(item_id).id, [])}
+        return {
+            MODES.get(type, type): {
+                "Start": rows[type].start / TICKS_PER_SECOND if type in rows else 0,
+                "End": rows[type].end / TICKS_PER_SECOND if type in rows else 0,
+                "Valid": type in rows,
+            }
+            for type in SEGMENT_TYPES.values()
+        }
 
     def _list(self, call: Call, item_id: str) -> list[Json]:
         item = self.item(item_id)
@@ -182,6 +194,7 @@ class OldIntroSkipper(IntroSkipper):
     def routes(self) -> list[Route]:
         return [
             Route("POST", "/Episode/{}/Timestamps", self._write_timestamps, "writes"),
+            Route("GET", "/Episode/{}/Timestamps", self._timestamps),
             Route("GET", f"/Plugins/{self.id}/Configuration", self._configuration),
         ]
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from sidecar.admin.desk import Desk
+from sidecar.pipeline import Pipeline
 from sidecar.servers.errors import ServerError, Unavailable
 from sidecar.servers.server import MediaServer
 
@@ -12,11 +12,11 @@ PATIENCE_SECONDS = 8.0
 
 
 @asynccontextmanager
-async def asking(desk: Desk) -> AsyncIterator[MediaServer]:
+async def asking(pipeline: Pipeline) -> AsyncIterator[MediaServer]:
     """A slow server counts as one that is down."""
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):
-            yield desk.link.server
+            yield pipeline.link.server
     except TimeoutError:
         raise Unavailable(f"It did not answer within {PATIENCE_SECONDS:g} s.") from None
 

@@ -1,9 +1,9 @@
 """One episode or film: its report, its segments for other tools, and frames to look at."""
 
 import base64
+from collections.abc import Iterable
 
 from sidecar.admin.actions import Admin, NotAllowed, no_such_item
-from sidecar.admin.edits import Editor
 from sidecar.admin.receipts import Receipt
 from sidecar.admin.views import shapes
 from sidecar.admin.views.asking import asking, from_store
@@ -11,10 +11,10 @@ from sidecar.admin.views.explain import summary, why_of_type
 from sidecar.admin.views.season import taught_in_season
 from sidecar.admin.words import timecode
 from sidecar.app import Daemon
+from sidecar.catalog.delivery import Obstacle
 from sidecar.catalog.plan import AT_THE_END
 from sidecar.catalog.state import EXPECTED_TYPES, FileState
 from sidecar.model import Item, MediaFile, SegmentType
-from sidecar.publish.served import Served
 from sidecar.servers.errors import ServerError, Unavailable
 
 SCANS_SHOWN = 20
@@ -23,11 +23,11 @@ FRAME_STEPS = range(-3, 3)
 
 
 async def report(daemon: Daemon, name: str, item_id: str, source_id: str) -> shapes.ItemReport:
-    desk, editor, catalog, warning = Admin(daemon).desk_for(name, item_id), Editor(daemon), daemon.catalog, ""
+    pipeline, catalog, warning = Admin(daemon).pipeline_for(name, item_id), daemon.catalog, ""
     stored = catalog.browse.of_item(name, item_id)
     try:
-        async with asking(desk):
-            listed = next(iter(await desk.listed([item_id], stored)), None)
+        async with asking(pipeline):
+            listed = next(iter(await pipeline.comparison.listed([item_id], stored)), None)
     except ServerError as error:
         if not stored:
             raise
@@ -43,47 +43,54 @@ async def report(daemon: Daemon, name: str, item_id: str, source_id: str) -> sha
     (item, file), served = chosen, None
     if item is listed:
         try:
-            async with asking(desk):
-                served = await editor.served(item, file)
+            async with asking(pipeline):
+                served = await pipeline.publisher.look(item, file)
         except ServerError as error:
             warning = f"The server did not say which markers players get. {error}"
-    state, undoable = catalog.states.of(item, file), editor.can_undo(file)
+    record = catalog.record(file)  # it knows which version is the main one
+    state = served or (catalog.states.of_record(record) if record else catalog.states.of(item, file))
     kinds = [kind for kind in SegmentType if kind in (*EXPECTED_TYPES, *SegmentType.of(item.kind), *state.facts.edits)]
     return shapes.ItemReport(
-        file=summary(daemon, state, served),
-        types=[_type_report(state, kind, served, kind in undoable) for kind in kinds],
+        file=summary(daemon, state),
+        types=[_type_report(state, kind) for kind in kinds],
         other_versions=[summary(daemon, catalog.states.of(*other)) for other in versions if other is not chosen],
         scans=[shapes.ScanReport.of(scan, item, file) for scan in catalog.browse.scans_of(file.key, SCANS_SHOWN)],
         warning=warning,
-        markers=served.markers if served else None,
-        markers_advice=served.advice if served else "",
-        held_for_versions=bool(state.plan.segments) and editor.held_for_versions(item, file),
-        published_anyway=editor.is_published_anyway(file),
+        markers=list(map(shapes.ServedMarker.of, state.served)) if served else None,
+        markers_advice=state.facts.reach.removal_advice,
+        withheld_for_versions=any(one.left_out[0] is Obstacle.OTHER_VERSION for one in state.deliveries),
+        published_anyway=state.facts.decided.anyway,
         taught=taught_in_season(daemon, item) if state.facts.edits else [],
     )
 
 
-def _type_report(state: FileState, kind: SegmentType, served: Served | None, can_undo: bool) -> shapes.TypeReport:
-    facts = state.facts
-    result, edit, held = state.result.of(kind), facts.edits.get(kind), facts.held.get(kind)
-    adopted = facts.adopted_in_force.get(kind)
+def _type_report(state: FileState, kind: SegmentType) -> shapes.TypeReport:
+    facts, result, delivery = state.facts, state.result.of(kind), state.types[kind].delivery
+    edit, to_review = facts.edits.get(kind), facts.to_review.get(kind)
+    planned = [
+        one for one in state.plan.segments if one.type is kind and not (delivery.theirs and kind in facts.copies)
+    ]
     return shapes.TypeReport(
         type=kind,
         known=state.types[kind].known,
         why=why_of_type(state, kind),
         detected=list(result.segments) if result else [],
-        edit=edit.action if edit else None,
-        held=[shapes.Span(*span) for span in held.spans] if held else None,
-        published=[shapes.Span(one.start, one.end) for one in facts.publication.markers if one.type is kind],
-        status=result.status if result else None,
+        edit=edit.choice if edit else None,
+        to_review=_spans(to_review.spans) if to_review else None,
+        ours=_spans((one.start, one.end) for one in planned or delivery.wanted),
+        served=[shapes.ServedMarker.of(one) for one in state.served if one.type is kind],
         searched=kind in SegmentType.of(facts.item.kind).difference(facts.off),
-        edited=[shapes.Span(*span) for span in edit.spans] if edit else [],
-        can_undo=can_undo,
-        can_replace=bool(served and kind in served.can_replace),
-        can_save_over=bool(served and kind in served.can_save_over),
-        replaced=[shapes.Span(old.start, old.end) for old in served.replaced.get(kind, ())] if served else [],
-        adopted=[shapes.Span(*span) for span in adopted.spans] if adopted else [],
+        edited=_spans(edit.spans if edit else ()),
+        can_undo=bool(facts.decided.undoing(kind)),
+        can_replace=delivery.can_replace,
+        can_save_over=delivery.can_save_over,
+        replaced=_spans(facts.replaced[kind] or facts.decided.copies.get(kind, ()) if kind in facts.replaced else ()),
+        adopted=_spans(facts.copies.get(kind, ())),
     )
+
+
+def _spans(spans: Iterable[tuple[float, float | None]]) -> list[shapes.Span]:
+    return [shapes.Span(*span) for span in spans]
 
 
 def after_change(daemon: Daemon, item: Item, file: MediaFile, receipt: Receipt) -> shapes.Changed:
@@ -96,12 +103,12 @@ def why(daemon: Daemon, item: Item, file: MediaFile) -> str:
 
 
 async def segments(daemon: Daemon, name: str, item_id: str) -> shapes.ItemSegments:
-    desk, catalog = Admin(daemon).desk_for(name, item_id), daemon.catalog
+    pipeline, catalog = Admin(daemon).pipeline_for(name, item_id), daemon.catalog
     records = [record for record in catalog.browse.of_item(name, item_id) if record.gone_at is None]
-    if desk.coverage.doubts(item_id) or not records:
+    if pipeline.coverage.doubts(item_id) or not records:
         try:
-            async with asking(desk):
-                item, records = await desk.intake.checked(item_id)
+            async with asking(pipeline):
+                item, records = await pipeline.intake.checked(item_id)
         except ServerError as error:
             raise Unavailable(f"The file cannot be checked with its server, so nothing is served. {error}") from None
         if not item:

@@ -18,7 +18,7 @@ STILL_SORTING = "Files are still being sorted into lists after an upgrade or a c
 async def listing(daemon: Daemon, text: str, only: Filter | None, offset: int) -> Listing:
     """A search if there is text, and otherwise a page of stored files."""
     if text := text.strip():
-        found = await asyncio.gather(*(search(daemon, desk, text) for desk in daemon.desks.values()))
+        found = await asyncio.gather(*(search(daemon, pipeline, text) for pipeline in daemon.pipelines.values()))
         series, files = [one for part in found for one in part.series], [one for part in found for one in part.files]
         warning = " ".join(part.warning for part in found).strip()
         return Listing(series, files, None, warning, any(part.truncated for part in found))
@@ -40,7 +40,7 @@ def count_on(daemon: Daemon, name: Filter) -> int:
 
 async def _note_departures(daemon: Daemon, records: list[Record]) -> None:
     """The change feed does not list removals, and nobody should be sent to a file that has gone."""
-    for name, desk in daemon.desks.items():
+    for name, pipeline in daemon.pipelines.items():
         with suppress(ServerError):
-            async with asking(desk):
-                await desk.note_departures([record for record in records if record.item.server == name])
+            async with asking(pipeline):
+                await pipeline.comparison.note_departures([record for record in records if record.item.server == name])

@@ -5,7 +5,6 @@ from heapq import nsmallest
 from sidecar import __version__
 from sidecar.admin import doctor
 from sidecar.admin.checks.rules import refuses_remote_control
-from sidecar.admin.desk import Desk
 from sidecar.admin.views import shapes
 from sidecar.admin.views.explain import summary
 from sidecar.admin.views.library import Filter, count_on
@@ -29,6 +28,7 @@ from sidecar.app import Daemon
 from sidecar.demand.playbacks import Playback
 from sidecar.health.problems import HealthProblem, Kind
 from sidecar.model import Item, MediaFile
+from sidecar.pipeline import Pipeline
 from sidecar.queue import rank
 from sidecar.runtime.activity import SCANS_CHARTED, Discard
 from sidecar.runtime.clock import DAY
@@ -46,7 +46,9 @@ def health(daemon: Daemon) -> Health:
     return Health(
         status="degraded" if problems else "ok",
         store_problem=headlines.get(Kind.CANNOT_SAVE, ""),
-        servers=[ServerHealth(name, desk.link.up, desk.coverage.doubt) for name, desk in daemon.desks.items()],
+        servers=[
+            ServerHealth(name, pipeline.link.up, pipeline.coverage.doubt) for name, pipeline in daemon.pipelines.items()
+        ],
         scan_problem=headlines.get(Kind.DECODER_FAILS, ""),
         problems=[ProblemInBrief(problem.kind, problem.server, problem.since) for problem in problems],
     )
@@ -56,13 +58,13 @@ async def checkup(daemon: Daemon) -> doctor.Report:
     """Retries what has failed, and adds any unreadable sample to the health list."""
 
     def unreadable(item: Item, file: MediaFile, error: Exception) -> None:
-        daemon.desks[item.server].watch.reads.failed(item, file, error)
+        daemon.pipelines[item.server].watch.reads.failed(item, file, error)
 
     await daemon.health.retry()
     checks = await doctor.examine(daemon.settings, daemon.client, daemon.console_process, True, unreadable)
-    for name, desk in daemon.desks.items():
+    for name, pipeline in daemon.pipelines.items():
         refusals = (
-            refuses_remote_control(name, client) for client, refused in desk.auto_skip.refusing.items() if refused
+            refuses_remote_control(name, client) for client, refused in pipeline.auto_skip.refusing.items() if refused
         )
         checks += [check for check in refusals if check not in checks]
     return doctor.Report.of(checks, daemon.health.problems())
@@ -73,7 +75,9 @@ def _told(problems: list[HealthProblem], kind: Kind, server: str = "") -> str:
 
 
 def queue(daemon: Daemon) -> Queue:
-    settling = sorted((entry for desk in daemon.desks.values() for entry in desk.settling()), key=rank)
+    settling = sorted(
+        (entry for pipeline in daemon.pipelines.values() for entry in pipeline.planner.settling()), key=rank
+    )
     lists = (daemon.queue.waiting(), daemon.queue.in_flight(), settling)
     return Queue(daemon.queue.limit, *([shapes.Entry.of(entry) for entry in entries] for entries in lists))
 
@@ -93,8 +97,8 @@ def recent_scans(daemon: Daemon, limit: int, before: int | None = None) -> list[
 
 
 def status(daemon: Daemon) -> Status:
-    activity, desks, dropped = daemon.activity, daemon.desks.values(), discards(daemon, MOST_DISCARDS)
-    playing = [(desk, playback) for desk in desks for playback in desk.playbacks()]
+    activity, pipelines, dropped = daemon.activity, daemon.pipelines.values(), discards(daemon, MOST_DISCARDS)
+    playing = [(pipeline, playback) for pipeline in pipelines for playback in pipeline.playbacks()]
     newest = nsmallest(MOST_VIEWERS, playing, key=lambda entry: -entry[1].began)
     problems = daemon.health.problems()
     compared, agreed = daemon.catalog.browse.agreement()
@@ -103,9 +107,9 @@ def status(daemon: Daemon) -> Status:
         started_at=activity.started_at,
         dry_run=daemon.settings.publish.dry_run,
         store_problem=_told(problems, Kind.CANNOT_SAVE),
-        servers=[_server(desk, problems) for desk in desks],
+        servers=[_server(pipeline, problems) for pipeline in pipelines],
         viewer_count=len(playing),
-        viewers=[_viewer(daemon, desk, playback) for desk, playback in newest],
+        viewers=[_viewer(daemon, pipeline, playback) for pipeline, playback in newest],
         discards=dropped.discards,
         playbacks=activity.playbacks.total(),
         ready_before_play=activity.playbacks[True],
@@ -123,38 +127,44 @@ def status(daemon: Daemon) -> Status:
     )
 
 
-def _server(desk: Desk, problems: list[HealthProblem]) -> ServerStatus:
-    seen, routes, progress = desk.link.last_seen, desk.publisher.routes, desk.backfill_progress()
+def _server(pipeline: Pipeline, problems: list[HealthProblem]) -> ServerStatus:
+    seen, routes, progress = pipeline.link.last_seen, pipeline.publisher.reach, pipeline.backfill.progress()
     return ServerStatus(
-        name=desk.link.name,
-        up=desk.link.up,
-        coverage_doubt=desk.coverage.doubt,
-        problem=_told(problems, Kind.KEY_REFUSED, desk.link.name) or _told(problems, Kind.SERVER_DOWN, desk.link.name),
+        name=pipeline.link.name,
+        up=pipeline.link.up,
+        coverage_doubt=pipeline.coverage.doubt,
+        problem=_told(problems, Kind.KEY_REFUSED, pipeline.link.name)
+        or _told(problems, Kind.SERVER_DOWN, pipeline.link.name),
         kind=seen.kind if seen else "",
         version=seen.identity.version if seen else "",
-        route=routes.usable[0].name if routes.usable else "",
+        route=routes.plugins[0].name if routes.plugins else "",
         route_advice=routes.advice,
-        publish_problem=_told(problems, Kind.PUBLISHING_FAILS, desk.link.name),
-        tracearr_problem=_told(problems, Kind.TRACEARR_FAILS, desk.link.name),
-        backlog=len(desk.backlog()),
-        key_refused=desk.link.key_refused,
-        read_problem=_told(problems, Kind.READS_FAIL, desk.link.name),
+        publish_problem=_told(problems, Kind.PUBLISHING_FAILS, pipeline.link.name),
+        tracearr_problem=_told(problems, Kind.TRACEARR_FAILS, pipeline.link.name),
+        backlog=len(pipeline.pending.backlog()),
+        key_refused=pipeline.link.key_refused,
+        read_problem=_told(problems, Kind.READS_FAIL, pipeline.link.name),
         backfill=Backfill(**vars(progress)) if progress else None,
     )
 
 
 def _retrying(daemon: Daemon) -> list[Retry]:
-    failed = {candidate: cause for desk in daemon.desks.values() for candidate, cause in desk.failed_attempts().items()}
+    failed = {
+        wanted: cause
+        for pipeline in daemon.pipelines.values()
+        for key, cause in pipeline.admission.backoff.causes.items()
+        if (wanted := pipeline.pending.strongest(key))
+    }
     resting = [one for one in failed if not (daemon.queue.is_waiting(one.key) or daemon.queue.is_in_flight(one.key))]
     strongest = nsmallest(MOST_RETRYING, resting, rank)
     return [Retry(shapes.Entry.of(one), sentence(failed[one])) for one in strongest]
 
 
-def _viewer(daemon: Daemon, desk: Desk, playback: Playback) -> Viewer:
-    session = playback.session
-    following, next_problem = desk.next_of(playback)
+def _viewer(daemon: Daemon, pipeline: Pipeline, playback: Playback) -> Viewer:
+    session, live = playback.session, pipeline.planner.live
+    following, next_problem = next((one for one in live.following(playback) if one.files), None), live.problem(playback)
     return Viewer(
-        server=desk.link.name,
+        server=pipeline.link.name,
         user=session.user.name,
         client=session.client,
         item_id=session.item.id,

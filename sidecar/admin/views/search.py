@@ -4,12 +4,12 @@ import asyncio
 import re
 from dataclasses import dataclass
 
-from sidecar.admin.desk import Desk
 from sidecar.admin.views.asking import asking, from_store
 from sidecar.admin.views.explain import summaries
 from sidecar.admin.views.shapes import Listing, Series
 from sidecar.app import Daemon
 from sidecar.model import Item
+from sidecar.pipeline import Pipeline
 from sidecar.servers.errors import ServerError
 from sidecar.servers.server import MediaServer
 
@@ -46,19 +46,19 @@ class Numbered:
         return self.episode is None or item.episode <= self.episode <= (item.last_episode or item.episode)
 
 
-async def search(daemon: Daemon, desk: Desk, text: str) -> Listing:
-    name, browse, limit, warning = desk.link.name, daemon.catalog.browse, PAGE_SIZE + 1, ""
+async def search(daemon: Daemon, pipeline: Pipeline, text: str) -> Listing:
+    name, browse, limit, warning = pipeline.link.name, daemon.catalog.browse, PAGE_SIZE + 1, ""
     by_file_name = browse.named(name, re.split(r"[/\\]", text)[-1] or text, limit)
     text = file_name[1] if (file_name := FILE_NAME.fullmatch(text)) else text
     numbered = Numbered.read(text)
     try:
-        async with asking(desk) as server:
+        async with asking(pipeline) as server:
             (series, films), episodes = await asyncio.gather(
                 _titled(server, text, limit), _episodes(server, text, numbered, limit)
             )
             truncated = max(len(series) + len(films), len(episodes), len(by_file_name)) > PAGE_SIZE
             found = [*films[:PAGE_SIZE], *(episodes or [record.item for record in by_file_name])[:PAGE_SIZE]]
-            items = await desk.listed(list(dict.fromkeys(item.id for item in found)))
+            items = await pipeline.comparison.listed(list(dict.fromkeys(item.id for item in found)))
         files = summaries(daemon, items)
     except ServerError as error:
         warning = from_store(name, error, "stored series, films and files that begin with the text")

@@ -6,16 +6,25 @@ from contextlib import suppress
 from statistics import median
 
 from sidecar.admin.actions import Admin, Unknown, each_file
-from sidecar.admin.desk import Desk
 from sidecar.admin.series import SeriesActions
 from sidecar.admin.views.asking import asking, from_store
 from sidecar.admin.views.explain import summaries
-from sidecar.admin.views.shapes import Distrusted, Episode, File, OtherProviders, Season, Series, SeriesType, Taught
+from sidecar.admin.views.shapes import (
+    Distrusted,
+    Episode,
+    File,
+    OtherProviders,
+    Season,
+    Series,
+    SeriesType,
+    ServedMarker,
+    Taught,
+)
 from sidecar.admin.words import counted, timecode
 from sidecar.app import Daemon
-from sidecar.catalog.state import EXPECTED_TYPES
+from sidecar.catalog.state import EXPECTED_TYPES, FileState
 from sidecar.model import FileKey, Item, MediaFile, SegmentType
-from sidecar.publish.served import Served, ServedMarker
+from sidecar.pipeline import Pipeline
 from sidecar.servers.errors import ServerError
 from sidecar.servers.isolation import ask_each
 
@@ -26,15 +35,17 @@ MOST_ASKED = 100  # each file's markers cost a request, and a long-running serie
 
 
 async def season_of(daemon: Daemon, name: str, series_id: str, number: int | None) -> Season:
-    desk, warning = Admin(daemon).desk_for(name, series_id), ""
-    served: dict[FileKey, Served] = {}
+    pipeline, warning = Admin(daemon).pipeline_for(name, series_id), ""
+    served: dict[FileKey, FileState] = {}
     records = daemon.catalog.browse.episodes(name, series_id)
     try:
-        async with asking(desk) as server:
+        async with asking(pipeline) as server:
             episodes = await server.episodes(series_id)
             shown = _choose(episodes, number)
             expected = [record for record in records if (record.item.season or 0) == shown]
-            listed = await desk.listed([one.id for one in episodes if (one.season or 0) == shown], expected)
+            listed = await pipeline.comparison.listed(
+                [one.id for one in episodes if (one.season or 0) == shown], expected
+            )
     except ServerError as error:
         if not records:
             raise
@@ -42,9 +53,11 @@ async def season_of(daemon: Daemon, name: str, series_id: str, number: int | Non
         shown, warning = _choose(episodes, number), from_store(name, error)
         files = summaries(daemon, [record for record in records if (record.item.season or 0) == shown])
     else:
-        served, warning = await _served(desk, listed)
-        files = summaries(daemon, listed, served)
-    markers = {key.source_id: one.markers for key, one in served.items()}
+        served, warning = await _served(pipeline, listed)
+        files = summaries(
+            daemon, [served.get(file.key) or daemon.catalog.states.of(one, file) for one, file in each_file(listed)]
+        )
+    markers = {key.source_id: list(map(ServedMarker.of, one.served)) for key, one in served.items()}
     oddities = _oddities(files, markers)
     member = next((one for one in episodes if (one.season or 0) == shown), None)
     distrusted = daemon.catalog.complaints.distrusted(member) if member else {}
@@ -55,7 +68,7 @@ async def season_of(daemon: Daemon, name: str, series_id: str, number: int | Non
         episodes=[Episode(file, " ".join(oddities[file.source_id]), markers.get(file.source_id)) for file in files],
         warning=warning,
         types=series_types(daemon, episodes[0]),
-        other_providers=list(_other_providers(files, served)),
+        other_providers=list(_other_providers(list(served.values()))),
         distrusted=[Distrusted(kind, count) for kind, count in distrusted.items()],
         taught=taught_in_season(daemon, member or episodes[0]),
     )
@@ -64,13 +77,11 @@ async def season_of(daemon: Daemon, name: str, series_id: str, number: int | Non
 def series_types(daemon: Daemon, episode: Item) -> list[SeriesType]:
     series = SeriesActions(daemon)
     off = daemon.catalog.series.types_off(episode)
-    publisher, records = daemon.desks[episode.server].publisher, daemon.catalog.series.records(episode)
-    replaced = Counter(
-        kind for record in records if record.gone_at is None for kind in daemon.store.overrides.replaced(record)
-    )
+    contents = {record.content_hash for record in daemon.catalog.series.records(episode) if record.gone_at is None}
+    replaced = Counter(kind for content_hash in contents for kind in daemon.store.decisions.of(content_hash).replaced)
+    advice = daemon.catalog.states.reach(episode.server).removal_advice
     return [
-        SeriesType(kind, kind in off, series.theme_count(episode, kind), replaced[kind], publisher.removal_advice)
-        for kind in SegmentType
+        SeriesType(kind, kind in off, series.theme_count(episode, kind), replaced[kind], advice) for kind in SegmentType
     ]
 
 
@@ -93,7 +104,7 @@ def taught_in_season(daemon: Daemon, episode: Item) -> list[Taught]:
 
 async def any_episode(daemon: Daemon, name: str, series_id: str, season: int | None = None) -> Item:
     """What is done to a series or a season is done through one of its episodes."""
-    async with asking(Admin(daemon).desk_for(name, series_id)) as server:
+    async with asking(Admin(daemon).pipeline_for(name, series_id)) as server:
         return _first([one for one in await server.episodes(series_id) if season in (None, one.season or 0)])
 
 
@@ -109,32 +120,30 @@ def _choose(episodes: list[Item], number: int | None) -> int:
     return min((episode.season for episode in episodes if episode.season), default=0) if number is None else number
 
 
-async def _served(desk: Desk, episodes: list[Item]) -> tuple[dict[FileKey, Served], str]:
+async def _served(pipeline: Pipeline, episodes: list[Item]) -> tuple[dict[FileKey, FileState], str]:
     """What players get, and a warning if that is not known for every file."""
     files = each_file(episodes)
-    served: dict[FileKey, Served] = {}
+    served: dict[FileKey, FileState] = {}
 
     async def ask(version: tuple[Item, MediaFile]) -> None:
-        served[version[1].key] = await desk.publisher.served(*version)
+        served[version[1].key] = await pipeline.publisher.look(*version)
 
     with suppress(ServerError):
-        async with asking(desk):
+        async with asking(pipeline):
             await ask_each(ask, files[:MOST_ASKED])
     if unknown := len(files) - len(served):
         return served, f"For {counted(unknown, 'file')} this shows our records, which may not be what players get."
     return served, ""
 
 
-def _other_providers(files: list[File], served: Mapping[FileKey, Served]) -> Iterator[OtherProviders]:
-    asked = [(file, served[key]) for file in files if (key := FileKey(file.server, file.source_id)) in served]
+def _other_providers(states: list[FileState]) -> Iterator[OtherProviders]:
     for kind in SegmentType:
-        marked = [(file, now) for file, now in asked if kind in file.left_to_others]
-        contested = [now for file, now in marked if any(part.type is kind for part in file.segments)]
-        fixed = [now for now in contested if kind not in now.can_replace]
-        replaced = sum(kind in now.replaced for _, now in asked)
+        marked = [state.types[kind] for state in states if kind in state.theirs]
+        contested = [one.delivery.can_replace for one in marked if one.planned]
+        replaced = sum(kind in state.facts.replaced for state in states)
         if marked or replaced:
-            advice = fixed[0].advice if fixed else ""
-            yield OtherProviders(kind, len(marked), len(contested) - len(fixed), replaced, advice)
+            advice = "" if all(contested) else states[0].facts.reach.removal_advice
+            yield OtherProviders(kind, len(marked), sum(contested), replaced, advice)
 
 
 def _oddities(files: list[File], markers: Mapping[str, list[ServedMarker]]) -> dict[str, list[str]]:

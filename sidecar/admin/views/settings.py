@@ -4,11 +4,11 @@ import asyncio
 from collections import Counter
 from dataclasses import dataclass, field
 
-from sidecar.admin.desk import Desk
 from sidecar.admin.views.asking import asking
 from sidecar.app import Daemon
 from sidecar.config.settings import Hint
 from sidecar.model import ItemKind
+from sidecar.pipeline import Pipeline
 from sidecar.runtime.activity import SCANS_CHARTED
 from sidecar.servers.errors import ServerError
 
@@ -24,18 +24,18 @@ class Offers:
 async def offers(daemon: Daemon) -> Offers:
     costs = [read for read, _ in daemon.catalog.browse.recent_costs(SCANS_CHARTED)]
     found = Offers(bytes_a_file=sum(costs) / len(costs) if costs else 0.0)
-    await asyncio.gather(*(_add(desk, found) for desk in daemon.desks.values()))
+    await asyncio.gather(*(_add(pipeline, found) for pipeline in daemon.pipelines.values()))
     return found
 
 
-async def _add(desk: Desk, found: Offers) -> None:
+async def _add(pipeline: Pipeline, found: Offers) -> None:
     try:
-        async with asking(desk) as server:
+        async with asking(pipeline) as server:
             users, series = await server.users(), (await server.newest_series(0, 1)).total
             films, videos = [(await server.newest_videos(0, 1, kind)).total for kind in (ItemKind.MOVIE, None)]
     except ServerError:
-        found.unasked.append(desk.link.name)
+        found.unasked.append(pipeline.link.name)
         return
-    found.names[Hint.LIBRARIES] += [library.name for library in desk.link.libraries]
+    found.names[Hint.LIBRARIES] += [library.name for library in pipeline.link.libraries]
     found.names[Hint.USERS] += [user.name for user in users]
     found.backfill_files.update(pilots=series, starts=series + films, all=videos)

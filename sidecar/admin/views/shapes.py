@@ -1,4 +1,4 @@
-"""The JSON API's replies. Every field is public and stays. Times are seconds; dates are seconds since 1970, UTC."""
+"""The JSON API's replies. Times are seconds; dates are seconds since 1970, UTC."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -7,9 +7,9 @@ from sidecar.admin.words import version_name
 from sidecar.catalog.state import ConcernKind, Known, State
 from sidecar.model import (
     Candidate,
-    EditAction,
     Item,
     ItemKind,
+    Marker,
     MediaFile,
     Method,
     Outcome,
@@ -19,7 +19,8 @@ from sidecar.model import (
     SegmentType,
     Status,
 )
-from sidecar.publish.served import ServedMarker
+from sidecar.store.adoptions import AdoptionProgress
+from sidecar.store.decisions import Choice
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,18 @@ class Concern:
 class Span:
     start: float
     end: float | None  # Emby's credits have none
+
+
+@dataclass(frozen=True)
+class ServedMarker:
+    type: SegmentType | None  # None for a type that we do not have, such as an advert
+    start: float
+    end: float | None  # Emby's credits have none
+    ours: bool
+
+    @classmethod
+    def of(cls, marker: Marker) -> Self:
+        return cls(marker.type, marker.start, marker.end, marker.stamped)
 
 
 @dataclass(frozen=True)
@@ -261,10 +274,10 @@ class TypeReport:
     known: Known
     why: str
     detected: list[Segment]
-    edit: EditAction | None
-    held: list[Span] | None  # an edit of the file's earlier content; empty for a deletion
-    published: list[Span]
-    status: str | None  # a `model.Status`, whose name in the OpenAPI document belongs to the overview
+    edit: Choice | None
+    to_review: list[Span] | None  # an edit of the file's earlier content; empty for a deletion
+    ours: list[Span]  # planned, or else served from before a restore or an import
+    served: list[ServedMarker]  # as last read
     searched: bool  # false if the type does not fit a film, or is turned off for the series
     edited: list[Span]  # as typed or pinned
     can_undo: bool
@@ -283,21 +296,15 @@ class ItemReport:
     warning: str
     markers: list[ServedMarker] | None  # what players get now; None if the server could not be asked
     markers_advice: str  # where to change another provider's
-    held_for_versions: bool
+    withheld_for_versions: bool
     published_anyway: bool
     taught: list[Taught]
 
 
 @dataclass(frozen=True)
-class AdoptionReport:
-    server: str
-    passed: int  # videos
-    total: int
-    files: int  # whose markers are copied
-    skipped: int  # files whose markers could not be
-    problem: str  # why the last of those could not
-    finished: bool
-    waiting: str  # why the server cannot be asked now
+class AdoptionReport(AdoptionProgress):
+    server: str = ""
+    waiting: str = ""  # why the server cannot be asked now
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from sidecar.admin.actions import Unknown
-from sidecar.admin.desk import Desk
 from sidecar.admin.views.asking import asking
 from sidecar.admin.views.explain import summaries
 from sidecar.admin.views.search import PAGE_SIZE
 from sidecar.admin.views.shapes import File, Listing, Series
 from sidecar.app import Daemon
 from sidecar.model import Library
+from sidecar.pipeline import Pipeline
 
 SUGGESTIONS = 6
 
@@ -21,7 +21,7 @@ class Shelf:
 
 
 def shelves(daemon: Daemon) -> list[Shelf]:
-    return [Shelf(name, library) for name, desk in daemon.desks.items() for library in desk.link.libraries]
+    return [Shelf(name, library) for name, pipeline in daemon.pipelines.items() for library in pipeline.link.libraries]
 
 
 async def titles_in(daemon: Daemon, server: str, library_id: str, offset: int) -> tuple[Shelf, Listing]:
@@ -29,7 +29,7 @@ async def titles_in(daemon: Daemon, server: str, library_id: str, offset: int) -
         shelf := next((one for one in shelves(daemon) if (one.server, one.library.id) == (server, library_id)), None)
     ):
         raise Unknown("There is no such library, or its server has not been reached.")
-    async with asking(daemon.desks[server]) as asked:
+    async with asking(daemon.pipelines[server]) as asked:
         series, films, total = await asked.titles(shelf.library, offset, PAGE_SIZE)
         listed = await asked.look_up([film.id for film in films])
     files = summaries(daemon, [listed[film.id] for film in films if film.id in listed])
@@ -37,9 +37,9 @@ async def titles_in(daemon: Daemon, server: str, library_id: str, offset: int) -
     return shelf, Listing([Series(server, *one) for one in series], files, more, "")
 
 
-async def first_episodes(daemon: Daemon, desk: Desk, text: str) -> list[File]:
+async def first_episodes(daemon: Daemon, pipeline: Pipeline, text: str) -> list[File]:
     """For a first scan: of the series that match the text, or else of the newest. Films that match are added."""
-    async with asking(desk) as asked:
+    async with asking(pipeline) as asked:
         if text:
             series, films = await asked.search(text, SUGGESTIONS)
             series_ids = [series_id for series_id, _ in series]

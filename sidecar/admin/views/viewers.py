@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from sidecar.admin.desk import Desk
+from sidecar.admin.views.shapes import ServedMarker
 from sidecar.app import Daemon
 from sidecar.catalog.state import Readiness
 from sidecar.demand.playbacks import Playback
 from sidecar.model import SegmentType
-from sidecar.publish.served import ServedMarker
+from sidecar.pipeline import Pipeline
 
 VIEWERS_SHOWN = 25
 
@@ -46,19 +46,19 @@ class RecentViewers:
 def recent_viewers(daemon: Daemon, name: str) -> RecentViewers:
     """Those whose name holds this text."""
     found = [
-        (desk, playbacks)
-        for desk in daemon.desks.values()
-        for playbacks in desk.recent_playbacks()
+        (pipeline, playbacks)
+        for pipeline in daemon.pipelines.values()
+        for playbacks in pipeline.planner.viewers.recent()
         if name.strip().casefold() in playbacks[0].session.user.name.casefold()
     ]
     found.sort(key=lambda entry: -entry[1][0].began)
     return RecentViewers([_history(daemon, *entry) for entry in found[:VIEWERS_SHOWN]], len(found) > VIEWERS_SHOWN)
 
 
-def _history(daemon: Daemon, desk: Desk, playbacks: list[Playback]) -> ViewerHistory:
-    playing = set(map(id, desk.playbacks()))
+def _history(daemon: Daemon, pipeline: Pipeline, playbacks: list[Playback]) -> ViewerHistory:
+    playing = set(map(id, pipeline.playbacks()))
     reports = [_report(daemon, playback, id(playback) in playing) for playback in playbacks]
-    return ViewerHistory(desk.link.name, playbacks[0].session.user.name, reports)
+    return ViewerHistory(pipeline.link.name, playbacks[0].session.user.name, reports)
 
 
 def _report(daemon: Daemon, playback: Playback, playing: bool) -> RecentPlayback:

@@ -1,16 +1,17 @@
 """Media Preview Bridge, for Jellyfin and for Emby. Each write replaces the plugin's whole set for the item."""
 
 from abc import abstractmethod
-from dataclasses import replace
 from typing import ClassVar
 
+from sidecar.catalog.reach import Ability
 from sidecar.model import Marker, MediaFile, SegmentType
-from sidecar.publish.routes.route import INTRO_AND_CREDITS, Change, Declined, Route, of_same_types, unlike, without
+from sidecar.publish.routes.route import INTRO_AND_CREDITS, Change, Route
 from sidecar.servers.errors import NotFound, Refused
 from sidecar.servers.http import Json, expected_shape, route
 from sidecar.servers.jellyfin import SEGMENT_TYPES
 from sidecar.servers.stamps import marker_ticks, read_marker
 
+NAME = "Media Preview Bridge"
 PING = "/MediaPreviewBridge/Ping"
 
 
@@ -19,31 +20,20 @@ def _markers_path(file: MediaFile) -> str:
 
 
 class Bridge(Route):
-    name = "Media Preview Bridge"
     size_field: ClassVar[str]
 
-    async def disowned(self, file: MediaFile, markers: list[Marker]) -> list[Marker]:
-        held, _ = await self._held(file)
-        return without(markers, held)
-
-    async def overwrites(self, file: MediaFile, theirs: list[Marker], wanted: list[Marker]) -> list[Marker]:
-        return without(theirs, await self.disowned(file, theirs))
+    async def holds(self, file: MediaFile) -> list[Marker] | None:
+        """A stale set describes an earlier file, so only our own part of it matters, which is to be cleared away."""
+        try:
+            held, stale = await self._held(file)
+        except NotFound:
+            return None
+        return [marker for marker in held if marker.stamped or not stale]
 
     async def write(self, change: Change) -> None:
-        # Media Preview Generator writes to the same set. A stale set describes another file, so nobody loses by it.
-        held, stale = await self._held(change.file)
-        theirs = [marker for marker in without(held, change.shown + change.hidden) if not marker.stamped]
-        # Once an admin has put ours into another program's set, the two share it.
-        shared = bool(change.replacing) or len(theirs) < len(held)
-        if theirs and not (change.wanted or shared):
-            return
-        if theirs and not (stale or shared):
-            raise Declined(
-                "The Bridge holds markers for it that another program wrote, and a write would replace them."
-            )
-        kept = [] if stale else [marker for marker in theirs if marker.type not in change.replacing]
-        if change.wanted or kept:
-            await self._post(replace(change, wanted=change.wanted + kept))
+        """Media Preview Generator writes to the same set, so its markers are sent again with ours."""
+        if change.add or change.kept:
+            await self._post(change)
         else:
             await self._send("DELETE", change.file)
 
@@ -72,7 +62,7 @@ class Bridge(Route):
 
 
 class JellyfinBridge(Bridge):
-    size_field = "fileSize"
+    ability, size_field = Ability(NAME), "fileSize"
 
     async def _held(self, file: MediaFile) -> tuple[list[Marker], bool]:
         state = await self._api.get(_markers_path(file))
@@ -85,7 +75,7 @@ class JellyfinBridge(Bridge):
 
     def _body(self, change: Change) -> Json:
         segments = []
-        for marker in change.wanted:
+        for marker in (*change.kept, *change.add):
             if marker.type and marker.end:
                 start, end = marker_ticks(marker, change.file.signature.runtime)
                 segments.append({"type": marker.type.jellyfin_name, "startTicks": start, "endTicks": end})
@@ -93,16 +83,7 @@ class JellyfinBridge(Bridge):
 
 
 class EmbyBridge(Bridge):
-    size_field = "FileSize"
-    types = INTRO_AND_CREDITS
-    writes_over_others = True
-
-    async def overwrites(self, file: MediaFile, theirs: list[Marker], wanted: list[Marker]) -> list[Marker]:
-        by_type = of_same_types(theirs, wanted)
-        return by_type + await super().overwrites(file, unlike(theirs, by_type), wanted)
-
-    async def one_per_type(self, file: MediaFile) -> bool:
-        return True
+    ability, size_field = Ability(NAME, INTRO_AND_CREDITS, one_per_type=True, overwrites=True), "FileSize"
 
     async def _held(self, file: MediaFile) -> tuple[list[Marker], bool]:
         state, held, runtime = await self._send("GET", file), [], file.signature.runtime
@@ -114,8 +95,8 @@ class EmbyBridge(Bridge):
         return held, bool(state.get("Stale"))
 
     def _body(self, change: Change) -> Json:
-        body: Json = {"ReplaceOwn": bool(change.replacing)}
-        for marker in change.wanted:
+        body: Json = {"ReplaceOwn": any(marker.holder != NAME for marker in change.remove)}
+        for marker in (*change.kept, *change.add):
             start, end = marker_ticks(marker, change.file.signature.runtime)
             intro = {"IntroStartTicks": start, "IntroEndTicks": end}
             body |= {"CreditsStartTicks": start} if marker.end is None else intro

@@ -1,7 +1,8 @@
 """The Chapter API plugin for Emby. It writes one chapter row at a time, through GETs."""
 
-from sidecar.model import TOLERANCE, Marker, MediaFile, SegmentType
-from sidecar.publish.routes.route import INTRO_AND_CREDITS, Change, Route, without
+from sidecar.catalog.reach import Ability
+from sidecar.model import TOLERANCE, Marker, SegmentType
+from sidecar.publish.routes.route import INTRO_AND_CREDITS, Change, Route
 from sidecar.servers.errors import Refused
 from sidecar.servers.http import expected_shape
 from sidecar.servers.replies import from_ticks
@@ -16,18 +17,13 @@ ROWS = {
 
 
 class ChapterApi(Route):
-    name = "Chapter API"
-    types = INTRO_AND_CREDITS
-    reaches_others = True
-
-    async def one_per_type(self, file: MediaFile) -> bool:
-        return True
+    ability = Ability("Chapter API", INTRO_AND_CREDITS, one_per_type=True, deletes_any=True)
 
     async def write(self, change: Change) -> None:
         item_id = change.file.version_id
-        if unwanted := [*without(change.shown, change.wanted), *change.overwritten]:
-            await self._remove(item_id, unwanted)
-        for marker in without(change.wanted, change.shown):
+        if change.remove:
+            await self._remove(item_id, change.remove)
+        for marker in change.add:
             for kind, at in _points(marker):
                 await self._add(item_id, kind, at, marker.stamped)
 

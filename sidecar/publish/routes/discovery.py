@@ -1,23 +1,20 @@
 """Which routes a server has, best first, and what to install if it has none."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
+from dataclasses import replace
 
-import structlog
-
-from sidecar.common import Common
+from sidecar.catalog.reach import Reach
 from sidecar.model import Library
-from sidecar.publish.routes.bridge import PING, Bridge, EmbyBridge, JellyfinBridge
+from sidecar.publish.routes.bridge import NAME as BRIDGE
+from sidecar.publish.routes.bridge import PING, EmbyBridge, JellyfinBridge
 from sidecar.publish.routes.chapter_api import ChapterApi
-from sidecar.publish.routes.intro_skipper import Habits, IntroSkipper
+from sidecar.publish.routes.intro_skipper import IntroSkipper
 from sidecar.publish.routes.route import Route
 from sidecar.publish.routes.segments_api import PROBE, SegmentsApi
 from sidecar.publish.routes.timestamps import INTRO_SKIPPER_ID, Timestamps
 from sidecar.servers.emby import Emby
-from sidecar.servers.errors import Refused, ServerError, Unavailable
+from sidecar.servers.errors import Refused, ServerError
 from sidecar.servers.http import Json, expected_shape
-from sidecar.servers.link import Link
 from sidecar.servers.server import MediaServer, Plugin
 
 JELLYFIN_BRIDGE_ID = "c2cb9bf97c5d4f1a9a072d6f5e5b0001"
@@ -36,111 +33,81 @@ REMEDIES = {
     "NotSupported": "was built for another version. Update it, and restart the server.",
 }
 
-log = structlog.get_logger()
-
-
-@dataclass(frozen=True)
-class Routes:
-    usable: tuple[Route, ...] = ()
-    advice: str = ""  # set when there is none
-    unsure: bool = False  # a plugin failed to say what it can do
-    none_installed: bool = False  # as against a plugin that is installed and does not work
-    turned_off: tuple[Library, ...] = ()  # where the server hides the best route's markers, though writes succeed
-
-    @property
-    def reaching_others(self) -> Route | None:
-        return next((route for route in self.usable if route.reaches_others), None)
-
-
-class KnownRoutes:
-    """One server's routes, as they were last found."""
-
-    def __init__(self, link: Link, common: Common) -> None:
-        self._link, self._common = link, common
-        self.found = Routes()
-        self._habits: WeakKeyDictionary[MediaServer, Habits] = WeakKeyDictionary()  # an update restarts the server
-
-    async def find(self, server: MediaServer) -> bool:
-        """Returns whether they changed."""
-        habits = self._habits.setdefault(server, Habits())
-        found = await discover(server, self._link.libraries, self._common.settings.publish.allow_overwrite, habits)
-        if found.unsure and self.found.usable:
-            return False
-        before, self.found = self.found, found
-        names = [route.name for route in found.usable]
-        if (names, found.advice) == ([route.name for route in before.usable], before.advice):
-            return found.turned_off != before.turned_off
-        if names:
-            log.info(
-                "publishing_route", server=server.name, route=names[0], dry_run=self._common.settings.publish.dry_run
-            )
-        else:
-            log.warning("no_marker_plugin", server=server.name, fix=found.advice)
-        return True
-
-    async def holding(self, name: str) -> Route | None:
-        """The route of that name, or else the best. A file stays with its route, or its markers would show twice."""
-        if self.found.unsure:
-            await self.find(self._link.server)
-        if self.found.unsure:
-            raise Unavailable(self.found.advice)
-        return min(self.found.usable, key=lambda route: route.name != name, default=None)
+CANNOT_REMOVE = "The installed plugins cannot remove another tool's marker."
+ON_JELLYFIN_12 = (
+    f"{CANNOT_REMOVE} Turn its provider off under Dashboard, Libraries, Manage library, Media segment providers, which "
+    "hides all its markers there. To remove single markers, install Intro Skipper."
+)
+# A provider that is turned off for a library is still served on these versions.
+ON_JELLYFIN_10 = (
+    f"{CANNOT_REMOVE} Uninstall its plugin under Dashboard, Plugins, which hides all its markers; turning it off for "
+    "the library does not. To remove single markers, install {}."
+)
+ON_EMBY = (
+    "Media Preview Bridge can only put one of ours in its place. To remove it, install the Chapter API plugin. "
+    'Or turn off intro detection in the library\'s settings, and refresh the item with "Replace all metadata".'
+)
 
 
 async def discover(
-    server: MediaServer, libraries: Sequence[Library], allow_overwrite: bool, habits: Habits | None = None
-) -> Routes:
-    plugins = await server.plugins()
+    server: MediaServer, libraries: Sequence[Library], allow_overwrite: bool, known: Sequence[Route] = ()
+) -> tuple[list[Route], Reach]:
+    """The `known` routes keep what they have learnt of their plugins' builds. Raises ServerError."""
+    plugins, routes, advice = await server.plugins(), [one for one in known if one.server is server], ""
     try:
         with expected_shape():
-            routes = await _choose(server, plugins, allow_overwrite, habits or Habits())
+            routes, advice = await _choose(server, plugins, allow_overwrite, routes)
     except ServerError as error:
         # If the server itself still answers, one broken plugin must not stop the scanning.
         await server.plugins()
-        return Routes(advice=f"A marker plugin does not answer as it should; update or remove it. {error}", unsure=True)
-    # 10.11 goes on serving a provider's markers after it is turned off.
-    hides = routes.usable and server.identity.release >= (12,)
-    return replace(routes, turned_off=turned_off_in(routes.usable[0], libraries)) if hides else routes
-
-
-def turned_off_in(route: Route, libraries: Sequence[Library]) -> tuple[Library, ...]:
-    return tuple(
-        library
-        for library in libraries
-        if any(name and route.name.casefold().startswith(name.casefold()) for name in library.disabled_providers)
+        advice = f"A marker plugin does not answer as it should; update or remove it. {error}"
+    abilities = tuple(route.ability for route in routes if route.ability.types)
+    advice = "" if abilities else advice
+    hides = server.identity.release >= (12,)  # 10.11 goes on serving a provider's markers after it is turned off
+    return routes, Reach(
+        plugins=abilities,
+        advice=advice,
+        removal_advice="" if any(one.deletes_any for one in abilities) else advice or _where_to_remove(server),
+        credits_have_end=server.credits_have_end,
+        libraries=tuple(one if hides else replace(one, disabled_providers=()) for one in libraries),
+        running=tuple(sorted(plugin.id for plugin in plugins if plugin.is_running)),
     )
 
 
-async def _choose(server: MediaServer, plugins: list[Plugin], allow_overwrite: bool, habits: Habits) -> Routes:
-    emby, installed = isinstance(server, Emby), {plugin.id for plugin in plugins}
+async def _choose(
+    server: MediaServer, plugins: list[Plugin], allow_overwrite: bool, known: Sequence[Route]
+) -> tuple[list[Route], str]:
+    """With the advice for when none of them takes markers."""
+    installed, routes = {plugin.id for plugin in plugins if plugin.is_running}, list[Route]()
     # The id of Emby's Bridge has only been read in its source, so its name counts too.
-    bridged = installed & {JELLYFIN_BRIDGE_ID, EMBY_BRIDGE_ID} or any(Bridge.name in one.name for one in plugins)
-    ping = await _probe(server, PING) if bridged else None
-    usable: list[Route] = []
+    named = any(BRIDGE in one.name and one.is_running for one in plugins)
+    ping = await _probe(server, PING) if named or installed & {JELLYFIN_BRIDGE_ID, EMBY_BRIDGE_ID} else None
     if isinstance(ping, dict) and "markers" in (ping.get("features") or ping.get("Features") or ()):
-        usable.append(EmbyBridge(server) if emby else JellyfinBridge(server))
+        routes.append(EmbyBridge(server) if isinstance(server, Emby) else JellyfinBridge(server))
     if CHAPTER_API_ID in installed:
-        usable.append(ChapterApi(server))
+        routes.append(ChapterApi(server))
     if SEGMENTS_API_ID in installed:
-        usable.append(SegmentsApi(server))
-    elif INTRO_SKIPPER_ID in installed and await _probe(server, PROBE) is not None:
-        beside_chapters = CHAPTER_SEGMENTS_ID in installed
-        usable.append(IntroSkipper(server, habits, beside_chapters=beside_chapters, allow_overwrite=allow_overwrite))
-    elif INTRO_SKIPPER_ID in installed and allow_overwrite:
-        usable.append(Timestamps(server))
-    if usable:
-        return Routes(tuple(usable))
-    old_bridge = "Update Media Preview Bridge and restart the server: this build has no markers."
-    repair = old_bridge if ping else await _what_to_start(server)
-    advice = f"{server.kind} {server.identity.version} {NO_PLUGIN}. {repair or _what_to_install(server, installed)}"
-    return Routes(advice=advice, none_installed=not repair)
+        routes.append(SegmentsApi(server))
+    if INTRO_SKIPPER_ID in installed and SEGMENTS_API_ID not in installed and await _probe(server, PROBE) is not None:
+        skipper = next((one for one in known if isinstance(one, IntroSkipper)), None) or IntroSkipper(server)
+        skipper.spares_others = CHAPTER_SEGMENTS_ID in installed and not allow_overwrite
+        routes.append(skipper)
+    elif INTRO_SKIPPER_ID in installed:
+        routes.append(old := Timestamps(server))
+        if SEGMENTS_API_ID in installed or not allow_overwrite:  # it is then only asked what it holds
+            old.ability = replace(old.ability, types=())
+    stopped = (one for one in plugins if one.id in MARKER_PLUGIN_IDS - installed and one.status in REMEDIES)
+    fix = next((f"{plugin.name} {REMEDIES[plugin.status]}" for plugin in stopped), _what_to_install(server, installed))
+    fix = "Update Media Preview Bridge and restart the server: this build has no markers." if ping else fix
+    return routes, f"{server.kind} {server.identity.version} {NO_PLUGIN}. {fix}"
 
 
-async def _what_to_start(server: MediaServer) -> str:
-    stopped = (
-        one for one in await server.installed_plugins() if one.id in MARKER_PLUGIN_IDS and one.status in REMEDIES
-    )
-    return next((f"{plugin.name} {REMEDIES[plugin.status]}" for plugin in stopped), "")
+def _where_to_remove(server: MediaServer) -> str:
+    if isinstance(server, Emby):
+        return ON_EMBY
+    if (release := server.identity.release) >= (12,):
+        return ON_JELLYFIN_12
+    return ON_JELLYFIN_10.format("Intro Skipper" if release >= (10, 11) else "the MediaSegments API plugin")
 
 
 def _what_to_install(server: MediaServer, installed: set[str]) -> str:
