@@ -2,8 +2,8 @@
 
 import pytest
 
+from sidecar.catalog.delivery import Obstacle
 from sidecar.model import SegmentType
-from sidecar.publication import BarrierKind
 from sidecar.runtime.clock import DAY
 from tests.rig import credits, intro
 from tests.standin import Dialect, Fault, PluginKind
@@ -40,6 +40,11 @@ async def rig(request, rigged):
 
 def writes(rig):
     return [sent for sent in rig.server.requests if sent.method != "GET" or "update_chapters" in sent.path]
+
+
+def obstacles(rig, item=None):
+    types = rig.state(item or rig.episode).types
+    return {kind: one.delivery.obstacle for kind, one in types.items() if one.delivery.obstacle}
 
 
 async def recheck(rig, after=0):
@@ -91,10 +96,7 @@ async def test_other_providers_and_real_chapters_are_left_alone(rig):
         assert rig.markers(rig.episode) == rig.usual  # the loss that the admin opted into
         return
     assert rig.markers(rig.episode) == [theirs, rig.usual[1]]
-    assert (rig.publication(rig.episode).barred(BarrierKind.THEIRS), rig.publication(rig.episode).note) == (
-        ("intro",),
-        "",
-    )
+    assert obstacles(rig) == {"intro": Obstacle.THEIRS}
 
     await rig.found(rig.episode)
     assert rig.markers(rig.episode) == [theirs]
