@@ -175,6 +175,15 @@ class Rig:
     def state(self, item):
         return self.daemon.catalog.states.of_record(self.store.files.get(self.key(item)))
 
+    def obstacles(self, item):
+        return {kind: one.delivery.obstacle for kind, one in self.state(item).types.items() if one.delivery.obstacle}
+
+    def why_lacking(self, item):
+        """The sentences that say why players lack something; empty if they lack nothing."""
+        state = self.state(item)
+        whys = [*state.plan.notes, state.unserved[1], *(one.why for one in state.deliveries)]
+        return " ".join(filter(None, dict.fromkeys(whys))) if state.lacking else ""
+
     def seen(self, item):
         return self.store.seen.get(self.key(item))
 

@@ -67,7 +67,7 @@ async def test_a_marker_shorter_than_the_gap_is_held_back_with_the_reason(rigged
     rig = await rigged().start()
     episode = await scanned(rig, intro(60, 80), runtime=1830)
     assert rig.markers(episode) == []
-    assert "clocks can differ by 30 s" in rig.publication(episode).note
+    assert "clocks can differ by 30 s" in rig.why_lacking(episode)
 
 
 async def test_typed_times_may_come_from_either_clock(rigged):

@@ -52,7 +52,7 @@ async def test_someone_elses_list_does_not_keep_the_disk_awake(rig, monkeypatch)
     rig.pipeline.changes.add(rig.film.id)
     await rig.tick("changes", "reconcile")
     assert [path for path in looks if rig.mount in path.parents] == []
-    assert "Someone else's" in rig.publication(rig.film).note
+    assert "Someone else's" in rig.why_lacking(rig.film)
 
     (rig.mount / "a.v2.edl").unlink()
     await rig.found(rig.film, credits(1700, 1800))
@@ -135,7 +135,7 @@ async def test_a_hung_write_holds_up_no_other_file_and_is_put_right_later(rig, h
     await rig.found(film, credits(1600, 1800))
     await rig.found(film, credits(1650, 1800))
     await rig.found(rig.film, credits(1700, 1800))
-    assert (list(lists(rig)), "does not answer" in rig.publication(film).note) == (["a.v2.edl"], True)
+    assert (list(lists(rig)), "does not answer" in rig.why_lacking(film)) == (["a.v2.edl"], True)
     assert len(hanging()) == 1
     await rig.tick("changes", after=60)
     assert (lists(rig)["hung.edl"], rig.state(film).due) == ("1650.000 1800.000 3\n", False)

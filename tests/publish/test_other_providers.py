@@ -3,7 +3,7 @@
 import pytest
 
 from sidecar.admin.actions import NotAllowed
-from sidecar.admin.replacing import put_back_in_series, remove_in_series
+from sidecar.admin.replacing import put_back, remove_in_series
 from sidecar.admin.series import SeriesActions
 from sidecar.admin.views.overview import checkup
 from sidecar.model import SegmentType
@@ -48,17 +48,17 @@ async def test_a_build_that_lists_but_replaces_is_found_out_and_then_gets_one_bl
     rig = await start(rigged(plugins=[PluginKind.INTRO_SKIPPER_CD]))
     (rig.episode,) = rig.add_series(1)
     await rig.found(rig.episode, credits(1600, 1700), credits(1750, 1800))
-    assert (rig.markers(rig.episode), rig.publication(rig.episode).owed) == ([("credits", 1600, 1700)], False)
+    assert (rig.markers(rig.episode), rig.state(rig.episode).due) == ([("credits", 1600, 1700)], False)
     rig.server.clear_requests()
     await rig.tick("refresh")
     await recheck(rig)
     assert writes(rig) == []
 
 
-async def test_the_marker_that_such_a_build_drops_for_ours_is_restored(rigged):
+async def test_ours_does_not_join_another_providers_marker_of_its_type(rigged):
     rig = await marked_by(rigged, Dialect.JELLYFIN_12, PluginKind.INTRO_SKIPPER_CD, theirs=("credits", 1500, 1550))
     await rig.found(rig.episode, intro(60, 90), credits(1700, 1800))
-    assert (rig.markers(rig.episode), rig.publication(rig.episode).owed) == ([OURS, ("credits", 1500, 1550)], False)
+    assert (rig.markers(rig.episode), rig.state(rig.episode).due) == ([OURS, ("credits", 1500, 1550)], False)
 
 
 @pytest.mark.parametrize("remover", [PluginKind.SEGMENTS_API, PluginKind.INTRO_SKIPPER_C])
@@ -89,8 +89,9 @@ async def test_the_reply_says_so_if_a_write_brings_a_replaced_marker_back_for_go
 )
 async def test_with_only_the_bridge_the_fix_for_that_server_comes_before_any_try(rigged, dialect, fix):
     rig = await marked_by(rigged, dialect, PluginKind.BRIDGE, CHAPTERS)
-    served = await rig.editor.served(*rig.version)
-    assert (served.can_replace, served.can_save_over, fix in served.advice) == (set(), set(), True)
+    state = await rig.editor.look(*rig.version)
+    assert not any(one.can_replace or one.can_save_over for one in state.deliveries)
+    assert fix in state.facts.reach.removal_advice
 
 
 async def test_removing_theirs_on_10_11_does_not_cost_intro_skipper_its_copy_of_ours(rigged):
@@ -103,22 +104,24 @@ async def test_removing_theirs_on_10_11_does_not_cost_intro_skipper_its_copy_of_
     assert rig.markers(rig.episode) == [OURS]
 
 
-@pytest.mark.parametrize(("allowed", "marked"), [(False, [THEIRS]), (True, [OURS, ENDING])])
-async def test_an_early_10_11_build_may_wipe_others_only_if_that_is_allowed(rigged, events, allowed, marked):
+@pytest.mark.parametrize(("allowed", "marked"), [(False, [THEIRS]), (True, [THEIRS, ENDING])])
+async def test_an_early_10_11_build_writes_beside_chapter_markers_only_if_allowed_and_puts_them_back(
+    rigged, events, allowed, marked
+):
     plugins = (PluginKind.INTRO_SKIPPER_B, CHAPTERS)
     rig = await marked_by(rigged, Dialect.JELLYFIN_10_11, *plugins, publish={"allow_overwrite": allowed})
     await rig.found(rig.episode, intro(60, 90), credits(1700, 1800))
-    assert (rig.markers(rig.episode), "allow_overwrite" in rig.publication(rig.episode).note) == (marked, not allowed)
+    assert (rig.markers(rig.episode), "allow_overwrite" in rig.why_lacking(rig.episode)) == (marked, not allowed)
     assert [line["markers"] for line in events("others_markers_lost")] == ["intro 10.0-200.0"] * allowed
 
 
-async def test_a_wipe_that_nothing_foretold_is_mended_and_not_repeated(rigged):
+async def test_a_wipe_that_nothing_foretold_is_mended(rigged):
     rig = await start(rigged(Dialect.JELLYFIN_10_11, [PluginKind.INTRO_SKIPPER_B]))
     episodes = rig.add_series(2)
     for episode in episodes:
         rig.library.add_marker(episode, *THEIRS)
         await rig.found(episode, credits(1700, 1800))
-    assert [rig.markers(episode) for episode in episodes] == [[THEIRS, ENDING], [THEIRS]]
+    assert [rig.markers(episode) for episode in episodes] == [[THEIRS, ENDING]] * 2
 
 
 async def test_every_marker_that_a_replacement_removes_can_be_put_back(rigged):
@@ -153,13 +156,14 @@ async def test_theirs_go_for_a_series_whose_type_is_off_and_come_back(rigged):
     rig.provider.analyse(later, *THEIRS)
     rig.provider.analyse(later, *ENDING)
     item = rig.version[0]
+    episodes = await rig.pipeline.link.server.items([rig.episode.id, later.id])
     with pytest.raises(NotAllowed, match="First turn"):
-        await remove_in_series(rig.daemon, item, INTRO)
+        await remove_in_series(rig.daemon, episodes, INTRO)
     SeriesActions(rig.daemon).turn(item, INTRO, off=True)
 
-    assert (await remove_in_series(rig.daemon, item, INTRO)).delivered
+    assert (await remove_in_series(rig.daemon, episodes, INTRO)).delivered
     assert (rig.markers(rig.episode), rig.markers(later)) == ([], [ENDING])
-    assert (await put_back_in_series(rig.daemon, item, INTRO)).delivered
+    assert (await put_back(rig.daemon, episodes, INTRO)).delivered
     assert (rig.markers(rig.episode), rig.markers(later)) == ([THEIRS], [THEIRS, ENDING])
 
 

@@ -5,10 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sidecar.model import Marker, SegmentType
-from sidecar.publish.routes import edl
 from sidecar.servers.replies import from_ticks, to_ticks
 from sidecar.servers.stamps import marker_ticks, read_marker
-from tests.publish.test_publishing import ROUTES, recheck, writes
+from tests.publish.test_publishing import ROUTES
 from tests.rig import ScriptedScanner, credits, intro
 from tests.standin import Dialect, Fault, PluginKind
 from tests.store.transfers import command
@@ -64,8 +63,8 @@ async def test_after_an_old_backup_is_restored_edits_and_unpublish_reach_every_m
     await start(rig, **options)
 
     version = await rig.admin.find("den", edited.id)
-    served = (await rig.editor.served(*version)).markers
-    assert [(one.start, one.end, one.ours) for one in served] == [(20, 50, True), (1700, ending[2], True)]
+    served = (await rig.editor.look(*version)).served
+    assert [(one.start, one.end, one.stamped) for one in served] == [(20, 50, True), (1700, ending[2], True)]
     for times in ((12, 42), (13, 43)):  # the credits, which the backup never knew, outlast both
         assert (await rig.editor.edit(*version, INTRO, [times])).delivered
         assert rig.markers(edited) == [("intro", *times), ending]
@@ -127,35 +126,7 @@ async def test_two_lost_writes_in_a_row_disown_nothing(rigged, dialect, plugin):
         await rig.found(episode, intro(*times))
     rig.faults.clear()
     await rig.tick("changes", after=3600)
-    assert (rig.markers(episode), rig.publication(episode).theirs) == ([("intro", 22, 52)], ())
-
-
-@pytest.mark.parametrize(("dialect", "plugin"), ROUTES)
-async def test_a_releases_marker_has_no_stamp_and_is_ours_by_its_record(rigged, monkeypatch, dialect, plugin):
-    rig = await start(rigged(dialect, [plugin]), publish={"allow_overwrite": True})
-    (rig.episode,) = rig.add_series(1)
-    with monkeypatch.context() as release:
-        release.setattr("sidecar.servers.stamps.stamped_ticks", lambda seconds, runtime=0: to_ticks(seconds))
-        release.setattr("sidecar.publish.routes.chapter_api.NAME_STAMP", "")
-        await rig.found(rig.episode, intro(20, 50))
-    assert [marker.stamped for marker in rig.publication(rig.episode).markers] == [False]
-    rig.server.clear_requests()
-    await recheck(rig)
-    assert writes(rig) == []
-    await rig.found(rig.episode, intro(25, 55))
-    assert rig.markers(rig.episode) == [("intro", 25, 55)]
-
-
-async def test_a_releases_edl_file_is_not_written_again(rigged, tmp_path, monkeypatch):
-    rig = await start(rigged(plugins=()), publish={"edl": True}, paths=[{"server_path": "/f", "local_path": tmp_path}])
-    film = rig.library.add_film("Tide", path="/f/a.mkv", runtime=1800)
-    with monkeypatch.context() as release:
-        release.setattr(edl, "_stamped", lambda text: text)
-        await rig.found(film, credits(1700, 1800))
-    await rig.found(film, credits(1700, 1800))
-    assert (tmp_path / "a.edl").read_text() == "1700.000 1800.000 3\n"
-    await rig.found(film)
-    assert not (tmp_path / "a.edl").exists()
+    assert (rig.markers(episode), rig.state(episode).theirs) == ([("intro", 22, 52)], [])
 
 
 async def test_ours_that_a_returning_plugin_shows_again_are_not_left_as_another_providers(rigged):

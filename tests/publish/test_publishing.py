@@ -4,6 +4,9 @@ import pytest
 
 from sidecar.catalog.delivery import Obstacle
 from sidecar.model import SegmentType
+from sidecar.publish.routes.chapter_api import ChapterApi
+from sidecar.publish.routes.route import Change
+from sidecar.publish.routes.segments_api import SegmentsApi
 from sidecar.runtime.clock import DAY
 from tests.rig import credits, intro
 from tests.standin import Dialect, Fault, PluginKind
@@ -21,8 +24,7 @@ ROUTES = [
     (Dialect.JELLYFIN_12, PluginKind.INTRO_SKIPPER_CD),
     (Dialect.EMBY_4_8, PluginKind.CHAPTER_API),
 ]
-# The others give their rows new ids or none, so that only times can tell whose a row is.
-KNOW_THEIR_ROWS = [route for route in ROUTES if route[1] in (PluginKind.BRIDGE, PluginKind.SEGMENTS_API)]
+CAN_DELETE = [route for route in ROUTES if route[1] is not PluginKind.INTRO_SKIPPER_A]
 USUAL = (intro(60.0004, 90.25), credits(1700.5, 1799.8))
 
 
@@ -40,11 +42,6 @@ async def rig(request, rigged):
 
 def writes(rig):
     return [sent for sent in rig.server.requests if sent.method != "GET" or "update_chapters" in sent.path]
-
-
-def obstacles(rig, item=None):
-    types = rig.state(item or rig.episode).types
-    return {kind: one.delivery.obstacle for kind, one in types.items() if one.delivery.obstacle}
 
 
 async def recheck(rig, after=0):
@@ -96,7 +93,7 @@ async def test_other_providers_and_real_chapters_are_left_alone(rig):
         assert rig.markers(rig.episode) == rig.usual  # the loss that the admin opted into
         return
     assert rig.markers(rig.episode) == [theirs, rig.usual[1]]
-    assert obstacles(rig) == {"intro": Obstacle.THEIRS}
+    assert rig.obstacles(rig.episode) == {"intro": Obstacle.THEIRS}
 
     await rig.found(rig.episode)
     assert rig.markers(rig.episode) == [theirs]
@@ -110,7 +107,7 @@ async def test_an_equal_marker_of_someone_elses_is_not_taken_for_ours(rig):
     assert (rig.markers(rig.episode), writes(rig)) == ([("intro", 60, 90)], [])
 
 
-@pytest.mark.parametrize("rig", KNOW_THEIR_ROWS, indirect=True)
+@pytest.mark.parametrize("rig", CAN_DELETE, indirect=True)
 async def test_an_equal_marker_that_takes_the_place_of_ours_is_not_ours(rig):
     """As when a provider that reads chapters marks the new file, whose intro is where the old one's was."""
     await rig.found(rig.episode, intro(60, 90))
@@ -120,15 +117,15 @@ async def test_an_equal_marker_that_takes_the_place_of_ours_is_not_ours(rig):
     await rig.tick("feed", "changes", after=60)
     await rig.tick("changes", "reconcile", after=60)
     assert rig.markers(rig.episode) == [("intro", 60, 90)]
-    assert (rig.publication(rig.episode).owed, rig.pipeline.coverage.doubt) == (False, "")
+    assert (rig.state(rig.episode).due, rig.pipeline.coverage.doubt) == (False, "")
 
 
-@pytest.mark.parametrize("rig", [*KNOW_THEIR_ROWS[:3], ROUTES[5], ROUTES[-1]], indirect=True)
+@pytest.mark.parametrize("rig", CAN_DELETE, indirect=True)
 async def test_an_equal_marker_that_joins_ours_is_left_standing_alone(rig):
     await rig.found(rig.episode, credits(1700, 1800))
     rig.library.add_marker(rig.episode, "credits", 1700, 1800)
     await recheck(rig)
-    assert (len(rig.markers(rig.episode)), rig.publication(rig.episode).owed) == (1, False)
+    assert (len(rig.markers(rig.episode)), rig.state(rig.episode).due) == (1, False)
     await rig.found(rig.episode)
     assert len(rig.markers(rig.episode)) == 1
 
@@ -137,10 +134,12 @@ async def test_an_equal_marker_that_joins_ours_is_left_standing_alone(rig):
 async def test_two_attempts_that_both_land_late_leave_one_row_that_is_ours(rig):
     rig.faults.add(Fault.SERVER_ERROR, on="writes")
     await rig.found(rig.episode, credits(1700, 1800))
-    await rig.tick("changes", after=60)
     rig.faults.clear()
+    state = rig.state(rig.episode)
+    late = Change(state.facts.item, state.facts.file, state.types["credits"].delivery.wanted, [], [], [], None)
     for _ in range(2):
-        rig.library.add_marker(rig.episode, "credits", 1700, 1800)
+        await (ChapterApi if rig.emby else SegmentsApi)(rig.pipeline.link.server).write(late)
+    assert len(rig.markers(rig.episode)) == 2
     await rig.tick("changes", after=60)
     assert len(rig.markers(rig.episode)) == 1
     await rig.found(rig.episode)
@@ -151,11 +150,11 @@ async def test_two_attempts_that_both_land_late_leave_one_row_that_is_ours(rig):
 async def test_a_failed_publish_is_retried_from_the_store_after_a_restart(rig, fault):
     rig.faults.add(fault, on="writes")
     await rig.found(rig.episode, *USUAL)
-    assert rig.publication(rig.episode).owed or rig.markers(rig.episode) == rig.usual
+    assert rig.state(rig.episode).due or rig.markers(rig.episode) == rig.usual
     rig.faults.clear()
     await rig.start(**rig.options)
     await rig.tick("changes")
-    assert (rig.markers(rig.episode), rig.publication(rig.episode).owed) == (rig.usual, False)
+    assert (rig.markers(rig.episode), rig.state(rig.episode).due) == (rig.usual, False)
     assert rig.server.reads.requests == 0
 
 
@@ -192,10 +191,10 @@ async def test_a_replaced_file_loses_its_markers(rig):
     rig.library.restore_markers(rig.episode)
     await recheck(rig)
     if rig.overwrites:
-        assert "cannot delete" in rig.publication(rig.episode).note
+        assert "cannot delete" in rig.why_lacking(rig.episode)
     else:
         assert rig.markers(rig.episode) == []
-    assert (rig.publication(rig.episode).owed, rig.pipeline.coverage.doubt) == (False, "")
+    assert (rig.state(rig.episode).due, rig.pipeline.coverage.doubt) == (False, "")
 
 
 async def test_each_version_gets_its_own_markers(rig):
@@ -223,5 +222,5 @@ async def test_an_item_that_returns_gets_its_markers_back(rig, days):
     assert (await rig.tick("hygiene", after=days * DAY))["retired"] == (days == 30)
     rig.library.put_back(rig.episode)
     await rig.tick("reconcile")
-    assert (rig.markers(rig.episode), rig.publication(rig.episode).note) == (rig.usual, "")
+    assert (rig.markers(rig.episode), rig.why_lacking(rig.episode)) == (rig.usual, "")
     assert rig.server.reads.requests == 0

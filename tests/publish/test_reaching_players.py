@@ -52,8 +52,9 @@ async def test_markers_that_another_program_put_in_the_bridge_stay(rigged):
     theirs = {"segments": [{"type": "Recap", "startTicks": 0, "endTicks": 300_000_000}]}
     await rig.pipeline.link.server.api.send("POST", f"/MediaPreviewBridge/Markers/{episode.id}", body=theirs)
     await rig.found(episode, credits(1700, 1800))
-    assert [start for _, start, _ in rig.markers(episode)] == [0]
-    assert "another program" in rig.publication(episode).note
+    assert [start for _, start, _ in rig.markers(episode)] == [0, 1700]
+    await rig.found(episode)
+    assert rig.markers(episode) == [("recap", 0, 30)]
 
 
 async def test_a_pending_write_to_intro_skipper_is_owed_until_it_shows(rigged):
@@ -72,7 +73,7 @@ async def test_a_refusal_that_embys_bridge_sends_as_200_is_a_failure(rigged):
     rig = await rigged(Dialect.EMBY_4_9).start()
     film = rig.library.add_film("Tide", size=0)
     await rig.found(film, credits(1400, 1500))
-    assert (rig.state(film).due, "FileSize must be positive" in rig.publication(film).note) == (True, True)
+    assert (rig.state(film).due, "FileSize must be positive" in rig.why_lacking(film)) == (True, True)
 
 
 async def test_a_write_that_the_oldest_intro_skipper_stores_and_then_fails_is_ours(rigged):
@@ -82,7 +83,7 @@ async def test_a_write_that_the_oldest_intro_skipper_stores_and_then_fails_is_ou
     await rig.found(episode, intro(60, 90))
     rig.library.restore_markers(episode)
     await rig.tick("changes")
-    assert (len(rig.publication(episode).markers), rig.publication(episode).note) == (1, "")
+    assert (len(rig.state(episode).ours), rig.why_lacking(episode)) == (1, "")
 
 
 async def test_a_dry_run_only_logs(rigged, events):

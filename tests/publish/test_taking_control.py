@@ -3,9 +3,8 @@
 import pytest
 
 from sidecar.admin.actions import NotAllowed
+from sidecar.catalog.delivery import Obstacle
 from sidecar.model import SegmentType
-from sidecar.publication import BarrierKind
-from sidecar.servers.errors import ServerError
 from tests.rig import BOTH_SERVERS, credits, intro
 from tests.standin import Dialect, Fault, PluginKind
 from tests.standin.jellyfin import FullJellyfin
@@ -40,36 +39,36 @@ async def recheck(rig):
 
 
 @pytest.mark.parametrize(
-    ("dialect", "plugins", "handed_back"),
+    ("dialect", "plugins"),
     [
-        (Dialect.JELLYFIN_12, [PluginKind.BRIDGE, PluginKind.INTRO_SKIPPER_D], True),
-        (Dialect.JELLYFIN_12, [PluginKind.INTRO_SKIPPER_D], True),
-        (Dialect.JELLYFIN_10_11, [PluginKind.INTRO_SKIPPER_B], True),
-        (Dialect.JELLYFIN_10_11, [PluginKind.INTRO_SKIPPER_C], True),
-        (Dialect.JELLYFIN_10_10, [PluginKind.SEGMENTS_API], True),
-        (Dialect.EMBY_4_8, [PluginKind.CHAPTER_API], True),
-        (Dialect.JELLYFIN_10_10, [PluginKind.INTRO_SKIPPER_A], False),
-        (Dialect.EMBY_4_9, [PluginKind.BRIDGE], False),
+        (Dialect.JELLYFIN_12, [PluginKind.BRIDGE, PluginKind.INTRO_SKIPPER_D]),
+        (Dialect.JELLYFIN_12, [PluginKind.INTRO_SKIPPER_D]),
+        (Dialect.JELLYFIN_10_11, [PluginKind.INTRO_SKIPPER_B]),
+        (Dialect.JELLYFIN_10_11, [PluginKind.INTRO_SKIPPER_C]),
+        (Dialect.JELLYFIN_10_10, [PluginKind.SEGMENTS_API]),
+        (Dialect.EMBY_4_8, [PluginKind.CHAPTER_API]),
+        (Dialect.JELLYFIN_10_10, [PluginKind.INTRO_SKIPPER_A]),
+        (Dialect.EMBY_4_9, [PluginKind.BRIDGE]),
     ],
 )
-async def test_another_providers_marker_is_shown_replaced_and_put_back(rigged, dialect, plugins, handed_back):
+async def test_another_providers_marker_is_shown_replaced_and_put_back(rigged, dialect, plugins):
     rig = await start(rigged, dialect, plugins, contested=True)
-    served = await rig.editor.served(*rig.version)
-    assert [(one.type, one.start, one.ours) for one in served.markers] == [
+    state = await rig.editor.look(*rig.version)
+    assert [(one.type, one.start, one.stamped) for one in state.served] == [
         ("intro", 10, False),
         ("credits", 1700, True),
     ]
-    assert (served.can_replace, served.advice) == ({INTRO}, "")
+    assert [kind for kind, one in state.types.items() if one.delivery.can_replace] == [INTRO]
 
     assert (await rig.editor.replace(*rig.version, INTRO)).delivered
     await recheck(rig)
-    assert (intros(rig), rig.publication(rig.episode).note) == ([OURS], "")
+    assert (intros(rig), rig.why_lacking(rig.episode)) == ([OURS], "")
 
     assert (await rig.editor.undo_replace(*rig.version, INTRO)).delivered
     await recheck(rig)
-    served = await rig.editor.served(*rig.version)
-    assert (intros(rig), served.replaced, len(served.markers)) == ([THEIRS], {}, 2)
-    assert served.markers[0].ours is not handed_back
+    state = await rig.editor.look(*rig.version)
+    assert (intros(rig), state.facts.replaced, len(state.served)) == ([THEIRS], {}, 2)
+    assert (state.theirs, state.facts.edits) == ([INTRO], {})
 
 
 async def test_a_replaced_marker_that_comes_back_is_replaced_again_also_after_an_upgrade(rigged):
@@ -93,7 +92,7 @@ async def test_a_replaced_marker_that_comes_back_is_replaced_again_also_after_an
     [
         (Dialect.JELLYFIN_12, PluginKind.INTRO_SKIPPER_D, False, "back on 1 file", [THEIRS]),
         (Dialect.JELLYFIN_12, PluginKind.INTRO_SKIPPER_D, True, "back on 0 files", []),
-        (Dialect.EMBY_4_9, PluginKind.BRIDGE, False, "had intro 10.0-200.0. No plugin", []),
+        (Dialect.EMBY_4_9, PluginKind.BRIDGE, False, "back on 1 file", [THEIRS]),
     ],
 )
 async def test_unpublish_puts_replaced_markers_back_if_asked(rigged, dialect, plugin, new_file, said, marked):
@@ -105,19 +104,17 @@ async def test_unpublish_puts_replaced_markers_back_if_asked(rigged, dialect, pl
         rig.library.replace_file(rig.episode, runtime=1800, size=5)
     result = await command(rig, "unpublish", "--put-back")
     assert (said in result.output, rig.markers(rig.episode)) == (True, marked)
-    assert result.exit_code == (plugin is PluginKind.BRIDGE)
+    assert result.exit_code == 0
 
 
-async def test_an_undo_that_the_server_refuses_keeps_the_old_times(rigged):
+async def test_an_undo_that_the_server_refuses_is_finished_later(rigged):
     rig = await start(rigged, plugins=[PluginKind.INTRO_SKIPPER_D], contested=True)
     await rig.editor.replace(*rig.version, INTRO)
     rig.faults.add(Fault.SERVER_ERROR, on="writes", after=1)
-    with pytest.raises(ServerError):
-        await rig.editor.undo_replace(*rig.version, INTRO)
+    assert not (await rig.editor.undo_replace(*rig.version, INTRO)).delivered
     rig.faults.clear()
+    await rig.start()
     await rig.tick("changes", after=60)
-    assert intros(rig) == [OURS]
-    await rig.editor.undo_replace(*rig.version, INTRO)
     assert intros(rig) == [THEIRS]
 
 
@@ -130,7 +127,7 @@ async def test_replacing_in_another_programs_set_keeps_its_other_markers(rigged)
     await rig.found(rig.episode, intro(60, 90))
     assert (await rig.editor.replace(*await rig.admin.find("den", rig.episode.id), INTRO)).delivered
     assert rig.markers(rig.episode) == [("recap", 0, 5), OURS]
-    await rig.pipeline.publisher.withdraw(rig.store.files.get(rig.key(rig.episode)))
+    await rig.pipeline.publisher.publish(rig.key(rig.episode), withdrawing=True)
     assert rig.markers(rig.episode) == [("recap", 0, 5)]
 
 
@@ -140,10 +137,7 @@ async def test_where_no_plugin_can_replace_it_the_admin_is_told_where_to_go(rigg
         await rig.editor.replace(*rig.version, INTRO)
     saved = await rig.editor.edit(*rig.version, INTRO, [(61, 91)])
     assert (saved.delivered, "0:10 to 3:20" in saved.message, intros(rig)) == (False, True, [THEIRS])
-    assert (rig.publication(rig.episode).barred(BarrierKind.THEIRS), bool(rig.publication(rig.episode).note)) == (
-        (),
-        True,
-    )
+    assert rig.obstacles(rig.episode) == {INTRO: Obstacle.CONTESTED}
 
 
 async def test_delete_does_not_claim_success_while_another_marker_skips(rigged):
@@ -153,7 +147,7 @@ async def test_delete_does_not_claim_success_while_another_marker_skips(rigged):
     await rig.tick("reconcile")
     assert rig.state(rig.episode).concerns == ()
     assert ((await rig.editor.replace(*rig.version, INTRO)).delivered, intros(rig)) == (True, [])
-    assert rig.publication(rig.episode).note == ""
+    assert rig.why_lacking(rig.episode) == ""
 
 
 @pytest.mark.parametrize("obstacle", ["refusal", "lost write", "dry run", "no plugin"])
@@ -179,7 +173,10 @@ async def test_undoing_a_deletion_brings_the_earlier_edit_back(rigged):
     await rig.editor.edit(*rig.version, INTRO, [(5, 25)])
     for _ in range(2):
         assert (await rig.editor.delete(*rig.version, INTRO)).delivered
-    assert (intros(rig), rig.editor.can_undo(rig.version[1])) == ([], {INTRO})
+    assert (intros(rig), [kind for kind in SegmentType if rig.state(rig.episode).facts.decided.undoing(kind)]) == (
+        [],
+        [INTRO],
+    )
     assert ((await rig.editor.undo(*rig.version, INTRO)).delivered, intros(rig)) == (True, [("intro", 5, 25)])
     with pytest.raises(NotAllowed, match="to undo"):
         await rig.editor.undo(*rig.version, INTRO)
@@ -206,9 +203,9 @@ async def test_dismissing_one_held_edit_leaves_the_other_held(rigged, has_copy):
     rig.library.replace_file(rig.episode, runtime=1800, size=5)
     item, file = await rig.admin.find("den", rig.episode.id)
     await rig.editor.revert(item, file, INTRO)
-    assert list(rig.editor.held(file)) == [CREDITS]
+    assert list(rig.state(rig.episode).facts.to_review) == [CREDITS]
     await rig.editor.revert(item, file, CREDITS)
-    assert (rig.editor.held(file), len(rig.store.edits.of(old_hash))) == ({}, 2)
+    assert (rig.state(rig.episode).facts.to_review, len(rig.store.decisions.of(old_hash).edits)) == ({}, 2)
 
 
 @pytest.mark.parametrize(("end", "delivered"), [(139, True), (139.8, True), (140, True), (138, False)])
@@ -224,10 +221,10 @@ async def test_markers_held_back_for_another_version_can_be_published_anyway(rig
     rig = await start(rigged)
     rig.library.add_version(rig.episode, runtime=2000)
     version = await rig.admin.find("den", rig.episode.id)
-    assert rig.editor.held_for_versions(*version)
+    assert rig.obstacles(rig.episode)[INTRO] is Obstacle.OTHER_VERSION
     assert (await rig.editor.publish_anyway(*version, on=True)).delivered
     await recheck(rig)
-    assert (intros(rig), rig.editor.held_for_versions(*version)) == ([OURS], False)
+    assert (intros(rig), rig.obstacles(rig.episode)) == ([OURS], {})
     assert ((await rig.editor.publish_anyway(*version, on=False)).delivered, intros(rig)) == (True, [])
 
 
@@ -259,7 +256,7 @@ async def test_a_films_main_version_is_held_back_when_it_is_met_under_another_cu
     await rig.found(film, credits(1700, 1800), listed_as=longer)
     assert rig.markers(film) == []
     version = await rig.admin.find("den", longer.id, film.source_id)
-    assert rig.editor.held_for_versions(*version)
+    assert rig.obstacles(film) == {CREDITS: Obstacle.OTHER_VERSION}
     assert ((await rig.editor.publish_anyway(*version, on=True)).delivered, len(rig.markers(film))) == (True, 1)
 
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from sidecar.admin.series import SeriesActions
+from sidecar.catalog.delivery import Obstacle
 from sidecar.model import Segment, SegmentType
-from sidecar.publication import BarrierKind
 from tests.publish.test_publishing import ROUTES
 from tests.rig import credits, intro, result_with
 from tests.standin import Dialect, PluginKind
@@ -19,15 +20,12 @@ async def test_recaps_and_previews_go_out_as_themselves_or_not_at_all(rigged, di
     rig = await rigged(dialect, [plugin]).start(publish={"allow_overwrite": True})
     (episode,) = rig.add_series(1)
     await rig.found(episode, RECAP, intro(60, 90), PREVIEW)
-    sent = rig.publication(episode)
     if dialect.is_emby or plugin is PluginKind.INTRO_SKIPPER_A:
-        assert (rig.markers(episode), sent.barred(BarrierKind.NOT_CARRIED)) == (
-            [("intro", 60, 90)],
-            ("recap", "preview"),
-        )
+        assert rig.markers(episode) == [("intro", 60, 90)]
+        assert rig.obstacles(episode) == dict.fromkeys(("recap", "preview"), Obstacle.NOT_CARRIED)
     else:
         assert rig.markers(episode) == [("recap", 0, 50), ("intro", 60, 90), ("preview", 1770, 1800)]
-    assert (sent.note, sent.owed) == ("", False)
+    assert (rig.why_lacking(episode), rig.state(episode).due) == ("", False)
 
 
 async def test_another_providers_recap_stays_theirs(rigged):
@@ -35,9 +33,9 @@ async def test_another_providers_recap_stays_theirs(rigged):
     (episode,) = rig.add_series(1)
     rig.library.add_marker(episode, "recap", 0, 50)
     await rig.found(episode, RECAP, intro(60, 90))
-    assert (rig.publication(episode).barred(BarrierKind.THEIRS), rig.publication(episode).note) == (("recap",), "")
+    assert (rig.obstacles(episode), rig.why_lacking(episode)) == ({"recap": Obstacle.THEIRS}, "")
     await rig.found(episode)
-    assert (rig.markers(episode), rig.publication(episode).barred(BarrierKind.THEIRS)) == ([("recap", 0, 50)], ())
+    assert (rig.markers(episode), rig.obstacles(episode)) == ([("recap", 0, 50)], {})
 
 
 async def test_auto_skip_plays_a_recap_unless_told_otherwise(rigged):
@@ -54,9 +52,9 @@ async def test_a_type_that_is_off_is_published_only_where_an_admin_set_it(rigged
         await rig.found(episode, intro(60, 90), credits(1700, 1800))
     item, file = await rig.admin.find("den", edited.id)
     await rig.editor.edit(item, file, SegmentType.INTRO, [(5, 25)])
-    rig.store.types_off.set(item, SegmentType.INTRO, off=True)
+    SeriesActions(rig.daemon).turn(item, SegmentType.INTRO, off=True)
     await rig.tick("reconcile")
-    assert (rig.markers(detected), rig.publication(detected).note) == ([("credits", 1700, 1800)], "")
+    assert (rig.markers(detected), rig.why_lacking(detected)) == ([("credits", 1700, 1800)], "")
     assert rig.markers(edited)[0] == ("intro", 5, 25)
 
 
@@ -88,7 +86,7 @@ async def test_a_new_opening_plays_once(rigged, themes, marked):
         rig.store_result(*await rig.admin.find("den", episode.id), heard)
     await rig.tick("reconcile")
     assert [bool(rig.markers(episode)) for episode in episodes] == marked
-    assert rig.publication(episodes[0]).note == ""
+    assert rig.why_lacking(episodes[0]) == ""
 
 
 @pytest.mark.parametrize(
@@ -128,4 +126,4 @@ async def test_on_emby_credits_before_a_closing_preview_are_marked_only_by_choic
     (episode,) = rig.add_series(1)
     await rig.found(episode, credits(1700, 1770), replace(PREVIEW, start=preview[0], end=preview[1]))
     assert rig.markers(episode) == [("credits", 1700, None)] * marked
-    assert ("skip_previews_on_emby" in rig.publication(episode).note) is not chosen
+    assert ("skip_previews_on_emby" in rig.why_lacking(episode)) is not chosen

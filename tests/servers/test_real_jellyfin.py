@@ -315,4 +315,4 @@ async def test_the_main_version_is_held_back_when_it_is_met_under_a_merged_cut(o
     longer = rig.library.add_version(episode, runtime=2000)
     await rig.found(episode, credits(1700, 1800), listed_as=longer)
     assert rig.markers(episode) == []
-    assert "runtime" in rig.publication(episode).note
+    assert "runtime" in rig.why_lacking(episode)

@@ -115,7 +115,7 @@ async def test_a_broken_plugin_stops_only_publishing(rigged, events, fault):
     await rig.watch(first)
     assert (await rig.tick("refresh"))["waiting"] == 2
     await rig.found(second, credits(1700, 1800))
-    assert "plugin" in rig.publication(second).note
+    assert "plugin" in rig.why_lacking(second)
     rig.faults.clear()
     await rig.tick("changes", after=30)
     assert rig.markers(second) == [("credits", 1700, None)]
