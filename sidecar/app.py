@@ -193,6 +193,7 @@ class Daemon:
         await self._own_watch.probe()
         self.health.problems()  # so that each problem's start is noted, even if nobody looks
         self._check_clock()
+        self.store.playbacks.forget_old(now)
         before, self._outside_writes = self._outside_writes, self.store.database.outside_writes()
         if before != self._outside_writes:
             # An import may have brought edits and switches for files that are already published or wanted.

@@ -15,6 +15,7 @@ from sidecar.demand.eligibility import Eligibility
 from sidecar.demand.growth import Growth
 from sidecar.demand.pending import PendingDemand
 from sidecar.demand.planner import Planner
+from sidecar.demand.requests import Requests
 from sidecar.health.reads import FailedReads
 from sidecar.health.server import PROBE_SECONDS, ServerWatch
 from sidecar.model import Item
@@ -73,6 +74,7 @@ class Pipeline:
         self.admission = Admission(link, common, eligibility, ScanBackoff(clock), Disks(common), Growth(clock))
         self.pending = PendingDemand(common.queue, self.admission, common.activity, wake_workers)
         self.planner = Planner(common, self.admission, self.pending, self._recheck)
+        self.requests = Requests(common, self.admission, self.pending)
         self.backfill = Backfill(common, self.admission, self.pending, self.planner.shuffles)
 
         self.access = Access(link, common)
@@ -123,7 +125,7 @@ class Pipeline:
             adoption,
             self.jobs["changes"].wake,
             self.jobs["adopt"].wake,
-            *(common, self.admission, self.pending, self.planner, self.backfill, comparison),
+            *(common, self.admission, self.pending, self.planner, self.backfill, comparison, self.requests),
         )
         self._missed: set[str] = set()  # jobs that fell due while the server was down
         self.coverage.raise_doubt("Files may have changed while the sidecar was not running.")
@@ -134,6 +136,7 @@ class Pipeline:
 
     async def stop(self) -> None:
         await asyncio.gather(*(job.stop() for job in self.jobs.values()))
+        self.planner.playbacks.store_changes(stopping=True)
 
     def use_tracearr(self, tracearr: Tracearr | None) -> None:
         self.tracearr = self.watch.tracearr = tracearr
@@ -199,6 +202,7 @@ class Pipeline:
         next_settling = min(map(playbacks.seconds_to_settle, playbacks.settling()), default=math.inf)
         self.jobs["poll"].again_within(await self._auto_skip.skip_due(playbacks.all()))
         self.jobs["poll"].again_within(self.planner.viewers.follow(playbacks.all()))
+        playbacks.store_changes()
         self.jobs["poll"].again_within(max(next_settling, SOONEST_SETTLING_POLL))
         return counters
 
@@ -234,6 +238,7 @@ class Pipeline:
 
     async def _refresh(self, now: float) -> Counters:
         await self._find_routes()
+        await self.requests.keep_up(now)
         counters = await self.planner.refresh(self.tracearr, now)
         listed = self._common.catalog.browse.listed(Filter.ATTENTION, IDS_PER_REQUEST)
         await self.desk.note_departures([record for record in listed if record.item.server == self.name])

@@ -78,7 +78,7 @@ async def test_polling_writes_nothing(rig, videos):
     await rig.watch(episodes[0])
     await rig.tick("refresh", "feed", "changes", "reconcile", "hygiene")
     assert len(rig.waiting()) == 2
-    assert rig.database_changes == at_start
+    assert rig.database_changes == at_start + 1  # the playback's row
 
     await rig.work()
     after_scans = rig.database_changes

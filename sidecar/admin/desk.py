@@ -11,6 +11,7 @@ from sidecar.demand.backfill import Backfill, Progress
 from sidecar.demand.pending import PendingDemand
 from sidecar.demand.planner import Planner
 from sidecar.demand.playbacks import Playback
+from sidecar.demand.requests import Requests
 from sidecar.health.server import ServerWatch
 from sidecar.model import Candidate, Item, MediaFile, Record
 from sidecar.publish.auto_skip import AutoSkip
@@ -50,6 +51,7 @@ class Desk:
     _planner: Planner
     _backfill: Backfill
     _comparison: Comparison
+    _requests: Requests
 
     async def listed(self, item_ids: Sequence[str], expected: Sequence[Record] = ()) -> list[Item]:
         """Fresh from the server. The catalog learns what has changed, and which of `expected` have left."""
@@ -76,10 +78,7 @@ class Desk:
         return bool(self._admission.need(candidate))
 
     def request(self, candidates: Iterable[Candidate]) -> None:
-        for candidate in (candidates := list(candidates)):
-            if candidate.afresh:
-                self._admission.backoff.clear(candidate.key)
-        self._pending.request(candidates)
+        self._requests.add(list(candidates))
 
     def backlog(self) -> list[Candidate]:
         return self._pending.backlog()
@@ -95,10 +94,6 @@ class Desk:
     def playbacks(self) -> list[Playback]:
         """What a server last said of its viewers is no longer known to be true once it is down."""
         return self._planner.playbacks.all() if self.link.up else []
-
-    def recent_playbacks(self) -> list[list[Playback]]:
-        """Each viewer's, newest first."""
-        return self._planner.viewers.recent()
 
     def settling(self) -> list[Candidate]:
         return self._planner.settling()

@@ -14,7 +14,7 @@ from pydantic import BaseModel, SecretStr
 from pydantic.fields import FieldInfo
 
 from sidecar.config.loading import READ_AT_START
-from sidecar.config.settings import Hint, Service, Settings
+from sidecar.config.settings import Hint, PathSettings, Service, Settings
 from sidecar.health.delivery import label
 from sidecar.model import SegmentType
 
@@ -80,8 +80,8 @@ def label_of(settings: Settings, path: str) -> str:
 
 def in_page_words(settings: Settings, text: str) -> str:
     """Puts the page's name for a setting wherever the text has the config file's."""
-    for name, column in Service.model_fields.items():
-        text = re.sub(rf"(?<= )(the {name} setting|{name})(?=[.,]?( |$))", f'"{column.title}"', text)
+    for name, column in (Service.model_fields | PathSettings.model_fields).items():
+        text = re.sub(rf"(?<= )(the {name} setting|{name})(?=[.,]?( |$))", f'"{_label(name, column)}"', text)
     return re.sub(r"(?<!\S)[a-z_]+\.[a-z_]+(?=[.,]?( |$))", lambda name: label_of(settings, name[0]), text)
 
 

@@ -141,12 +141,6 @@ async def teach_type(daemon: TheDaemon, version: Version, type: SegmentType) -> 
     return shapes.Requested([shapes.Entry.of(entry) for entry in await SeriesActions(daemon).teach(*version, type)])
 
 
-@router.post(ITEM + "/teach")
-async def teach_theme(daemon: TheDaemon, version: Version) -> shapes.Requested:
-    """Teaches the intro."""
-    return await teach_type(daemon, version, SegmentType.INTRO)
-
-
 @router.post(SERIES + "/seasons/{season}/replace/{type}")
 async def replace_season(daemon: TheDaemon, episode: EpisodeOfSeason, type: SegmentType) -> Receipt:
     """Replaces other providers' markers in each of the season's files for which we have one."""

@@ -25,7 +25,7 @@ async def overview_page(request: Request, daemon: TheDaemon) -> Response:
     if not daemon.settings.servers:
         return RedirectResponse(f"{daemon.settings.console.base_path}/setup", 303)
     status, queue, scans = overview.status(daemon), overview.queue(daemon), overview.recent_scans(daemon, SCANS_SHOWN)
-    period, bars = playback_bars(status.hours, status.started_at, daemon.clock.now())
+    period, bars = playback_bars(status.hours, daemon.clock.now())
     return page(request, "overview.html", status=status, queue=queue, scans=scans, period=period, bars=bars)
 
 

@@ -1,6 +1,7 @@
 """Turns the API's replies into pages. Every value is escaped, and every link starts with the sub-path."""
 
 from collections.abc import Sequence
+from functools import partial
 from urllib.parse import quote, urlencode
 
 import jinja2
@@ -10,6 +11,8 @@ from starlette.responses import HTMLResponse
 from sidecar.admin import words
 from sidecar.admin.views.overview_shapes import Hour
 from sidecar.admin.views.search import PAGE_SIZE
+from sidecar.config.form import in_page_words
+from sidecar.config.settings import Settings
 from sidecar.runtime.clock import DAY, HOUR
 
 _templates = jinja2.Environment(
@@ -23,6 +26,8 @@ _templates = jinja2.Environment(
 _templates.filters |= {"timecode": words.timecode, "size": words.size, "ago": words.ago, "counted": words.counted}
 _templates.filters |= {"share": words.share, "reason": words.REASONS.get, "sentence": words.sentence}
 _templates.filters |= {"listed": words.listed, "cause": words.CAUSE_LABELS.get}
+# Advice names settings as the config file does. Their labels are the same whatever their values are.
+_templates.filters |= {"in_page_words": partial(in_page_words, Settings.model_construct())}
 _templates.globals |= {"PAGE_SIZE": PAGE_SIZE}
 
 
@@ -39,9 +44,9 @@ def page(request: Request, template: str, status_code: int = 200, **values: obje
     return HTMLResponse(_templates.get_template(template).render(shared | values), status_code)
 
 
-def playback_bars(hours: Sequence[Hour], started_at: float, now: float) -> tuple[str, list[Hour]]:
-    """The period that the chart covers, and its bars: by hour on the first day, and by day after that."""
-    period, count, step = ("24 hours", 24, HOUR) if now - started_at < DAY else ("14 days", 14, DAY)
+def playback_bars(hours: Sequence[Hour], now: float) -> tuple[str, list[Hour]]:
+    """The period that the chart covers, and its bars: by hour, or by day once a playback is over a day old."""
+    period, count, step = ("24 hours", 24, HOUR) if not hours or now - hours[0].start < DAY else ("14 days", 14, DAY)
     first = now // HOUR * HOUR + HOUR - count * step
     bars = []
     for start in (first + n * step for n in range(count)):

@@ -42,7 +42,7 @@ class Planner:
         self._catalog, self._queue, self._pending = common.catalog, common.queue, pending
         self._admission, self._link, self._disks = admission, admission.link, admission.disks
         self._readiness = ReadinessCheck(self._link, common.catalog)
-        self.playbacks = Playbacks(common, self._readiness.at_start)
+        self.playbacks = Playbacks(self._link.name, common, self._readiness.at_start)
         self.live = LiveDemand(common)
         self.stops = Stops()
         self.viewers = Viewers(self._link.name, common)
@@ -147,7 +147,8 @@ class Planner:
             await ask_each(confirm, playbacks)
         for playback in playbacks:
             if playback.readiness is not Readiness.UNKNOWN:
-                self._activity.played(playback.ready)
+                playback.counts = True
+                self._activity.playbacks[playback.ready] += 1
 
     def _counted(self, playbacks: Iterable[Playback]) -> list[Playback]:
         return [playback for playback in playbacks if self._common.rules.counts(playback.session.user)]

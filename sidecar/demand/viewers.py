@@ -1,13 +1,11 @@
-"""What viewers did with the markers that they got: recent playbacks, and complaints of those who went back."""
+"""What viewers did with the markers that they got: the complaints of those who went back."""
 
 import math
-from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 import structlog
-from cachetools import LRUCache
 
 from sidecar.common import Common
 from sidecar.demand.playbacks import Playback
@@ -15,7 +13,6 @@ from sidecar.demand.seeks import NEAR_THE_END, Return
 from sidecar.model import FileKey, Marker, Record
 from sidecar.store.database import StoreError
 
-VIEWERS_KEPT, PLAYBACKS_KEPT = 200, 20  # for each server, and for each viewer
 WAIT_FOR_MARKERS = 300.0  # another provider's are first read when the playing file is scanned
 
 QUICK_POLL = 2.0
@@ -32,12 +29,7 @@ class Viewers:
     def __init__(self, server: str, common: Common) -> None:
         self._server, self._clock, self._common = server, common.clock, common
         self._catalog, self._publications = common.catalog, common.store.publications
-        self._recent: LRUCache[str, deque[Playback]] = LRUCache(VIEWERS_KEPT)
         self._quick_polls, self._refilled_at = MOST_QUICK_POLLS, self._clock.monotonic()
-
-    def recent(self) -> list[list[Playback]]:
-        """Each viewer's playbacks, newest first."""
-        return [list(playbacks) for playbacks in self._recent.values()]
 
     def follow(self, playbacks: Sequence[Playback]) -> float:
         """Takes a poll's playbacks. Returns the seconds after which the next poll should come, at the latest."""
@@ -45,7 +37,6 @@ class Viewers:
         for playback in playbacks:
             if not self._common.rules.counts(playback.session.user):
                 continue
-            self._remember(playback)
             key = FileKey(self._server, playback.session.source_id)
             sent = self._publications.get(key)
             if playback.at_start.theirs is None and sent.theirs is not None:
@@ -56,11 +47,6 @@ class Viewers:
             markers = [*sent.markers, *(sent.theirs or ()), *(sent.planned if playback.skipped else ())]
             soonest = min(soonest, _next_look(playback, markers))
         return soonest if soonest < self._common.settings.demand.poll_seconds and self._take_quick_poll() else math.inf
-
-    def _remember(self, playback: Playback) -> None:
-        if not playback.remembered:
-            playback.remembered, session = True, playback.session
-            self._recent.setdefault(session.user.id or session.id, deque(maxlen=PLAYBACKS_KEPT)).appendleft(playback)
 
     def _judge_returns(self, playback: Playback, record: Record | None) -> None:
         for back in list(playback.seeks.returns):

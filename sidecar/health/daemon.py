@@ -23,7 +23,7 @@ DRY_RUN = HealthProblem(
     Kind.DRY_RUN,
     "",
     "This is a dry run: files are scanned, and nothing is published.",
-    "To publish, turn the dry run off under Settings, or set publish.dry_run to false.",
+    "To publish, turn off the setting publish.dry_run.",
 )
 
 

@@ -12,10 +12,9 @@ from prometheus_client import Histogram
 
 from sidecar.media.meter import Meter
 from sidecar.model import Candidate, FileKey, Outcome, Scan
-from sidecar.runtime.clock import DAY, HOUR, Clock
+from sidecar.runtime.clock import DAY, Clock
 
 SCAN_SECONDS_BUCKETS = (1.0, 2.0, 5.0, 10.0, 30.0, 60.0, 180.0, 600.0)
-HOURS_KEPT = 14 * 24
 # More than the demand that can stand at once, or an overload would repeat its lines.
 DISCARDS_REMEMBERED = 30_000
 DISCARDS_LISTED = 1000
@@ -90,7 +89,6 @@ class Activity:
         self.scan_problem = ""  # a fault of our own that stopped the last scan; empty once one completes
         self.publish_failures: Counter[str] = Counter()  # by server
         self.playbacks: Counter[bool] = Counter()  # by whether the markers were ready before play
-        self.playbacks_by_hour: FIFOCache[float, Counter[bool]] = FIFOCache(HOURS_KEPT)
         self._reported: FIFOCache[FileKey, set[Cause]] = FIFOCache(DISCARDS_REMEMBERED)
 
     @property
@@ -147,8 +145,3 @@ class Activity:
             seconds=round(scan.seconds, 1),
             **({"note": why_not} if why_not else {}),
         )
-
-    def played(self, ready: bool) -> None:
-        hour = self._clock.now() // HOUR * HOUR
-        self.playbacks[ready] += 1
-        self.playbacks_by_hour[hour] = self.playbacks_by_hour.get(hour, Counter()) + Counter([ready])

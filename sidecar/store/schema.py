@@ -4,7 +4,7 @@ import json
 
 from sqlite_utils import Database, Migrations
 
-from sidecar.store import format_3
+from sidecar.store import format_3, format_4
 from sidecar.store.old_formats import type_results
 
 migrations = Migrations("sidecar")
@@ -308,3 +308,4 @@ def result_for_each_type(db: Database) -> None:
 
 
 migrations(name="0003_state_of_each_file")(format_3.migrate)
+migrations(name="0004_three_records")(format_4.migrate)

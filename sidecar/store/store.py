@@ -5,6 +5,7 @@ from pathlib import Path
 from sidecar.model import Record
 from sidecar.store.adopted import Adopted
 from sidecar.store.backfill import BackfillPlaces
+from sidecar.store.bulk_requests import BulkRequests
 from sidecar.store.complaints import Complaints
 from sidecar.store.database import Database
 from sidecar.store.edits import Edits
@@ -12,6 +13,7 @@ from sidecar.store.files import Files
 from sidecar.store.imported import Imported
 from sidecar.store.lineage import Lineage
 from sidecar.store.overrides import Overrides
+from sidecar.store.playbacks import PlaybackLog
 from sidecar.store.publications import Publications
 from sidecar.store.scans import Scans
 from sidecar.store.series import Series
@@ -38,6 +40,8 @@ class Store:
         self.overrides = Overrides(self.database)
         self.imported = Imported(self.database)
         self.adopted = Adopted(self.database)
+        self.playbacks = PlaybackLog(self.database)
+        self.bulk_requests = BulkRequests(self.database)
         self.backfill = BackfillPlaces(self.database)
         self.types_off = TypesOff(self.database)
 

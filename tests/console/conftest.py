@@ -8,8 +8,12 @@ import httpx
 import pytest
 from playwright.async_api import async_playwright, expect
 
+from sidecar.app import open_daemon
+from sidecar.config.loading import Sources
 from sidecar.console.serving import serve_console
+from sidecar.host import Host
 from tests.console.scenes import PHONE
+from tests.rig import ScriptedScanner
 
 # It may reach nothing but the console.
 CHROMIUM_FLAGS = [
@@ -47,6 +51,28 @@ async def serve(rigged):
             rig.url = await rig.console.enter_async_context(serve_console(rig.daemon))
             client = httpx.AsyncClient(base_url=rig.url, timeout=60, trust_env=False)
             return await stack.enter_async_context(client)
+
+        yield start
+
+
+@pytest.fixture
+async def hosted(rigged, monkeypatch, tmp_path):
+    """`await hosted(rig, config)` opens a host on that config file, as `sidecar run` does, and gives a client."""
+    monkeypatch.setenv("SIDECAR_CONSOLE__PORT", "0")
+    async with AsyncExitStack() as stack:
+
+        async def start(rig, config="", scanner=ScriptedScanner):
+            await stack.aclose()
+            (tmp_path / "config.toml").write_text(config)
+            sources = Sources.read(tmp_path / "config.toml")
+            daemon = await stack.enter_async_context(open_daemon(sources.load(), rig.clock, scanner))
+            rig.daemon, rig.host = daemon, Host(daemon, sources)
+            stack.push_async_callback(rig.host.stop)
+            rig.url = await stack.enter_async_context(serve_console(daemon, rig.host))
+            rig.client = await stack.enter_async_context(
+                httpx.AsyncClient(base_url=rig.url, timeout=60, trust_env=False)
+            )
+            return rig.client
 
         yield start
 

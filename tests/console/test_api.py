@@ -92,8 +92,6 @@ async def test_health_reports_trouble_and_stays_200(rig, serve):
     assert reply.status_code == (await client.head("/healthz")).status_code == 200
     assert reply.json() == {
         "status": "degraded",
-        "store_problem": "Cannot save",
-        "scan_problem": "",
         "servers": [server],
         "problems": [
             {"kind": "cannot_save", "server": "", "since": rig.clock.now()},
@@ -109,7 +107,7 @@ async def test_a_failed_publish_shows_on_the_overview(rig, serve):
     client = await serve(rig)
     rig.faults.add(Fault.SERVER_ERROR, "writes")
     await rig.found(episode, credits(1700, 1800))
-    assert "500" in (await client.get("/api/status")).json()["servers"][0]["publish_problem"]
+    assert "500" in (await client.get("/api/status")).json()["problems"][0]["cause"]
     assert "Publishing fails" in (await client.get("/")).text
     assert 'sidecar_publish_failures_total{server="den"} 1.0' in (await client.get("/metrics")).text
 

@@ -17,12 +17,10 @@ async def test_playbacks_keep_what_was_offered_as_they_began(rig, serve):
     rig.library.add_marker(marked, "recap", 0, 30)
     client = await serve(rig)
     await rig.found(marked, *USUAL)
-    before = rig.database_changes
     (await rig.watch(marked)).play(unscanned)
     await rig.tick("poll", after=1)
     rig.clock.advance(1)
     await rig.watch(marked, "bob")
-    assert rig.database_changes == before
     await client.put(api(marked, "/segments/intro"), json=spans(70, 140))
     await rig.found(unscanned, *USUAL)
     await rig.tick("poll")
@@ -47,8 +45,11 @@ async def test_a_marker_that_an_admin_found_right_is_not_reported_again(rig, ser
     assert await attention(client) == {episode.id: [("complaint", "intro", 121)]}
     assert "No intro" not in (await client.get(f"/items/den/{episode.id}")).text
 
+    assert "Went back" in (await client.get("/viewers")).text
     assert (await client.delete(api(episode, "/complaints/credits"))).status_code == 422
     assert (await client.delete(api(episode, "/complaints/intro"))).json()["attention"] == []
+    viewers = (await client.get("/viewers")).text
+    assert "Went back" not in viewers and "That is settled." in viewers
     await act(rig, episode, *SKIP_AND_RETURN)
     assert await attention(client) == {}
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sidecar.demand.viewers import PLAYBACKS_KEPT, QUICK_POLL, VIEWERS_KEPT
+from sidecar.demand.viewers import QUICK_POLL
 from sidecar.model import SegmentType
 from tests.rig import credits, intro
 
@@ -78,7 +78,7 @@ async def test_only_going_back_into_a_skipped_marker_counts(rigged, steps, expec
 async def test_a_user_whom_a_rule_leaves_out_is_not_followed(rig):
     (episode,) = await marked(rig, exclude={"users": ["bob"]})
     assert await act(rig, episode, *SKIP_AND_RETURN, user="bob") == []
-    assert rig.pipeline.desk.recent_playbacks() == []
+    assert rig.rows("playbacks") == []
 
 
 async def test_another_providers_marker_counts_even_if_it_is_read_after_the_return(rig):
@@ -110,14 +110,12 @@ async def test_a_marker_that_came_after_the_jump_is_not_blamed(rigged):
 
 async def test_a_complaint_is_written_once_and_outlasts_a_restart(rig):
     (episode,) = await marked(rig)
-    before = rig.database_changes
     await act(rig, episode, 62, "seek 150", 20)
-    assert rig.database_changes == before
+    assert rig.rows("complaints") == []
 
     await act(rig, episode, *SKIP_AND_RETURN)
-    before = rig.database_changes
     await act(rig, episode, 62, "seek 150", 4, "seek 90", 14, user="bob")
-    assert rig.database_changes == before
+    assert len(rig.rows("complaints")) == 1
     await rig.start()
     assert places(rig, episode) == [121]
     assert [record.file.key for record in rig.daemon.catalog.browse.listed("attention", 5)] == [rig.key(episode)]
@@ -193,18 +191,3 @@ async def test_many_viewers_cost_at_most_half_as_many_polls_again(rigged):
         counts.append(await polls_in(rig, 20))
     assert counts[0] == 10
     assert sum(counts[10:]) <= 1.5 * 2 * len(counts[10:]) + 5
-
-
-async def test_recent_playbacks_are_bounded(rigged):
-    rig = await rigged().start(demand={"settle_seconds": 1000})
-    episodes = rig.add_series(2)
-    for n in range(VIEWERS_KEPT + 5):
-        rig.audience.connect(f"user {n}").play(episodes[0])
-    await rig.tick("poll")
-    rig.audience.viewers.clear()
-    viewer = rig.audience.connect("ann")
-    for n in range(PLAYBACKS_KEPT + 2):
-        viewer.play(episodes[n % 2])
-        await rig.tick("poll", after=1)
-    kept = rig.pipeline.desk.recent_playbacks()
-    assert (len(kept), max(map(len, kept))) == (VIEWERS_KEPT, PLAYBACKS_KEPT)

@@ -128,7 +128,7 @@ async def test_a_processor_that_numpy_refuses_is_named(rig, film, tmp_path, monk
     [problem] = [one for one in rig.daemon.health.problems() if one.kind is Kind.DECODER_FAILS]
     assert "processor" in problem.cause
     assert "kvm64" in problem.fix
-    assert health(rig.daemon).scan_problem == "Scans are failing"
+    assert Kind.DECODER_FAILS in [one.kind for one in health(rig.daemon).problems]
     detect = subprocess.run([sys.executable, "-m", "sidecar", "detect", film.path], capture_output=True, text=True)
     assert "kvm64" in detect.stderr
     assert "Traceback" not in detect.stderr

@@ -274,7 +274,7 @@ async def test_what_release_0_3_told_is_not_told_again(deciding, tmp_path):
 async def test_the_weekly_summary_counts_across_a_restart(deciding):
     await deciding.run(1, step=0)
     for ready in (True, False):
-        deciding.activity.played(ready)
+        deciding.activity.playbacks[ready] += 1
         deciding.activity.bytes_read += 21_000_000
         deciding.alerts.close()
         deciding.restart()

@@ -27,7 +27,6 @@ from sidecar.admin.views.overview_shapes import (
 from sidecar.admin.words import CAUSES, sentence
 from sidecar.app import Daemon
 from sidecar.demand.playbacks import Playback
-from sidecar.health.problems import HealthProblem, Kind
 from sidecar.model import Item, MediaFile
 from sidecar.queue import rank
 from sidecar.runtime.activity import SCANS_CHARTED, Discard
@@ -42,12 +41,9 @@ MOST_RETRYING = 50
 def health(daemon: Daemon) -> Health:
     """Anyone may ask, so a problem is given by its headline. Its cause may name a path, a title or an address."""
     problems = daemon.health.problems()
-    headlines = {problem.kind: problem.kind.headline for problem in problems}
     return Health(
         status="degraded" if problems else "ok",
-        store_problem=headlines.get(Kind.CANNOT_SAVE, ""),
         servers=[ServerHealth(name, desk.link.up, desk.coverage.doubt) for name, desk in daemon.desks.items()],
-        scan_problem=headlines.get(Kind.DECODER_FAILS, ""),
         problems=[ProblemInBrief(problem.kind, problem.server, problem.since) for problem in problems],
     )
 
@@ -66,10 +62,6 @@ async def checkup(daemon: Daemon) -> doctor.Report:
         )
         checks += [check for check in refusals if check not in checks]
     return doctor.Report.of(checks, daemon.health.problems())
-
-
-def _told(problems: list[HealthProblem], kind: Kind, server: str = "") -> str:
-    return next((f"{one.cause} {one.fix}" for one in problems if one.key == (kind, server)), "")
 
 
 def queue(daemon: Daemon) -> Queue:
@@ -96,26 +88,24 @@ def status(daemon: Daemon) -> Status:
     activity, desks, dropped = daemon.activity, daemon.desks.values(), discards(daemon, MOST_DISCARDS)
     playing = [(desk, playback) for desk in desks for playback in desk.playbacks()]
     newest = nsmallest(MOST_VIEWERS, playing, key=lambda entry: -entry[1].began)
-    problems = daemon.health.problems()
+    hours = [Hour(*counts) for counts in daemon.store.playbacks.by_hour()]
     compared, agreed = daemon.catalog.browse.agreement()
     return Status(
         version=__version__,
         started_at=activity.started_at,
         dry_run=daemon.settings.publish.dry_run,
-        store_problem=_told(problems, Kind.CANNOT_SAVE),
-        servers=[_server(desk, problems) for desk in desks],
+        servers=[_server(desk) for desk in desks],
         viewer_count=len(playing),
         viewers=[_viewer(daemon, desk, playback) for desk, playback in newest],
         discards=dropped.discards,
-        playbacks=activity.playbacks.total(),
-        ready_before_play=activity.playbacks[True],
-        hours=[Hour(start, count.total(), count[True]) for start, count in activity.playbacks_by_hour.items()],
+        playbacks=sum(hour.playbacks for hour in hours),
+        ready_before_play=sum(hour.ready_before_play for hour in hours),
+        hours=hours,
         recent_reads=[Read(*cost) for cost in daemon.catalog.browse.recent_costs(SCANS_CHARTED)],
-        scan_problem=_told(problems, Kind.DECODER_FAILS),
         retrying=_retrying(daemon),
         discard_count=dropped.count,
         attention_count=count_on(daemon, Filter.ATTENTION),
-        problems=problems,
+        problems=daemon.health.problems(),
         broken_off_bytes=sum(activity.broken_off),
         compared=compared,
         agreed=agreed,
@@ -123,22 +113,18 @@ def status(daemon: Daemon) -> Status:
     )
 
 
-def _server(desk: Desk, problems: list[HealthProblem]) -> ServerStatus:
+def _server(desk: Desk) -> ServerStatus:
     seen, routes, progress = desk.link.last_seen, desk.publisher.routes, desk.backfill_progress()
     return ServerStatus(
         name=desk.link.name,
         up=desk.link.up,
         coverage_doubt=desk.coverage.doubt,
-        problem=_told(problems, Kind.KEY_REFUSED, desk.link.name) or _told(problems, Kind.SERVER_DOWN, desk.link.name),
         kind=seen.kind if seen else "",
         version=seen.identity.version if seen else "",
         route=routes.usable[0].name if routes.usable else "",
         route_advice=routes.advice,
-        publish_problem=_told(problems, Kind.PUBLISHING_FAILS, desk.link.name),
-        tracearr_problem=_told(problems, Kind.TRACEARR_FAILS, desk.link.name),
         backlog=len(desk.backlog()),
         key_refused=desk.link.key_refused,
-        read_problem=_told(problems, Kind.READS_FAIL, desk.link.name),
         backfill=Backfill(**vars(progress)) if progress else None,
     )
 

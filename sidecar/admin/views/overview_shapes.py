@@ -1,4 +1,4 @@
-"""The JSON API's replies about the daemon as a whole. As in `shapes.py`, every field is public and stays."""
+"""The JSON API's replies about the daemon as a whole."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -42,9 +42,7 @@ class ProblemInBrief:
 @dataclass(frozen=True)
 class Health:
     status: Literal["ok", "degraded"]
-    store_problem: str
     servers: list[ServerHealth]
-    scan_problem: str
     problems: list[ProblemInBrief]
 
 
@@ -59,16 +57,12 @@ class Backfill:
 
 @dataclass(frozen=True)
 class ServerStatus(ServerHealth):
-    problem: str
     kind: str
     version: str
     route: str
     route_advice: str
-    publish_problem: str
-    tracearr_problem: str
     backlog: int
     key_refused: bool
-    read_problem: str
     backfill: Backfill | None
 
 
@@ -125,7 +119,6 @@ class Status:
     version: str
     started_at: float
     dry_run: bool
-    store_problem: str
     servers: list[ServerStatus]
     viewer_count: int
     viewers: list[Viewer]
@@ -134,7 +127,6 @@ class Status:
     ready_before_play: int
     hours: list[Hour]
     recent_reads: list[Read]
-    scan_problem: str
     retrying: list[Retry]  # still wanted, and resting after a failed attempt
     discard_count: int
     attention_count: int  # counted no further than one past a page

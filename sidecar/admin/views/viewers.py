@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-from sidecar.admin.desk import Desk
 from sidecar.app import Daemon
 from sidecar.catalog.state import Readiness
-from sidecar.demand.playbacks import Playback
-from sidecar.model import SegmentType
+from sidecar.model import FileKey, SegmentType, User
 from sidecar.publish.served import ServedMarker
+from sidecar.store.playbacks import LastPlay, StoredPlayback
 
-VIEWERS_SHOWN = 25
+VIEWERS_SHOWN, PLAYBACKS_SHOWN = 25, 20
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,7 @@ class RecentPlayback:
     others_known: bool  # false if other providers' markers were never read, so that `offered` may lack some
     auto_skipped: list[SegmentType]
     went_back: dict[SegmentType, float]  # the place, in each marker that was skipped and then watched
+    open_complaints: list[SegmentType]  # of those markers, the ones that no admin has changed or found right
 
 
 @dataclass(frozen=True)
@@ -44,41 +44,49 @@ class RecentViewers:
 
 
 def recent_viewers(daemon: Daemon, name: str) -> RecentViewers:
-    """Those whose name holds this text."""
+    """Those whose name holds this text. What is playing now is newer than its stored row, or has none yet."""
+    dry_run = daemon.settings.publish.dry_run
+    playing = [(server, one.as_stored(dry_run)) for server, desk in daemon.desks.items() for one in desk.playbacks()]
+    plays = [LastPlay(one.began_at, server, one.user_id, one.user) for server, one in playing]
+    last_plays = {(one.server, one.user_id): one for one in sorted([*daemon.store.playbacks.viewers(), *plays])}
     found = [
-        (desk, playbacks)
-        for desk in daemon.desks.values()
-        for playbacks in desk.recent_playbacks()
-        if name.strip().casefold() in playbacks[0].session.user.name.casefold()
+        one
+        for one in sorted(last_plays.values(), reverse=True)
+        if name.strip().casefold() in one.user.casefold() and daemon.rules.counts(User(one.user_id, one.user))
     ]
-    found.sort(key=lambda entry: -entry[1][0].began)
-    return RecentViewers([_history(daemon, *entry) for entry in found[:VIEWERS_SHOWN]], len(found) > VIEWERS_SHOWN)
+    return RecentViewers([_history(daemon, one, playing) for one in found[:VIEWERS_SHOWN]], len(found) > VIEWERS_SHOWN)
 
 
-def _history(daemon: Daemon, desk: Desk, playbacks: list[Playback]) -> ViewerHistory:
-    playing = set(map(id, desk.playbacks()))
-    reports = [_report(daemon, playback, id(playback) in playing) for playback in playbacks]
-    return ViewerHistory(desk.link.name, playbacks[0].session.user.name, reports)
+def _history(daemon: Daemon, viewer: LastPlay, playing: list[tuple[str, StoredPlayback]]) -> ViewerHistory:
+    live = [one for server, one in playing if (server, one.user_id) == (viewer.server, viewer.user_id)]
+    stored = daemon.store.playbacks.of_viewer(viewer.server, viewer.user_id, PLAYBACKS_SHOWN)
+    by_start = {(one.began_at, one.session_id): one for one in [*stored, *live]}
+    newest = [by_start[key] for key in sorted(by_start, reverse=True)[:PLAYBACKS_SHOWN]]
+    return ViewerHistory(
+        viewer.server, viewer.user, [_report(daemon, viewer.server, one, one in live) for one in newest]
+    )
 
 
-def _report(daemon: Daemon, playback: Playback, playing: bool) -> RecentPlayback:
-    session, start = playback.session, playback.at_start
-    offered = [ServedMarker(one.type, one.start, one.end, ours=True) for one in start.ours]
-    offered += [ServedMarker(one.type, one.start, one.end, ours=False) for one in start.theirs or ()]
-    skipped = set() if daemon.settings.publish.dry_run else {segment.type for segment in playback.skipped}
+def _report(daemon: Daemon, server: str, playback: StoredPlayback, playing: bool) -> RecentPlayback:
+    offered = [ServedMarker(one.type, one.start, one.end, ours=True) for one in playback.ours]
+    offered += [ServedMarker(one.type, one.start, one.end, ours=False) for one in playback.theirs or ()]
+    skipped = set() if playback.dry_run else {segment.type for segment in playback.skipped}
+    record = daemon.catalog.browse.get(FileKey(server, playback.source_id)) if playback.went_back else None
+    complained_of = {one.type for one in daemon.catalog.states.of_record(record).complaints} if record else set()
     return RecentPlayback(
-        server=session.item.server,
-        item_id=session.item.id,
-        source_id=session.source_id,
-        title=session.item.title,
-        client=session.client,
-        began_at=daemon.clock.now() - (daemon.clock.monotonic() - playback.began),
-        position=session.position,
-        runtime=session.runtime,
+        server=server,
+        item_id=playback.item_id,
+        source_id=playback.source_id,
+        title=playback.title,
+        client=playback.client,
+        began_at=playback.began_at,
+        position=playback.position,
+        runtime=playback.runtime,
         playing=playing,
-        readiness=playback.readiness,
+        readiness=Readiness(playback.readiness),
         offered=sorted(offered, key=lambda marker: marker.start),
-        others_known=start.theirs is not None,
+        others_known=playback.theirs is not None,
         auto_skipped=[kind for kind in SegmentType if kind in skipped],
-        went_back=dict(playback.went_back),
+        went_back=playback.went_back,
+        open_complaints=[kind for kind in playback.went_back if kind in complained_of],
     )

@@ -62,15 +62,20 @@ function replace(old, part) {
   (successor ?? part).focus({ preventScroll: true });
 }
 
-// For a page that is not being fetched again. The health route reads no video and asks no server.
-async function checkHealth() {
-  const reply = await fetch(new URL("../healthz", import.meta.url), { signal: AbortSignal.timeout(15000) }).catch(() => null);
+// For a page that is not being fetched again. This script is the cheapest thing to ask for that needs a sign-in.
+async function checkSignIn() {
+  const reply = await fetch(import.meta.url, { method: "HEAD", signal: AbortSignal.timeout(15000) }).catch(() => null);
+  if (reply?.status === 401) {
+    // A form may hold changes that are not saved yet. Any other page must not go on showing names.
+    const unsaved = document.querySelector("[data-settings]") || all("[data-edit]").some(isBeingEdited);
+    return unsaved ? showStale("") : location.reload();
+  }
   showStale(reply?.ok ? "" : NOT_ANSWERING);
 }
 
 async function poll() {
   const awaited = document.querySelector("[data-poll], .stale [data-live]") || Date.now() < followUntil;
-  if (!document.hidden) await (awaited ? refresh() : checkHealth());
+  if (!document.hidden) await (awaited ? refresh() : checkSignIn());
   setTimeout(poll, POLL_MILLISECONDS);
 }
 

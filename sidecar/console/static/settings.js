@@ -40,6 +40,8 @@ let loaded = new Map(entries(untouched));
 const changed = () => entries().filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(loaded.get(name)));
 
 async function save(form) {
+  // A half-typed date has an empty value, which must not be taken for a cleared one.
+  if (!all("[data-at]", form).every((field) => !field.validity.badInput || field.reportValidity())) return;
   const changes = Object.fromEntries(changed());
   if ("firstServer" in form.dataset) Object.assign(changes, JSON.parse(form.dataset.change), { servers: [Object.fromEntries(new FormData(form))] });
   if (!Object.keys(changes).length) return toast("Nothing was changed.");
