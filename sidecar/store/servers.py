@@ -39,7 +39,7 @@ class Servers:
             )
 
     def rename(self, old: str, new: str) -> None:
-        """A file that has rows under both names keeps the old name's scans, and the markers of both."""
+        """A file that has rows under both names keeps the scans and the markers of both."""
         publications = Publications(self._database)
         with self._database.write() as db:
             db.execute("PRAGMA defer_foreign_keys = ON")
@@ -51,6 +51,15 @@ class Servers:
             # A series that has rows under both names keeps both, since other rows refer to them.
             twice = "series_id IN (SELECT series_id FROM series WHERE server = ?)"
             db.execute(f"UPDATE series SET series_id = NULL WHERE server = ? AND {twice}", (new, old))
+            shared = "source_id IN (SELECT source_id FROM files WHERE server = ?1)"
+            db.execute(f"UPDATE scans SET server = ?1 WHERE server = ?2 AND {shared}", (old, new))
+            scanned = "source_id IN (SELECT source_id FROM files WHERE server = ?2 AND scan_id IS NOT NULL)"
+            taken = "scan_id, content_hash, size, runtime, tag"
+            db.execute(
+                f"UPDATE files SET ({taken}) = (SELECT {taken} FROM files AS later WHERE later.server = ?2 "
+                f"AND later.source_id = files.source_id) WHERE server = ?1 AND scan_id IS NULL AND {scanned}",
+                (old, new),
+            )
             # Files come first, since replacing one deletes the rows that refer to it.
             tables = [table.name for table in db.tables if "server" in table.columns_dict]
             for table in sorted(tables, key=lambda name: name != "files"):

@@ -150,6 +150,18 @@ async def test_a_server_that_a_config_file_lists_twice_keeps_its_scans(rig):
     assert [row["server"] for row in rig.rows("scans")] == ["den"]
 
 
+async def test_removing_the_twin_that_an_earlier_release_allowed_loses_no_scan(rig):
+    (episode,) = rig.add_series(1)
+    await rig.start()
+    await rig.found(episode, intro(60, 150))
+    with rig.store.database.write() as db:
+        row = {name: rig.rows("files")[0][name] for name in db.table("files").columns_dict}
+        db.table("files").insert(row | {"server": "attic", "scan_id": None, "content_hash": ""})
+        rig.store.servers.remember("attic", rig.library.server_id)
+    await rig.start()
+    assert [(row["server"], row["scan_id"]) for row in rig.rows("files")] == [("den", rig.rows("scans")[0]["id"])]
+
+
 async def test_a_half_typed_pause_ends_none(rig, hosted, page):
     await hosted(rig)
     end = datetime.fromtimestamp(rig.clock.now() + DAY, UTC)

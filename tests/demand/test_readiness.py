@@ -90,11 +90,12 @@ async def test_a_scan_that_ends_after_the_start_is_too_late(rig):
     assert rig.daemon.activity.playbacks == {False: 1}
 
 
-async def test_what_was_already_playing_at_a_restart_is_not_counted(rig):
+async def test_what_began_while_the_sidecar_was_stopped_is_not_counted(rig):
     (episode,) = rig.add_series(1)
     await rig.start()
-    await rig.watch(episode)
     await rig.found(episode, *USUAL)
+    await rig.stop()
+    rig.audience.connect("ann").play(episode)
     await rig.start()
     await rig.tick("poll", after=30)
     (playback,) = rig.pipeline.planner.playbacks.settled()
