@@ -38,7 +38,7 @@ async def idle_hour(rig, hour):
     for second in range(round(hour * HOUR) + 10, round((hour + 1) * HOUR) + 1, 10):
         rig.clock.advance(10)
         for name, job in rig.pipeline.jobs.items():
-            if second % job._interval < 10:
+            if second % job.interval < 10:
                 assert "failed" not in await rig.tick(name)
     return requests
 

@@ -147,7 +147,7 @@ async def count_idle_hour(folder):
         rig.clock.advance(10)
         # Each job at its own pace, and those that come less than hourly once.
         for name, job in rig.pipeline.jobs.items():
-            if second % min(job._interval, HOUR) < 10:
+            if second % min(job.interval, HOUR) < 10:
                 await rig.tick(name)
     print(f"Feed: {sizes['feed'] / 1e3:.1f} kB; everything else, with a reconcile: {sizes['rest'] / 1e6:.1f} MB")
     print(f"{library.sources_listed} sources listed; {library.file_touches + rig.server.reads.requests} file accesses")
