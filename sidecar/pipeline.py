@@ -15,6 +15,7 @@ from sidecar.demand.growth import Growth
 from sidecar.demand.pending import PendingDemand
 from sidecar.demand.planner import Planner
 from sidecar.demand.playbacks import Playback
+from sidecar.demand.requests import Requests
 from sidecar.health.reads import FailedReads
 from sidecar.health.server import PROBE_SECONDS, ServerWatch
 from sidecar.model import Item
@@ -73,6 +74,7 @@ class Pipeline:
         self.admission = Admission(link, common, eligibility, ScanBackoff(clock), Disks(common), Growth(clock))
         self.pending = PendingDemand(common.queue, self.admission, common.activity, wake_workers)
         self.planner = Planner(common, self.admission, self.pending, self._recheck)
+        self.requests = Requests(common, self.admission, self.pending)
         self.backfill = Backfill(common, self.admission, self.pending, self.planner.shuffles)
 
         self.access = Access(link, common)
@@ -123,6 +125,7 @@ class Pipeline:
 
     async def stop(self) -> None:
         await asyncio.gather(*(job.stop() for job in self.jobs.values()))
+        self.planner.playbacks.store_changes(stopping=True)
 
     def use_tracearr(self, tracearr: Tracearr | None) -> None:
         self.tracearr = self.watch.tracearr = tracearr
@@ -196,6 +199,7 @@ class Pipeline:
         next_settling = min(map(playbacks.seconds_to_settle, playbacks.settling()), default=math.inf)
         self.jobs["poll"].again_within(await self.auto_skip.skip_due(playbacks.all()))
         self.jobs["poll"].again_within(self.planner.viewers.follow(playbacks.all()))
+        playbacks.store_changes()
         self.jobs["poll"].again_within(max(next_settling, SOONEST_SETTLING_POLL))
         return counters
 

@@ -68,8 +68,7 @@ class Admin:
         want = Want(item, Reason.ADMIN, source_id=file.key.source_id)
         candidate = candidates([want], self._daemon.clock.now())[file.key]
         self._daemon.pool.stop_learning_from(file.key)
-        pipeline.admission.backoff.clear(file.key)
-        pipeline.pending.request([candidate])
+        pipeline.requests.add([candidate])
         return candidate
 
     async def result_of(self, candidate: Candidate) -> Scan:
@@ -116,7 +115,7 @@ class Admin:
             and wanted
         ):
             self._readable(wanted[0].item, wanted[0].file)  # raises, so that "none" is not taken for "all done"
-        pipeline.pending.request(due)
+        pipeline.requests.add(due)
         return due
 
     def take_webhook(self, webhook: Webhook) -> None:

@@ -5,11 +5,13 @@ from pathlib import Path
 from sidecar.model import Record
 from sidecar.store.adoptions import Adoptions
 from sidecar.store.backfill import BackfillPlaces
+from sidecar.store.bulk_requests import BulkRequests
 from sidecar.store.complaints import Complaints
 from sidecar.store.database import Database
 from sidecar.store.decisions import Actor, Decisions
 from sidecar.store.files import Files
 from sidecar.store.imported import Imported
+from sidecar.store.playbacks import PlaybackLog
 from sidecar.store.scans import Scans
 from sidecar.store.seen import Sightings
 from sidecar.store.series import Series
@@ -31,6 +33,8 @@ class Store:
         self.complaints = Complaints(self.database)
         self.imported = Imported(self.database)
         self.adoptions = Adoptions(self.database)
+        self.playbacks = PlaybackLog(self.database)
+        self.bulk_requests = BulkRequests(self.database)
         self.backfill = BackfillPlaces(self.database)
         self.types_off = TypesOff(self.database)
 

@@ -5,6 +5,7 @@ from heapq import nsmallest
 from sidecar import __version__
 from sidecar.admin import doctor
 from sidecar.admin.checks.rules import refuses_remote_control
+from sidecar.pipeline import Pipeline
 from sidecar.admin.views import shapes
 from sidecar.admin.views.explain import summary
 from sidecar.admin.views.library import Filter, count_on
@@ -26,9 +27,7 @@ from sidecar.admin.views.overview_shapes import (
 from sidecar.admin.words import CAUSES, sentence
 from sidecar.app import Daemon
 from sidecar.demand.playbacks import Playback
-from sidecar.health.problems import HealthProblem, Kind
 from sidecar.model import Item, MediaFile
-from sidecar.pipeline import Pipeline
 from sidecar.queue import rank
 from sidecar.runtime.activity import SCANS_CHARTED, Discard
 from sidecar.runtime.clock import DAY
@@ -42,14 +41,9 @@ MOST_RETRYING = 50
 def health(daemon: Daemon) -> Health:
     """Anyone may ask, so a problem is given by its headline. Its cause may name a path, a title or an address."""
     problems = daemon.health.problems()
-    headlines = {problem.kind: problem.kind.headline for problem in problems}
     return Health(
         status="degraded" if problems else "ok",
-        store_problem=headlines.get(Kind.CANNOT_SAVE, ""),
-        servers=[
-            ServerHealth(name, pipeline.link.up, pipeline.coverage.doubt) for name, pipeline in daemon.pipelines.items()
-        ],
-        scan_problem=headlines.get(Kind.DECODER_FAILS, ""),
+        servers=[ServerHealth(name, pipeline.link.up, pipeline.coverage.doubt) for name, pipeline in daemon.pipelines.items()],
         problems=[ProblemInBrief(problem.kind, problem.server, problem.since) for problem in problems],
     )
 
@@ -70,14 +64,8 @@ async def checkup(daemon: Daemon) -> doctor.Report:
     return doctor.Report.of(checks, daemon.health.problems())
 
 
-def _told(problems: list[HealthProblem], kind: Kind, server: str = "") -> str:
-    return next((f"{one.cause} {one.fix}" for one in problems if one.key == (kind, server)), "")
-
-
 def queue(daemon: Daemon) -> Queue:
-    settling = sorted(
-        (entry for pipeline in daemon.pipelines.values() for entry in pipeline.planner.settling()), key=rank
-    )
+    settling = sorted((entry for pipeline in daemon.pipelines.values() for entry in pipeline.planner.settling()), key=rank)
     lists = (daemon.queue.waiting(), daemon.queue.in_flight(), settling)
     return Queue(daemon.queue.limit, *([shapes.Entry.of(entry) for entry in entries] for entries in lists))
 
@@ -100,26 +88,24 @@ def status(daemon: Daemon) -> Status:
     activity, pipelines, dropped = daemon.activity, daemon.pipelines.values(), discards(daemon, MOST_DISCARDS)
     playing = [(pipeline, playback) for pipeline in pipelines for playback in pipeline.playbacks()]
     newest = nsmallest(MOST_VIEWERS, playing, key=lambda entry: -entry[1].began)
-    problems = daemon.health.problems()
+    hours = [Hour(*counts) for counts in daemon.store.playbacks.by_hour()]
     compared, agreed = daemon.catalog.browse.agreement()
     return Status(
         version=__version__,
         started_at=activity.started_at,
         dry_run=daemon.settings.publish.dry_run,
-        store_problem=_told(problems, Kind.CANNOT_SAVE),
-        servers=[_server(pipeline, problems) for pipeline in pipelines],
+        servers=[_server(pipeline) for pipeline in pipelines],
         viewer_count=len(playing),
         viewers=[_viewer(daemon, pipeline, playback) for pipeline, playback in newest],
         discards=dropped.discards,
-        playbacks=activity.playbacks.total(),
-        ready_before_play=activity.playbacks[True],
-        hours=[Hour(start, count.total(), count[True]) for start, count in activity.playbacks_by_hour.items()],
+        playbacks=sum(hour.playbacks for hour in hours),
+        ready_before_play=sum(hour.ready_before_play for hour in hours),
+        hours=hours,
         recent_reads=[Read(*cost) for cost in daemon.catalog.browse.recent_costs(SCANS_CHARTED)],
-        scan_problem=_told(problems, Kind.DECODER_FAILS),
         retrying=_retrying(daemon),
         discard_count=dropped.count,
         attention_count=count_on(daemon, Filter.ATTENTION),
-        problems=problems,
+        problems=daemon.health.problems(),
         broken_off_bytes=sum(activity.broken_off),
         compared=compared,
         agreed=agreed,
@@ -127,23 +113,18 @@ def status(daemon: Daemon) -> Status:
     )
 
 
-def _server(pipeline: Pipeline, problems: list[HealthProblem]) -> ServerStatus:
+def _server(pipeline: Pipeline) -> ServerStatus:
     seen, routes, progress = pipeline.link.last_seen, pipeline.publisher.reach, pipeline.backfill.progress()
     return ServerStatus(
         name=pipeline.link.name,
         up=pipeline.link.up,
         coverage_doubt=pipeline.coverage.doubt,
-        problem=_told(problems, Kind.KEY_REFUSED, pipeline.link.name)
-        or _told(problems, Kind.SERVER_DOWN, pipeline.link.name),
         kind=seen.kind if seen else "",
         version=seen.identity.version if seen else "",
         route=routes.plugins[0].name if routes.plugins else "",
         route_advice=routes.advice,
-        publish_problem=_told(problems, Kind.PUBLISHING_FAILS, pipeline.link.name),
-        tracearr_problem=_told(problems, Kind.TRACEARR_FAILS, pipeline.link.name),
         backlog=len(pipeline.pending.backlog()),
         key_refused=pipeline.link.key_refused,
-        read_problem=_told(problems, Kind.READS_FAIL, pipeline.link.name),
         backfill=Backfill(**vars(progress)) if progress else None,
     )
 

@@ -110,6 +110,22 @@ SCRIPT = f"""
         'would_lose', json(iif(skipped, json_object(problem, skipped), '{{}}'))
     ) FROM old_adoptions
 """
+PLAYBACKS = """
+    CREATE TABLE playbacks (
+        server TEXT NOT NULL,
+        session_id TEXT NOT NULL,
+        began_at REAL NOT NULL,
+        user_id TEXT NOT NULL,
+        user TEXT NOT NULL,
+        ready INTEGER,
+        details TEXT NOT NULL,
+        PRIMARY KEY (server, session_id, began_at)
+    );
+    CREATE INDEX playbacks_by_date ON playbacks (began_at, ready);
+    CREATE INDEX playbacks_by_viewer ON playbacks (server, user_id, began_at, user);
+
+    CREATE TABLE bulk_requests (id INTEGER PRIMARY KEY, server TEXT NOT NULL, item_ids TEXT NOT NULL)
+"""
 REPLACED_TABLES = "edits earlier_edits reviewed replaced published_anyway adopted lineage publications old_adoptions"
 
 
@@ -119,7 +135,7 @@ def migrate(db: Database) -> None:
         db.execute(f"DROP TRIGGER {trigger.name}")
     # For the sizes of the decisions, which would otherwise cost a pass over the scans each.
     db.execute("CREATE INDEX scans_by_content ON scans (content_hash)")
-    for statement in SCRIPT.split(";"):
+    for statement in f"{SCRIPT};{PLAYBACKS}".split(";"):
         db.execute(statement)
     db.execute("DROP INDEX scans_by_content")
     for table in REPLACED_TABLES.split():
