@@ -8,7 +8,7 @@ from sidecar.catalog.state import FileState, Readiness
 from sidecar.common import Common
 from sidecar.demand.readiness import StartState
 from sidecar.demand.seeks import Position, Seeks
-from sidecar.model import Item, Marker, Segment, SegmentType, Session
+from sidecar.model import Segment, SegmentType, Session
 from sidecar.runtime.clock import HOUR
 from sidecar.store.database import StoreError
 from sidecar.store.playbacks import StoredPlayback

@@ -5,7 +5,6 @@ from heapq import nsmallest
 from sidecar import __version__
 from sidecar.admin import doctor
 from sidecar.admin.checks.rules import refuses_remote_control
-from sidecar.pipeline import Pipeline
 from sidecar.admin.views import shapes
 from sidecar.admin.views.explain import summary
 from sidecar.admin.views.library import Filter, count_on
@@ -28,6 +27,7 @@ from sidecar.admin.words import CAUSES, sentence
 from sidecar.app import Daemon
 from sidecar.demand.playbacks import Playback
 from sidecar.model import Item, MediaFile
+from sidecar.pipeline import Pipeline
 from sidecar.queue import rank
 from sidecar.runtime.activity import SCANS_CHARTED, Discard
 from sidecar.runtime.clock import DAY
@@ -43,7 +43,9 @@ def health(daemon: Daemon) -> Health:
     problems = daemon.health.problems()
     return Health(
         status="degraded" if problems else "ok",
-        servers=[ServerHealth(name, pipeline.link.up, pipeline.coverage.doubt) for name, pipeline in daemon.pipelines.items()],
+        servers=[
+            ServerHealth(name, pipeline.link.up, pipeline.coverage.doubt) for name, pipeline in daemon.pipelines.items()
+        ],
         problems=[ProblemInBrief(problem.kind, problem.server, problem.since) for problem in problems],
     )
 
@@ -65,7 +67,9 @@ async def checkup(daemon: Daemon) -> doctor.Report:
 
 
 def queue(daemon: Daemon) -> Queue:
-    settling = sorted((entry for pipeline in daemon.pipelines.values() for entry in pipeline.planner.settling()), key=rank)
+    settling = sorted(
+        (entry for pipeline in daemon.pipelines.values() for entry in pipeline.planner.settling()), key=rank
+    )
     lists = (daemon.queue.waiting(), daemon.queue.in_flight(), settling)
     return Queue(daemon.queue.limit, *([shapes.Entry.of(entry) for entry in entries] for entries in lists))
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from sidecar.admin.views.shapes import ServedMarker
 from sidecar.app import Daemon
 from sidecar.catalog.state import Readiness
 from sidecar.model import FileKey, SegmentType, User
-from sidecar.admin.views.shapes import ServedMarker
 from sidecar.store.playbacks import LastPlay, StoredPlayback
 
 VIEWERS_SHOWN, PLAYBACKS_SHOWN = 25, 20
@@ -46,7 +46,11 @@ class RecentViewers:
 def recent_viewers(daemon: Daemon, name: str) -> RecentViewers:
     """Those whose name holds this text. What is playing now is newer than its stored row, or has none yet."""
     dry_run = daemon.settings.publish.dry_run
-    playing = [(server, one.as_stored(dry_run)) for server, pipeline in daemon.pipelines.items() for one in pipeline.playbacks()]
+    playing = [
+        (server, one.as_stored(dry_run))
+        for server, pipeline in daemon.pipelines.items()
+        for one in pipeline.playbacks()
+    ]
     plays = [LastPlay(one.began_at, server, one.user_id, one.user) for server, one in playing]
     last_plays = {(one.server, one.user_id): one for one in sorted([*daemon.store.playbacks.viewers(), *plays])}
     found = [
