@@ -126,7 +126,8 @@ def _compare(facts: Facts, now: Delivery, own: list[Marker], doomed: list[Marker
     if facts.settings.dry_run:
         now.unserved = Obstacle.DRY_RUN, "Nothing is written to the server during a dry run."
     elif not reach.plugins:
-        if not facts.seen.edl_path:  # an EDL file is a way to reach players too
+        # An EDL file is a way to reach players too, and a failure to write one is the nearer cause.
+        if not (facts.seen.edl_path or (facts.edl_path and facts.seen.failure)):
             now.unserved = Obstacle.NO_PLUGIN, reach.advice
     elif not route and facts.library and not now.remove:
         where = f"for the library {facts.library.name}"

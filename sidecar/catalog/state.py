@@ -189,9 +189,11 @@ class FileState:
     @property
     def unserved(self) -> Cause:
         """Why players do not get what is wanted."""
-        edl_lacks = self.edl_differs and (self.facts.seen.edl_text != self.edl_text or self.facts.seen.failure)
+        seen = self.facts.seen
+        edl_lacks = self.edl_differs and (seen.edl_text != self.edl_text or seen.failure)
+        unreadable = seen.failure and self.ours  # what was last read may no longer be served
         causes = (one.unserved for one in self.deliveries if one.unserved[0])
-        return next(causes, outstanding(self.facts) if edl_lacks else NO_CAUSE)
+        return next(causes, outstanding(self.facts) if edl_lacks or unreadable else NO_CAUSE)
 
     @property
     def lacking(self) -> bool:

@@ -19,7 +19,7 @@ from sidecar.publish.routes.discovery import discover
 from sidecar.publish.routes.edl import EdlFiles
 from sidecar.publish.routes.route import Change, Route
 from sidecar.servers.errors import NotFound, Refused, ServerError
-from sidecar.servers.isolation import ABOUT_ONE_REQUEST, ask_each
+from sidecar.servers.isolation import ABOUT_ONE_REQUEST
 from sidecar.servers.link import Link
 from sidecar.servers.server import MediaServer
 from sidecar.store.database import StoreError
@@ -75,7 +75,7 @@ class Publisher:
         if (turn := self._turns.setdefault(file.key, asyncio.Lock())).locked():
             return self._catalog.states.of_record(record)  # it is being read anyway
         async with turn:
-            state = await self._read(record, thorough=False, withdrawing=None)
+            state = await self._read(record, thorough=False)
         if state.due:
             self._publish_soon()
         return state
@@ -84,15 +84,11 @@ class Publisher:
         """Reads a few files of each library and plugin back. If all have changed, so may every file of their group."""
         browse, name, group = self._catalog.browse, self._link.name, ""
 
-        async def has_changed(record: Record) -> bool:
-            before = self._catalog.states.of_record(record).served
-            return not alike(before, (await self.look(record.listing, record.file)).served)
-
         while group := browse.next_sample(name, group):
             records = browse.sample(name, group, self._sampled_up_to.get(group, ""), SAMPLED)
             records = records or browse.sample(name, group, "", SAMPLED)
             self._sampled_up_to[group] = records[-1].file.key.source_id
-            if (changed := (await ask_each(has_changed, records)).replies) and all(changed):
+            if all([await self._has_changed(record) for record in records]):
                 self._seen.recheck("server = ? AND sample = ?", (name, group))
                 self._publish_soon()
 
@@ -114,9 +110,11 @@ class Publisher:
             if failures:
                 self.failed(record, " ".join(failures))
                 return
-            restored = () if state.unserved[0] else state.facts.seen.to_restore
+            # An admin may have asked for more to be put back since `state` was worked out.
+            lacking = not state.facts.route or any(one.unserved[0] for one in state.deliveries)
+            restored = () if lacking else state.facts.seen.to_restore
             to_restore = tuple(one for one in self._seen.get(key).to_restore if one not in restored)
-            self._seen.update(key, recheck=False, failure="", to_restore=to_restore)
+            self._seen.update(key, failure="", to_restore=to_restore)
 
     def failed(self, record: Record, cause: str) -> None:
         key, item = record.file.key, record.item
@@ -124,6 +122,14 @@ class Publisher:
         if cause != self._seen.get(key).failure:
             log.warning("publish_failed", server=key.server, item_id=item.id, title=item.title, cause=cause)
         self._seen.update(key, failure=cause, recheck=True)
+
+    async def _has_changed(self, record: Record) -> bool:
+        before = self._catalog.states.of_record(record).served
+        try:
+            return not alike(before, (await self.look(record.listing, record.file)).served)
+        except ABOUT_ONE_REQUEST:  # players may get the same error, or the item may have left
+            self._seen.update(record.file.key, recheck=True)
+            return False
 
     async def _settle(self, record: Record, state: FileState) -> FileState:
         facts, withdrawing = state.facts, state.facts.withdrawing
@@ -138,6 +144,7 @@ class Publisher:
                 self._catalog.take_markers(record, (), ())
             elif state.to_write or any(one.ours for one in state.deliveries):
                 raise
+            self._seen.update(facts.file.key, recheck=False)
             return self._state(record, withdrawing)
         for _ in range(MOST_PASSES):
             if not state.to_write:
@@ -189,16 +196,16 @@ class Publisher:
             if change.add or change.remove:
                 await route.write(change)
 
-    async def _read(self, record: Record, thorough: bool, withdrawing: bool | None) -> FileState:
-        """`withdrawing` is None for a read that no write will follow."""
-        before = self._seen.get(record.file.key).markers
-        markers, asked = await read_markers(self._link.server, self._routes, record.file, before or (), thorough)
+    async def _read(self, record: Record, thorough: bool, withdrawing: bool = False) -> FileState:
+        before, routes = self._seen.get(record.file.key).markers, self._routes
+        markers, asked = await read_markers(self._link.server, routes, record.file, before or (), thorough)
         # A plugin's answers and writes show what its build can do.
         self._take_reach(replace(self.reach, plugins=tuple(one.ability for one in self._routes if one.ability.types)))
         with self._common.store.database.write() if tuple(markers) != before else nullcontext():
             self._catalog.take_markers(record, markers, asked)
-            state = self._state(record, bool(withdrawing))
-            if withdrawing is not None:  # before any write, in case a crash cuts it short
+            state = self._state(record, withdrawing)
+            # A write needs a recheck, in case of a crash. Asking the plugins that are now installed ends one.
+            if state.to_write or (thorough and routes is self._routes):
                 self._seen.update(record.file.key, recheck=state.to_write)
         return state
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sidecar.catalog.matching import same
+from sidecar.catalog.matching import alike, same, without
 from sidecar.catalog.neighbours import overlap
 from sidecar.model import Marker, MediaFile
 from sidecar.publish.routes.route import Route
@@ -25,16 +25,20 @@ async def read_markers(
         if (held := await route.holds(file)) is not None:
             asked.append(route.ability.name)
             for marker in held:
-                _attribute(rows, replace(marker, holder=route.ability.name))
-    return _with_history(rows, before, asked), asked
+                _attribute(rows, replace(marker, holder=route.ability.name), before)
+    rows = _with_history(rows, before, asked)
+    # A plugin that is away may return, and show a marker that still needs its stamp.
+    present = {route.ability.name for route in routes}
+    away = [one for one in before if one.needs_stamp and one.id and one.holder not in present]
+    return rows + [replace(one, hidden=True) for one in without(away, [row for row in rows if row.needs_stamp])], asked
 
 
-def _attribute(rows: list[Marker], held: Marker) -> None:
+def _attribute(rows: list[Marker], held: Marker, before: Sequence[Marker]) -> None:
     """Names the holder of a served row, or adds a hidden one. A plugin may shift its findings as it serves them."""
     free = [row for row in rows if not row.holder and (row.type, row.stamped) == (held.type, held.stamped)]
-    if match := max(
-        (row for row in free if same(row, held) or overlap(row, held)), key=lambda row: same(row, held), default=None
-    ):
+    ids = {held.id, *(old.id for old in before if old.holder == held.holder)}  # they tell two equal rows apart
+    near = (row for row in free if same(row, held) or overlap(row, held))
+    if match := max(near, key=lambda row: (same(row, held), row.id in ids), default=None):
         rows[rows.index(match)] = replace(match, holder=held.holder)
     else:
         rows.append(replace(held, hidden=True))
@@ -43,21 +47,17 @@ def _attribute(rows: list[Marker], held: Marker) -> None:
 def _with_history(rows: list[Marker], before: Sequence[Marker], asked: Sequence[str]) -> list[Marker]:
     """Adds what only an earlier read can say: the holder of a row whose plugin is silent, and what needs a stamp."""
     for old in before:
-        for place, row in enumerate(rows):
-            if (
-                old.needs_stamp
-                and not row.stamped
-                and same(row, old)
-                and (row.holder == old.holder or row.id == old.id)
-            ):
-                rows[place] = replace(row, stamped=True, needs_stamp=True, holder=row.holder or old.holder)
-                break
-            if not row.holder and old.holder not in ("", *asked) and _is_row(row, old):
-                rows[place] = replace(row, holder=old.holder)
-                break
-        else:
-            if old.needs_stamp and old.holder not in asked and old.id:  # its plugin may return, and show it again
-                rows.append(replace(old, hidden=True))
+        if old.needs_stamp:
+            plain = replace(old, stamped=False)
+            if old.holder in asked:
+                equal = [row for row in rows if row.holder == old.holder and alike([row], [plain])]
+            else:  # Emby gives no ids, so a row that was someone else's before is counted out first
+                equal = [row for row in rows if _is_row(row, plain)][sum(_is_row(one, plain) for one in before) :]
+            for row in equal[:1]:
+                rows[rows.index(row)] = replace(row, stamped=True, needs_stamp=True, holder=old.holder)
+        elif old.holder not in ("", *asked):
+            for row in [row for row in rows if not row.holder and _is_row(row, old)][:1]:
+                rows[rows.index(row)] = replace(row, holder=old.holder)
     return rows
 
 

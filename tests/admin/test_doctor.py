@@ -196,8 +196,7 @@ async def test_an_item_stops_naming_a_removed_plugin_and_keeps_its_markers_if_it
     for active in (False, True):
         rig.server.plugin(PluginKind.BRIDGE).active = active
         await rig.tick("refresh", "reconcile")
-        sent = rig.publication(episode)
-        assert (len(sent.markers), "is disabled" in sent.note) == (active, not active)
+        assert (len(rig.state(episode).ours), "is disabled" in rig.why_lacking(episode)) == (active, not active)
 
 
 @pytest.mark.parametrize(

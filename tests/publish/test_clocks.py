@@ -41,7 +41,7 @@ async def scanned(rig, *segments, runtime, first_timestamp=0.0, **source):
     listed = await rig.pipeline.link.server.item(film.id)
     result = result_with(*segments, content_hash="a" * 64, duration=1800)
     rig.store_result(listed, listed.files[0], replace(result, first_timestamp=first_timestamp))
-    await rig.pipeline.intake.publish(film.id, rig.key(film))
+    await rig.pipeline.intake.publish(rig.store.files.get(rig.key(film)))
     return film
 
 

@@ -105,9 +105,7 @@ async def test_removing_theirs_on_10_11_does_not_cost_intro_skipper_its_copy_of_
 
 
 @pytest.mark.parametrize(("allowed", "marked"), [(False, [THEIRS]), (True, [THEIRS, ENDING])])
-async def test_an_early_10_11_build_writes_beside_chapter_markers_only_if_allowed_and_puts_them_back(
-    rigged, events, allowed, marked
-):
+async def test_an_early_10_11_build_wipes_only_if_allowed_and_the_loss_is_mended(rigged, events, allowed, marked):
     plugins = (PluginKind.INTRO_SKIPPER_B, CHAPTERS)
     rig = await marked_by(rigged, Dialect.JELLYFIN_10_11, *plugins, publish={"allow_overwrite": allowed})
     await rig.found(rig.episode, intro(60, 90), credits(1700, 1800))

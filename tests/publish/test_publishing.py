@@ -22,6 +22,7 @@ ROUTES = [
     (Dialect.JELLYFIN_10_10, PluginKind.SEGMENTS_API),
     (Dialect.EMBY_4_9, PluginKind.BRIDGE),
     (Dialect.JELLYFIN_12, PluginKind.INTRO_SKIPPER_CD),
+    (Dialect.JELLYFIN_10_11, PluginKind.INTRO_SKIPPER_C_WIPING),
     (Dialect.EMBY_4_8, PluginKind.CHAPTER_API),
 ]
 CAN_DELETE = [route for route in ROUTES if route[1] is not PluginKind.INTRO_SKIPPER_A]

@@ -173,7 +173,8 @@ async def test_undoing_a_deletion_brings_the_earlier_edit_back(rigged):
     await rig.editor.edit(*rig.version, INTRO, [(5, 25)])
     for _ in range(2):
         assert (await rig.editor.delete(*rig.version, INTRO)).delivered
-    assert (intros(rig), [kind for kind in SegmentType if rig.state(rig.episode).facts.decided.undoing(kind)]) == (
+    undoing = rig.state(rig.episode).facts.decided.undoing
+    assert (intros(rig), list(filter(undoing, SegmentType))) == (
         [],
         [INTRO],
     )

@@ -27,7 +27,7 @@ async def test_a_tag_changes_only_with_its_item_and_costs_no_source(rig, server)
     rig.library.touch(saved)
     rig.library.remove(gone)
     before = rig.library.sources_listed
-    tags = await server.change_tags(listed)
+    tags = await server.change_tags({item.id: item.change_tag for item in listed})
     assert {item.id: tags[item.id] == item.change_tag != "" for item in listed[:2]} == {same.id: True, saved.id: False}
     assert (gone.id in tags, rig.library.sources_listed) == (False, before)
 
@@ -38,7 +38,9 @@ async def test_a_second_versions_new_file_never_goes_unseen(rig, server):
     (listed,) = (await server.look_up([film.id])).values()
     assert bool(listed.change_tag) == (rig.server.dialect is not Dialect.JELLYFIN_12)
     rig.library.replace_file(version, size=5)
-    assert not listed.change_tag or (await server.change_tags([listed]))[film.id] != listed.change_tag
+    assert (
+        not listed.change_tag or (await server.change_tags({film.id: listed.change_tag}))[film.id] != listed.change_tag
+    )
     assert (await server.look_up([film.id]))[film.id].file(version.source_id).signature.size == 5
 
 

@@ -63,6 +63,15 @@ class FullJellyfin(FullApi, Jellyfin):
             for folder in super().folders()
         ]
 
+    def _plugins(self, call: Call) -> list[Json]:
+        superseded, rows = "Superceded" if self.dialect is Dialect.JELLYFIN_10_10 else "Superseded", []
+        for plugin, row in zip(self.library.plugins, super()._plugins(call), strict=True):
+            if plugin in self.library.updated:
+                rows += [row | {"Status": superseded}, row | {"Version": "99.0.0.0", "Status": "Restart"}]
+            elif plugin not in self.library.uninstalled:
+                rows.append(row)
+        return rows
+
     def by_id(self, item_id: str) -> Item | None:
         item = super().by_id(item_id)
         return item if item and (self.library.lists_alternates or not item.primary) else None

@@ -95,12 +95,19 @@ class IntroSkipper(SegmentPlugin):
         found = Segment(SEGMENT_TYPES[type], ticks(start), ticks(end), self.name)
         rows = self.stored.get(item.id, [])
         written = [row for row in rows if row.type == found.type and row.id not in self._analysed]
-        if self.kind is PluginKind.INTRO_SKIPPER_C and written:
+        if self.kind in (PluginKind.INTRO_SKIPPER_C, PluginKind.INTRO_SKIPPER_C_WIPING) and written:
             return
         if self._lists and any(row.start < found.end and found.start < row.end for row in written):
             return
         self._analysed.add(found.id)
         self.store(item, found, beside=self._lists)
+        self.publish(item)
+
+    @locked
+    def move(self, item: Item, type: str, end: float) -> None:
+        """Someone changes a row's end in the plugin's own editor."""
+        (row,) = (row for row in self.stored[item.id] if row.type == SEGMENT_TYPES[type])
+        row.end = ticks(end)
         self.publish(item)
 
     def store(self, item: Item, new: Segment, beside: bool = False) -> None:
@@ -123,6 +130,8 @@ class IntroSkipper(SegmentPlugin):
         if not self._lists:
             row.start, row.end = one_tick_short(row.start), one_tick_short(row.end)
         self.store(item, row, beside=self._adds)
+        if self.kind is PluginKind.INTRO_SKIPPER_C_WIPING:
+            item.segments = [other for other in item.segments if other.type != row.type]
         if self.kind is PluginKind.INTRO_SKIPPER_B:
             # It has Jellyfin delete all the item's rows and ask every provider again, except the one for chapters.
             item.segments = []

@@ -25,6 +25,7 @@ class PluginKind(StrEnum):
     INTRO_SKIPPER_A = auto()  # timestamps in seconds; deletes every provider's rows
     INTRO_SKIPPER_B = auto()  # one row a type, which its analysis may overwrite; deletes some other providers' rows
     INTRO_SKIPPER_C = auto()  # one row a type, which its analysis leaves alone
+    INTRO_SKIPPER_C_WIPING = auto()  # as C, but a write deletes other providers' rows of its type
     INTRO_SKIPPER_CD = auto()  # lists and restores rows as D does, but a write replaces the whole type
     INTRO_SKIPPER_D = auto()  # adds rows
     SEGMENTS_API = auto()
@@ -39,6 +40,7 @@ BUILDS: dict[PluginKind, tuple[Dialect, ...]] = {
     PluginKind.INTRO_SKIPPER_A: (Dialect.JELLYFIN_10_10,),
     PluginKind.INTRO_SKIPPER_B: (Dialect.JELLYFIN_10_11, Dialect.JELLYFIN_12),
     PluginKind.INTRO_SKIPPER_C: (Dialect.JELLYFIN_10_11, Dialect.JELLYFIN_12),
+    PluginKind.INTRO_SKIPPER_C_WIPING: (Dialect.JELLYFIN_10_11,),
     PluginKind.INTRO_SKIPPER_CD: (Dialect.JELLYFIN_12,),
     PluginKind.INTRO_SKIPPER_D: (Dialect.JELLYFIN_12,),
     PluginKind.SEGMENTS_API: (Dialect.JELLYFIN_10_10, Dialect.JELLYFIN_10_11),

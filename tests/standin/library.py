@@ -5,6 +5,7 @@ from threading import RLock
 from typing import Unpack
 
 from sidecar.demo.standin.library import SEGMENT_TYPES, Library, Source, siblings
+from sidecar.demo.standin.plugin import Plugin
 from sidecar.demo.standin.records import Chapter, Clock, Item, Segment, locked, new_id, ticks
 from tests.standin.kinds import Dialect
 
@@ -17,9 +18,17 @@ class ChangingLibrary(Library):
         self.sources_listed = self.file_touches = 0  # by listings
         self.members: dict[Item, list[Item]] = {}  # by collection
         self.disabled_providers: dict[str, list[str]] = {}  # plugins' names, by the library's name
+        # Jellyfin runs these plugins as before until it restarts.
+        self.updated: list[Plugin] = []
+        self.uninstalled: list[Plugin] = []
         self.feed_ignores_dates = False
         self.subtitle_files: dict[Item, list[Path]] = {}
         self.with_a_track: set[Item] = set()  # videos that have subtitles inside them
+
+    @locked
+    def restart(self) -> None:
+        self.plugins[:] = [plugin for plugin in self.plugins if plugin not in self.uninstalled]
+        self.updated, self.uninstalled = [], []
 
     @locked
     def add_folder(self, name: str, path: str) -> Item:

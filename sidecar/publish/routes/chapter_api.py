@@ -32,7 +32,8 @@ class ChapterApi(Route):
         listing = await self._api.get("/chapter_api/get_chapters", {"id": item_id})
         positions: list[str] = []
         with expected_shape():
-            for kind, at, stamped in [(*point, marker.stamped) for marker in markers for point in _points(marker)]:
+            points = [(*point, one.stamped and not one.needs_stamp) for one in markers for point in _points(one)]
+            for kind, at, stamped in points:
                 # One row a point, since an equal one may be a duplicate to keep, or someone else's.
                 equal = [
                     row
