@@ -105,7 +105,7 @@ def deliveries(facts: Facts, plan: Plan, undecided: Collection[SegmentType]) -> 
         if rival and rival.hidden and (markers or kind in facts.copies):
             now.unserved = Obstacle.HIDDEN, HIDDEN.format(rival.holder)
         _compare(facts, now, own, theirs if kind in doomed else [], [one for one in restoring if one.type is kind])
-    if any(one.remove for one in result.values()):
+    if any(reach.remover(marker) for one in result.values() for marker in one.remove):
         # A removal may run the other providers, which then put their markers back themselves.
         for now in result.values():
             now.add = [one for one in now.add if one.stamped]

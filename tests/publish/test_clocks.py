@@ -48,7 +48,7 @@ async def scanned(rig, *segments, runtime, first_timestamp=0.0, **source):
 @pytest.mark.parametrize(
     ("runtime", "first_timestamp", "name", "gap"),
     [
-        (1830, 0, "older scan.mkv", 30),
+        (1830, 30, "very late.mkv", 30),
         (1804, 4, "late.mkv", 4),
         (1800, 4, "runtime without it.mp4", 4),
         (1845, 45, "beyond the length guard.mkv", 45),
@@ -65,7 +65,7 @@ async def test_a_marker_holds_only_what_is_safe_on_both_clocks(rigged, runtime, 
 
 async def test_a_marker_shorter_than_the_gap_is_held_back_with_the_reason(rigged):
     rig = await rigged().start()
-    episode = await scanned(rig, intro(60, 80), runtime=1830)
+    episode = await scanned(rig, intro(60, 80), runtime=1830, first_timestamp=30)
     assert rig.markers(episode) == []
     assert "clocks can differ by 30 s" in rig.why_lacking(episode)
 

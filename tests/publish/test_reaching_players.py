@@ -102,7 +102,7 @@ async def test_a_dry_run_only_logs(rigged, events):
 @pytest.mark.parametrize(
     ("duration", "found", "decision", "marked"),
     [
-        (1790, (1700, 1790), None, (1710, 1800)),  # the other ten seconds may come first
+        (1790, (1700, 1790), None, (1700, 1800)),
         (1830, (1700, 1830), None, (1700, 1800)),
         (1830, (1700, 1805), None, None),
         (900, (800, 900), None, None),

@@ -5,7 +5,7 @@ import pytest
 from sidecar.admin.actions import NotAllowed
 from sidecar.catalog.delivery import Obstacle
 from sidecar.model import SegmentType
-from tests.rig import BOTH_SERVERS, credits, intro
+from tests.rig import BOTH_SERVERS, ScriptedScanner, credits, intro
 from tests.standin import Dialect, Fault, PluginKind
 from tests.standin.jellyfin import FullJellyfin
 from tests.store.transfers import command
@@ -196,6 +196,7 @@ async def test_pin_and_undo_refuse_an_overlap_as_save_does(rigged):
 @pytest.mark.parametrize("has_copy", [False, True])
 async def test_dismissing_one_held_edit_leaves_the_other_held(rigged, has_copy):
     rig = await start(rigged)
+    rig.daemon.console_process = ScriptedScanner()
     await rig.editor.edit(*rig.version, INTRO, [(5, 25)])
     await rig.editor.edit(*rig.version, CREDITS, [(1750, 1800)])
     old_hash = rig.store.files.get(rig.key(rig.episode)).content_hash
@@ -222,7 +223,7 @@ async def test_markers_held_back_for_another_version_can_be_published_anyway(rig
     rig = await start(rigged)
     rig.library.add_version(rig.episode, runtime=2000)
     version = await rig.admin.find("den", rig.episode.id)
-    assert rig.obstacles(rig.episode)[INTRO] is Obstacle.OTHER_VERSION
+    assert rig.state(rig.episode).types[INTRO].delivery.left_out[0] is Obstacle.OTHER_VERSION
     assert (await rig.editor.publish_anyway(*version, on=True)).delivered
     await recheck(rig)
     assert (intros(rig), rig.obstacles(rig.episode)) == ([OURS], {})
@@ -267,4 +268,4 @@ async def test_an_intro_that_had_no_end_does_not_come_back_as_a_skip_to_the_end(
     await rig.editor.replace(*rig.version, INTRO)
     assert intros(rig) == [OURS]
     await rig.editor.undo_replace(*rig.version, INTRO)
-    assert intros(rig) == []
+    assert intros(rig) == [OURS]

@@ -117,7 +117,7 @@ async def test_a_broken_plugin_stops_only_publishing(rigged, events, fault):
     await rig.found(second, credits(1700, 1800))
     assert "plugin" in rig.why_lacking(second)
     rig.faults.clear()
-    await rig.tick("changes", after=30)
+    await rig.tick("probe", "changes", after=30)
     assert rig.markers(second) == [("credits", 1700, None)]
 
 
