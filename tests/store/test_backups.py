@@ -11,10 +11,11 @@ from click.testing import CliRunner
 
 from sidecar.cli import main
 from sidecar.health.daemon import lack_of_room
-from sidecar.model import Edit, EditAction, SegmentType
+from sidecar.model import SegmentType
 from sidecar.runtime.clock import DAY, HOUR
 from sidecar.store.backups import DAILY_KEPT, back_up, back_up_daily
 from sidecar.store.database import DATABASE_NAME, StoreError, sole_daemon
+from sidecar.store.decisions import Actor, Choice, decision
 from sidecar.store.store import Store
 from tests.store.transfers import FORMATS
 
@@ -22,12 +23,12 @@ CONTENT = "a" * 64
 
 
 def edit(store, end):
-    store.edits.change(CONTENT, SegmentType.INTRO, Edit(CONTENT, SegmentType.INTRO, EditAction.EDIT, ((1, end),)))
+    store.decisions.add((CONTENT, 1, "Tide"), [decision(SegmentType.INTRO, Choice.EDIT, ((1, end),))], Actor.ADMIN, 0)
 
 
 def edited_end(data_dir):
     with closing(Store(data_dir)) as store:
-        return store.edits.get(CONTENT, SegmentType.INTRO).spans[0][1]
+        return store.decisions.of(CONTENT).edits[SegmentType.INTRO].spans[0][1]
 
 
 def restore(data_dir, file):
@@ -124,7 +125,7 @@ def test_a_restore_keeps_what_it_replaces_and_can_be_taken_back(data_dir):
     assert (restore(data_dir, kept).exit_code, edited_end(data_dir)) == (0, 20)
 
 
-@pytest.mark.parametrize("number", [1, 2])
+@pytest.mark.parametrize("number", [1, 2, 3])
 def test_a_releases_backup_restores_into_a_new_folder(tmp_path, number):
     assert restore(tmp_path / "new", released(number, tmp_path / "old.db")).exit_code == 0
     with closing(Store(tmp_path / "new")) as store:

@@ -56,7 +56,7 @@ async def test_the_next_start_clears_what_a_kill_left(rigged, statement):
 
 @pytest.mark.parametrize(
     ("then", "left"),
-    [(lambda path: write_private(path, "new"), {"a.edl"}), (lambda path: edl._delete(path, "new", None), set())],
+    [(lambda path: write_private(path, "new"), {"a.edl"}), (lambda path: edl._put(path, "", "new", None), set())],
 )
 def test_outside_the_data_folder_the_next_change_to_the_file_clears_its_draft(tmp_path, then, left):
     killed_in("write_private(folder / 'a.edl', 'new')", tmp_path)

@@ -49,7 +49,7 @@ async def stocked(rigged, tmp_path, dialect=Dialect.JELLYFIN_12, plugins=(Plugin
         content_hash, _ = identify(rig.pipeline.access.location(file), Meter())
         found = result_with(intro(20, 50), credits(1700, 1799.9), content_hash=content_hash, duration=1799.9)
         rig.store_result(item, file, found)
-        await rig.pipeline.intake.publish(item.id, file.key)
+        await rig.pipeline.intake.publish(rig.store.files.get(file.key))
     await rig.editor.edit(*await rig.admin.find("den", rig.episodes[0].id), INTRO, [(10, 40)])
     return rig
 
@@ -63,7 +63,7 @@ async def edit_and_unpublish(rig, name="den"):
     first = rig.episodes[0]
     _, their_credits = rig.markers(first)
     version = await rig.admin.find(name, first.id)
-    assert [marker.ours for marker in (await rig.editor.served(*version)).markers] == [True, True]
+    assert [marker.stamped for marker in (await rig.editor.look(*version)).served] == [True, True]
     assert (await rig.editor.edit(*version, INTRO, [(12, 42)])).delivered
     assert rig.markers(first) == [("intro", 12, 42), their_credits]
     await rig.stop()
@@ -102,8 +102,8 @@ async def test_an_import_that_comes_after_a_viewer_takes_no_marker_away(rigged, 
     covered = result_with(content_hash=content_hash, duration=1800, status=Status.COVERED)
     rig.store_result(*await rig.admin.find("den", episode.id), covered)
     import_text(rig.store, text)
-    await rig.pipeline.intake.publish(episode.id, rig.key(episode))
-    assert (rig.markers(episode), len(rig.publication(episode).markers)) == (marked, 2)
+    await rig.pipeline.intake.publish(rig.store.files.get(rig.key(episode)))
+    assert (rig.markers(episode), rig.state(episode).ours) == (marked, [INTRO, SegmentType.CREDITS])
 
 
 async def test_after_an_import_an_edl_file_is_ours_again(rigged, tmp_path):
@@ -128,7 +128,7 @@ async def test_a_backup_beside_the_daemon_holds_the_latest_edit(rigged, tmp_path
     rig.settings.data_dir.mkdir()
     shutil.copy(tmp_path / "backup.db", rig.settings.data_dir / "sidecar.db")
     await start(rig)
-    assert len(rig.rows("edits")) == 1
+    assert len(rig.rows("decisions")) == 1
     await edit_and_unpublish(rig)
 
 
@@ -139,9 +139,9 @@ async def test_a_renamed_server_keeps_its_markers_and_choices(rigged, tmp_path, 
     item, _ = await rig.admin.find("den", rig.episodes[0].id)
     rig.store.types_off.set(item, SegmentType.RECAP, off=True)
     if not id_is_stored:  # as in format 1
-        rig.store.database.db.execute("DELETE FROM servers")
+        rig.store.servers.remember("den", "")
     await start(rig, "lounge")
-    for table in ("files", "scans", "series", "audit"):
+    for table in ("files", "scans", "series", "seen"):
         assert {row["server"] for row in rig.rows(table)} == {"lounge"}
     await edit_and_unpublish(rig, "lounge")
 
@@ -160,11 +160,11 @@ async def test_rows_under_both_names_are_joined(rigged, tmp_path):
 async def test_another_server_inherits_nothing_and_unpublish_says_what_remains(rigged, tmp_path, id_is_stored):
     rig, other = await stocked(rigged, tmp_path), rigged()
     if not id_is_stored:
-        rig.store.database.db.execute("DELETE FROM servers")
+        rig.store.servers.remember("den", "")
     await rig.stop()
     other.folder = rig.folder
     result = await command(other, "unpublish", name="lounge")
-    assert (result.exit_code, "Markers may remain on den" in result.output) == (1, True)
+    assert (result.exit_code, "Markers may remain, or may not be back, on den" in result.output) == (1, True)
 
 
 async def test_two_servers_can_swap_names(rigged, tmp_path):
@@ -173,7 +173,7 @@ async def test_two_servers_can_swap_names(rigged, tmp_path):
         pairs = zip(names, (rig.server, other.server), strict=True)
         await rig.start(servers=[{"name": name, "url": one.url, "api_key": one.api_key} for name, one in pairs])
         await rig.daemon.pipelines["attic"].jobs["poll"].tick(rig.clock.now())
-    assert ({row["server"] for row in rig.rows("publications")}, set(rig.store.servers.ids())) == (
+    assert ({row["server"] for row in rig.rows("seen")}, set(rig.store.servers.ids())) == (
         {"attic"},
         set(names),
     )

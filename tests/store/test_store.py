@@ -12,14 +12,12 @@ from sqlite_utils import Migrations
 from sidecar.cli import main
 from sidecar.demo.standin.library import SEGMENT_TYPES
 from sidecar.demo.standin.records import Segment, ticks
-from sidecar.model import FileKey
 from sidecar.store.database import DATABASE_NAME, Database, StoreError, sole_daemon
 from sidecar.store.schema import migrations
 from sidecar.store.store import Store
 from tests.standin import PluginKind
-from tests.store.transfers import FORMATS, as_format_1, command, exported, import_text
+from tests.store.transfers import FORMATS, command
 
-DUMPS = sorted(FORMATS.glob("database-*.sql"))
 
 
 def restore(dump, folder):
@@ -59,40 +57,6 @@ def all_rows(folder):
         }
 
 
-def frozen_export(dump):
-    return dump.with_name(dump.stem.replace("database", "export") + ".json").read_text()
-
-
-def in_format_of(frozen, text):
-    version = json.loads(frozen)["version"]
-    return as_format_1(text) if version == 1 else json.loads(text) | {"version": version}
-
-
-@pytest.mark.parametrize("dump", DUMPS, ids=lambda path: path.stem)
-def test_a_released_database_opens_whole_with_the_schema_of_a_new_one(dump, tmp_path):
-    before = all_rows(restore(dump, tmp_path / "old"))
-    with closing(Store(tmp_path / "old")) as store:
-        assert in_format_of(frozen_export(dump), exported(store)) == json.loads(frozen_export(dump))
-        for row in before["publications"]:
-            markers = store.publications.get(FileKey(row["server"], row["source_id"])).markers
-            assert [vars(marker) for marker in markers] == [
-                {"stamped": False} | one for one in json.loads(row["markers"])
-            ]
-    after = all_rows(tmp_path / "old")
-    for table, rows in before.items():
-        for old, new in zip(rows, after[table], strict=True):
-            old.pop("types", None)  # its fields are renamed, and the export has shown its values
-            assert old | new == new | old, table  # each column that both have is equal
-    assert schema(Database(tmp_path / "old")) == schema(Database(tmp_path / "new"))
-
-
-@pytest.mark.parametrize("dump", DUMPS, ids=lambda path: path.stem)
-def test_a_released_export_imports_whole(dump, tmp_path):
-    with closing(Store(tmp_path)) as store:
-        import_text(store, frozen := frozen_export(dump))
-        assert in_format_of(frozen, exported(store)) == json.loads(frozen)
-
-
 @pytest.mark.parametrize("name", ["den", "renamed"])
 async def test_the_markers_that_a_release_published_are_still_ours(rigged, name):
     """This database is the first release's own work: four episodes watched, and an edit, a pin and a deletion."""
@@ -118,8 +82,10 @@ async def test_the_markers_that_a_release_published_are_still_ours(rigged, name)
 
     if name == "den":
         await rig.start()
-        await rig.tick("reconcile")
+        await rig.tick("reconcile", "changes")
         assert [rig.markers(episode) for episode in episodes] == marked
+        served = [marker for episode in episodes for marker in rig.seen(episode).markers]
+        assert {(marker.stamped, marker.needs_stamp) for marker in served} == {(True, False)}
         assert len(rig.daemon.catalog.series.themes(rig.store.files.get(rig.key(episodes[0])).item).all) == 1
         await rig.stop()
     result = await command(rig, "unpublish", name=name)

@@ -10,13 +10,14 @@ import pytest
 from click.testing import CliRunner
 
 from sidecar.cli import main
-from sidecar.model import Edit, EditAction, SegmentType, Status
+from sidecar.model import SegmentType, Status
 from sidecar.store import importing
+from sidecar.store.decisions import Actor, Choice, decision
 from sidecar.store.importing import BadImport
 from sidecar.store.store import Store
 from tests.rig import credits, intro, result_with
 from tests.standin import Dialect
-from tests.store.transfers import FORMATS, as_format_1, command, exported, import_text
+from tests.store.transfers import FORMATS, as_format_1, command, exported, import_text, in_todays_format
 
 AN_EDIT = {"action": "edit", "spans": [{"start": 10, "end": 40}]}
 
@@ -48,7 +49,7 @@ def test_a_released_export_imports_however_it_was_saved(tmp_path, encoding):
     runner = CliRunner(env={"SIDECAR_DATA_DIR": str(tmp_path / "data")})
     assert runner.invoke(main, ["import", str(tmp_path / "in.json")]).exit_code == 0
     assert runner.invoke(main, ["export", str(tmp_path / "out.json")]).exit_code == 0
-    assert as_format_1((tmp_path / "out.json").read_text()) == json.loads(text)
+    assert as_format_1((tmp_path / "out.json").read_text()) == in_todays_format(text)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +66,7 @@ def test_a_released_export_imports_however_it_was_saved(tmp_path, encoding):
         (lambda doc: doc["files"].append(7), "Entry 3"),
         (lambda doc: doc["files"][-1].update(title="\udc3d"), "not valid JSON.*decode"),
         (lambda doc: doc["files"][-1].update(edits={"intro": AN_EDIT, "credits": AN_EDIT}), "Entry 2.*overlap"),
-        (lambda doc: doc.update(version=4), "format version 4"),
+        (lambda doc: doc.update(version=5), "format version 5"),
         (lambda doc: doc.clear(), "not one that `sidecar export` wrote"),
     ],
 )
@@ -115,14 +116,14 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
 
 
 def test_a_write_that_reads_first_waits_for_another_writer(tmp_path):
-    edit = Edit("a" * 64, SegmentType.INTRO, EditAction.EDIT, ((1, 9),))
+    edit = decision(SegmentType.INTRO, Choice.EDIT, ((1, 9),))
     with closing(Store(tmp_path)) as store:
         with closing(sqlite3.connect(store.database.path, check_same_thread=False)) as other:
-            other.execute("INSERT INTO published_anyway VALUES ('other')")
+            other.execute("INSERT INTO state_inputs VALUES ('other')")
             (commit := threading.Timer(0.05, other.commit)).start()
-            store.edits.change(edit.content_hash, edit.type, edit)
+            store.decisions.add(("a" * 64, 1, "Tide"), [edit], Actor.ADMIN, 0)
             commit.join()
-        assert store.edits.of(edit.content_hash) == [edit]
+        assert store.decisions.of("a" * 64).edits[edit.type].spans == edit.spans
 
 
 async def test_an_export_carries_statuses_new_types_and_the_admins_choices(rigged):
@@ -141,11 +142,11 @@ async def test_an_export_carries_statuses_new_types_and_the_admins_choices(rigge
     import_text(target.store, text := exported(source.store))
     arrived = target.store.imported.of(result.content_hash).result
     assert (set(arrived.types), arrived.first_timestamp, exported(target.store)) == (set(result.types), 4, text)
-    assert target.store.overrides.is_published_anyway(result.content_hash)
+    assert target.store.decisions.of(result.content_hash).anyway
     listed, _ = await target.admin.find("den", same_series.id)
-    assert target.store.types_off.of(listed) == {SegmentType.PREVIEW}
+    assert target.store.types_off.of(target.store.series.id_of(listed), listed) == {SegmentType.PREVIEW}
     target.store.types_off.set(listed, SegmentType.PREVIEW, off=False)
-    assert not target.store.types_off.of(listed)
+    assert not target.store.types_off.of(target.store.series.id_of(listed), listed)
 
 
 async def test_an_import_names_each_edit_that_it_overwrites_or_keeps(rigged, tmp_path):
@@ -170,7 +171,7 @@ async def test_an_import_names_each_edit_that_it_overwrites_or_keeps(rigged, tmp
 
     await rig.editor.revert(*version, SegmentType.INTRO)
     result = await command(rig, "import", "--keep-edits", tmp_path / "old.json")
-    assert ("kept a return to the detected times" in result.output, rig.rows("edits")) == (True, [])
+    assert ("kept a return to the detected times" in result.output, rig.state(episode).facts.edits) == (True, {})
 
 
 @pytest.mark.parametrize(

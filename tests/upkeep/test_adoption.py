@@ -22,9 +22,9 @@ def video(rig, number, size=300_000):
     return path
 
 
-def marked_library(rigged, count=3, dialect=Dialect.JELLYFIN_12, size=300_000):
-    rig = rigged(dialect, (PluginKind.BRIDGE, SKIPPER))
-    series, rig.provider = rig.library.add_series("Harbour"), rig.server.plugin(SKIPPER)
+def marked_library(rigged, count=3, dialect=Dialect.JELLYFIN_12, size=300_000, provider=SKIPPER):
+    rig = rigged(dialect, (PluginKind.BRIDGE, provider))
+    series, rig.provider = rig.library.add_series("Harbour"), rig.server.plugin(provider)
     rig.episodes = [rig.library.add_episode(series, 1, n + 1, video(rig, n, size), runtime=1800) for n in range(count)]
     for n, episode in enumerate(rig.episodes):
         rig.provider.analyse(episode, "intro", 10 + n, 70 + n)
@@ -36,6 +36,10 @@ async def adopt(rig):
     begin_adoption(rig.daemon)
     await rig.tick("adopt")
     return adoptions(rig.daemon).adoptions[0]
+
+
+def copies(rig):
+    return sorted((row["content_hash"], row["size"], row["type"], row["spans"]) for row in rig.rows("decisions"))
 
 
 async def remove_provider(rig):
@@ -135,13 +139,13 @@ async def test_our_own_markers_and_excluded_files_are_left_alone(rigged):
     rig.provider.analyse(hidden, "credits", 1700, 1800)
     await rig.start(exclude={"libraries": ["Home"]})
     await rig.found(own, credits(1700, 1800))
-    assert ((await adopt(rig)).files, hidden.reads.requests, len(rig.rows("adopted"))) == (1, 0, 2)
+    assert ((await adopt(rig)).files, hidden.reads.requests, len(copies(rig))) == (1, 0, 2)
 
 
 async def test_it_goes_on_after_a_restart_and_names_what_it_could_not_copy(rigged):
     rig = await marked_library(rigged, IDS_PER_REQUEST + 3, size=800).start()
     begin_adoption(rig.daemon)
-    assert await rig.pipeline.desk.adoption.copy_page()
+    assert await rig.pipeline.adoption.copy_page()
     (report,) = adoptions(rig.daemon).adoptions
     assert (report.passed, report.total, report.finished) == (IDS_PER_REQUEST, IDS_PER_REQUEST + 3, False)
     await rig.stop()
@@ -150,7 +154,8 @@ async def test_it_goes_on_after_a_restart_and_names_what_it_could_not_copy(rigge
     lost.file.rename(away := lost.file.with_suffix(".away"))
     failed = await command(rig, "adopt")
     assert (len(left), failed.exit_code) == (3, 1)
-    assert f"The markers of 1 file were not copied. Harbour S01E{lost.number:02}" in failed.stderr
+    assert f"2: Harbour S01E{lost.number:02}" in failed.stderr
+    assert "Players would lose 2 markers" in failed.stderr
 
     away.rename(lost.file)
     reads = rig.server.reads.requests
@@ -162,10 +167,10 @@ async def test_it_goes_on_after_a_restart_and_names_what_it_could_not_copy(rigge
 async def test_a_removal_during_the_walk_costs_no_other_file_its_copy(rigged):
     rig = await marked_library(rigged, IDS_PER_REQUEST + 3, size=800).start()
     begin_adoption(rig.daemon)
-    await rig.pipeline.desk.adoption.copy_page()
+    await rig.pipeline.adoption.copy_page()
     rig.library.remove(next(episode for episode in rig.episodes if episode.reads.requests))
     await rig.tick("adopt")
-    assert len(rig.rows("adopted")) == 2 * len(rig.episodes)
+    assert len(copies(rig)) == 2 * len(rig.episodes)
 
 
 async def test_an_outage_only_delays_it(rigged):
@@ -174,12 +179,12 @@ async def test_an_outage_only_delays_it(rigged):
     assert not (await adopt(rig)).finished
     rig.faults.clear()
     await rig.tick("poll", "adopt")
-    assert [(one.files, one.skipped, one.finished) for one in adoptions(rig.daemon).adoptions] == [(3, 0, True)]
+    assert [(one.files, one.would_lose, one.finished) for one in adoptions(rig.daemon).adoptions] == [(3, {}, True)]
 
 
 async def test_an_export_holds_the_copies(rigged):
     source, target = await marked_library(rigged).start(), await rigged().start()
     await adopt(source)
     import_text(target.store, text := exported(source.store))
-    assert sorted(map(str, target.rows("adopted"))) == sorted(map(str, source.rows("adopted")))
+    assert copies(target) == copies(source) != []
     assert exported(target.store) == text
