@@ -46,9 +46,10 @@ async def unpublish_server(daemon: Daemon, name: str, put_back: bool) -> Cleared
 async def _withdraw(daemon: Daemon, pipeline: Pipeline, record: Record, put_back: bool, cleared: Cleared) -> None:
     choices, before = daemon.catalog.choices, daemon.catalog.states.of_record(record)
     facts = before.facts
-    copies = [
-        Marker(kind, *span) for kind, spans in facts.copies.items() if kind not in before.theirs for span in spans
-    ]
+    # A copy goes back even where an edit overruled it, unless the marker is served or a replacement holds it.
+    elsewhere = {marker.type for marker in facts.theirs} | {kind for kind, spans in facts.replaced.items() if spans}
+    copied = facts.decided.copies
+    copies = [Marker(kind, *span) for kind in copied if kind not in elsewhere for span in copied[kind]]
     owed = record.gone_at is None and bool(copies or facts.replaced)
     if owed and put_back:  # only if asked, since a marker that an admin replaced may have skipped story
         choices.restore(record, copies)

@@ -156,17 +156,17 @@ class Decisions:
             db.execute("REPLACE INTO departures VALUES (?, ?, ?, ?, ?, ?)", values)
 
     def earlier(self, record: Record) -> Decided:
-        """About the content that the record's episode or film had before, and that its server no longer has."""
+        """About the file's own earlier content, and about that of its episode or film which the server has lost."""
         sql = f"""
             SELECT decisions.* FROM departures CROSS JOIN decisions USING (content_hash)
-            WHERE (server, source_id) = (?2, ?3) AND {GONE} UNION
+            WHERE (server, source_id) = (?2, ?3) AND content_hash != ?6 UNION
             SELECT decisions.* FROM departures CROSS JOIN decisions USING (content_hash)
             WHERE (server, name) = (?2, ?4) AND {GONE}
                 AND ({SAME_SHOW} OR (series = 0 AND ?1 = 0 AND abs(runtime - ?5) <= {SAME_FILM} * ?5))
             ORDER BY id
         """
         values = record.series, *record.file.key, place_name(record.item), record.file.signature.runtime
-        return _decided(self._database.rows(sql, values))
+        return _decided(self._database.rows(sql, (*values, record.content_hash)))
 
 
 def _decided(rows: list[Row]) -> Decided:

@@ -8,9 +8,12 @@ from sqlite_utils import Database
 ADD = "INSERT INTO decisions (press, content_hash, type, question, choice, spans, actor) SELECT"
 SPANS_OF_MARKERS = """(
     SELECT json_group_array(json_array(json_extract(value, '$.start'), ifnull(json_extract(value, '$.end'), runtime)))
-    FROM json_each(markers) WHERE ifnull(json_extract(value, '$.end'), iif(replaced.type = 'credits', runtime, 0)) > 0
+    FROM json_each(markers)
+    WHERE json_extract(value, '$.start')
+        < ifnull(json_extract(value, '$.end'), iif(replaced.type = 'credits', runtime, 0))
 )"""
 # Presses are numbered below zero, in the order in which they stand, so that later ones come after them.
+# The latest edit of a file's earlier contents is the one to review. A dismissal counts if it answered them all.
 # A dismissal on a file whose content is not known goes to a stand-in content that has left that file.
 SCRIPT = f"""
     CREATE TABLE decisions (
@@ -35,15 +38,26 @@ SCRIPT = f"""
     ) AS replaced;
     {ADD} -3, content_hash, NULL, 'versions', 'anyway', '[]', 'sidecar' FROM published_anyway;
     {ADD} -2, content_hash, type, 'times', action, spans, 'sidecar' FROM earlier_edits WHERE action != '';
-    {ADD} -1, content_hash, type, 'times', ifnull(edits.action, 'found'), ifnull(edits.spans, '[]'), 'admin'
-        FROM earlier_edits LEFT JOIN edits USING (content_hash, type);
-    {ADD} -1, content_hash, type, 'times', action, spans, 'sidecar' FROM edits
-        WHERE (content_hash, type) NOT IN (SELECT content_hash, type FROM earlier_edits) ORDER BY rowid;
+    {ADD} -1, content_hash, type, 'times', 'found', '[]', 'admin'
+        FROM earlier_edits LEFT JOIN edits USING (content_hash, type) WHERE edits.action IS NULL;
+    {ADD} -1, content_hash, type, 'times', edits.action, edits.spans, iif(undo.action IS NULL, 'sidecar', 'admin')
+        FROM edits LEFT JOIN earlier_edits AS undo USING (content_hash, type)
+        ORDER BY (SELECT max(id) FROM lineage WHERE content_hash = edits.content_hash) NULLS LAST;
+    DELETE FROM reviewed WHERE EXISTS (
+        SELECT 1 FROM lineage CROSS JOIN edits USING (content_hash) CROSS JOIN files USING (server, source_id)
+        WHERE (server, source_id, type) = (reviewed.server, reviewed.source_id, reviewed.type)
+            AND lineage.content_hash != files.content_hash AND NOT EXISTS (
+                SELECT 1 FROM reviewed AS other WHERE (other.server, other.source_id, other.content_hash, other.type)
+                    = (lineage.server, lineage.source_id, lineage.content_hash, edits.type)
+            )
+    );
     INSERT OR IGNORE INTO lineage SELECT NULL, server, source_id, '', 'unknown:' || source_id
         FROM reviewed JOIN files USING (server, source_id) WHERE files.content_hash = '';
     {ADD} DISTINCT -1, iif(files.content_hash = '', 'unknown:' || source_id, files.content_hash), type,
         'times', 'found', '[]', 'admin' FROM reviewed JOIN files USING (server, source_id)
-        WHERE (files.content_hash, type) NOT IN (SELECT content_hash, type FROM decisions WHERE question = 'times');
+        WHERE NOT EXISTS (
+            SELECT 1 FROM decisions WHERE (content_hash, type, question) = (files.content_hash, reviewed.type, 'times')
+        );
     UPDATE decisions SET (size, title) = (
         SELECT ifnull(max(size), 0), ifnull(max(title), '') FROM (
             SELECT size, title FROM imported WHERE content_hash = decisions.content_hash UNION ALL
@@ -99,7 +113,16 @@ SCRIPT = f"""
     UPDATE scans SET first_timestamp = runtime - duration
         WHERE first_timestamp = 0 AND duration > 0 AND runtime - duration BETWEEN 0.25 AND max(5, 0.02 * runtime)
         AND types GLOB '*"detector_version":1[,}}]*';
-    ALTER TABLE types_off ADD COLUMN episodes TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE types_off RENAME TO old_types_off;
+    CREATE TABLE types_off (
+        series INTEGER NOT NULL,
+        series_name TEXT NOT NULL COLLATE NOCASE,
+        type TEXT NOT NULL,
+        episodes TEXT NOT NULL,
+        PRIMARY KEY (series, series_name, type, episodes)
+    );
+    INSERT INTO types_off SELECT *, '[]' FROM old_types_off;
+    DROP TABLE old_types_off;
     ALTER TABLE servers RENAME COLUMN libraries TO reach;
     UPDATE servers SET reach = '';
     INSERT OR IGNORE INTO servers SELECT DISTINCT server, '', '' FROM files;

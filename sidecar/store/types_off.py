@@ -11,6 +11,9 @@ from sidecar.store.series import Series
 
 # An export has no ids. So an imported row has the series 0 and goes by its name, until one of its episodes is met.
 OF_SERIES = f"({SAME_SHOW} OR (series = 0 AND series_name = ?2))"
+# A series of that name which already has the switch is probably the one that the imported row means.
+CLAIMED = """series = 0 AND episodes != '[]'
+    AND type IN (SELECT type FROM types_off WHERE series > 0 AND series_name = ?2)"""
 NAMED = "series IN (SELECT id FROM series WHERE name = ?2)"
 EPISODES_EXPORTED = 50
 
@@ -20,7 +23,7 @@ class TypesOff:
         self._database, self._series = database, Series(database)
 
     def of(self, series: int, item: Item) -> frozenset[SegmentType]:
-        sql = f"SELECT type FROM types_off WHERE {OF_SERIES}"
+        sql = f"SELECT type FROM types_off WHERE {OF_SERIES} AND NOT ({CLAIMED})"
         rows = self._database.rows(sql, (series, item.series_name)) if item.series_id else []
         return frozenset(SegmentType(row["type"]) for row in rows)
 

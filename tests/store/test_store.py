@@ -19,7 +19,6 @@ from tests.standin import PluginKind
 from tests.store.transfers import FORMATS, command
 
 
-
 def restore(dump, folder):
     folder.mkdir(exist_ok=True)
     with closing(sqlite3.connect(folder / DATABASE_NAME)) as connection:

@@ -85,7 +85,7 @@ async def test_on_emby_the_copies_outlast_a_refresh_that_wipes_its_markers(rigge
     rig.library.add_marker(episode, "credits", 1700, 1800)
     await adopt(rig)
     rig.library.wipe_markers(episode)
-    await rig.tick("adopt", "changes")
+    await rig.tick("feed", "changes")
     assert rig.markers(episode) == [("intro", 10, 70), ("credits", 1700, None)]
 
 

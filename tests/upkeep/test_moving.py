@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sidecar.admin.series import SeriesAdmin
+from sidecar.admin.series import SeriesActions
 from sidecar.model import SegmentType
 from tests.rig import credits, intro
 from tests.standin import Dialect, PluginKind
@@ -152,7 +152,7 @@ async def test_importing_ones_own_export_turns_nothing_off_for_a_namesake(rigged
     rig = await namesakes(rigged)
     for episode in rig.episodes if since != "never scanned" else ():
         await rig.found(episode, credits(1700, 1800))
-    SeriesAdmin(rig.daemon).turn((await version(rig, rig.episodes[0]))[0], CREDITS, off=True)
+    SeriesActions(rig.daemon).turn((await version(rig, rig.episodes[0]))[0], CREDITS, off=True)
     text = exported(rig.store)
     if since == "upgraded":
         rig.library.replace_file(rig.episodes[0], size=10**7)
@@ -194,7 +194,11 @@ async def test_the_command_fails_if_a_commercial_would_be_lost(rigged):
     rig = marked_library(rigged, 1)
     rig.provider.analyse(rig.episodes[0], "commercial", 600, 700)
     done = await command(rig, "adopt")
-    assert (done.exit_code, "1: They are commercials" in done.stderr, "lose 1 marker " in done.stderr) == (1, True, True)
+    assert (done.exit_code, "1: They are commercials" in done.stderr, "lose 1 marker " in done.stderr) == (
+        1,
+        True,
+        True,
+    )
 
 
 async def test_copying_warns_if_the_provider_is_the_only_plugin(rigged):
