@@ -202,7 +202,7 @@ class Pipeline:
     async def _mark_up(self, server: MediaServer) -> None:
         common, server_id = self.common, server.identity.id
         await self._refuse_twin(server)
-        follow_rename(server, common.store, common.catalog, [one.name for one in common.settings.servers])
+        await follow_rename(server, common.store, common.catalog, [one.name for one in common.settings.servers])
         await self.publisher.find_routes(server)  # a restart is when plugins come and go
         if earlier := self.link.last_seen:
             if earlier.identity.id != server_id:

@@ -172,7 +172,7 @@ def file_json(entry: Entry, decided: Decided) -> dict[str, Any]:
     if not (extras := {name: value for name, value in said.items() if value}):
         return {}
     plain: dict[str, Any] = {"content_hash": result.content_hash, "title": entry.title, "detected": None, "edits": {}}
-    return plain | extras | ({} if result.types else {"size": entry.size})
+    return plain | extras | ({"size": entry.size} if entry.size and not result.types else {})
 
 
 def _detected_json(size: int, result: ScanResult) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from tests.store.transfers import FORMATS, as_format_1, exported, import_text, i
 
 DUMPS = sorted(FORMATS.glob("database-*.sql"))
 EVERY_DUMP = pytest.mark.parametrize("dump", DUMPS, ids=lambda path: path.stem)
+BEFORE_DECISIONS = pytest.mark.parametrize("dump", [f"database-{name}.sql" for name in (1, "1-watched", 2, 3)])
 INTRO, CREDITS = SegmentType.INTRO, SegmentType.CREDITS
 # In databases 2 and 3: an episode whose file was replaced, and the edited content that it had.
 UPGRADED = FileKey("den", "a1cb11c4ee9d9dca3cd53b24f336c188")
@@ -70,7 +71,10 @@ def in_format_of(frozen, text):
     if version < 4:
         for series in document["series"]:
             del series["episodes"]
+        sized = {entry["content_hash"] for entry in json.loads(frozen)["files"] if "size" in entry}
         for entry in document["files"]:
+            if entry["content_hash"] not in sized:  # that of content which had left was not exported
+                entry.pop("size", None)
             if kept := {kind: one for kind, one in entry.pop("owners", {}).items() if one["choice"] == "theirs"}:
                 entry["owners"] = kept
     return as_format_1(json.dumps(document)) if version == 1 else document | {"version": version}
@@ -81,7 +85,7 @@ def test_a_released_database_opens_whole_with_the_schema_of_a_new_one(opened, du
     before, store = opened(dump)
     assert in_format_of(frozen := frozen_export(dump), exported(store)) == in_todays_format(frozen)
     after = all_rows(tmp_path / "old")
-    for table in before.keys() - RESHAPED:
+    for table in before.keys() - (set() if "decisions" in before else RESHAPED):
         for old, new in zip(before[table], after[table], strict=True):
             old.pop("types", None)  # its fields are renamed, and the export has shown its values
             old.pop("stale", None)  # every state is worked out again
@@ -100,7 +104,7 @@ def test_a_released_export_imports_whole(dump, tmp_path):
         assert in_format_of(frozen, exported(store)) == in_todays_format(frozen)
 
 
-@pytest.mark.parametrize("dump", ["database-1.sql", "database-1-watched.sql", "database-2.sql", "database-3.sql"])
+@BEFORE_DECISIONS
 def test_each_edit_stands_and_undo_gives_what_it_gave(opened, dump):
     before, store = opened(dump)
     earlier = {(row["content_hash"], row["type"]): row for row in before.get("earlier_edits", ())}
@@ -172,7 +176,7 @@ def test_copies_and_keep_theirs_stand(opened):
     assert store.adoptions.get("attic") == AdoptionProgress(4, 9, 1, {"No access.": 2}, False)
 
 
-@pytest.mark.parametrize("dump", ["database-1.sql", "database-1-watched.sql", "database-2.sql", "database-3.sql"])
+@BEFORE_DECISIONS
 def test_each_marker_and_edl_file_keeps_its_owner(opened, dump):
     sql = "UPDATE publications SET edl_path = '/media/' || source_id || '.edl', edl_text = '1.000 9.000 3'"
     before, store = opened(dump, sql)
@@ -186,3 +190,26 @@ def test_each_marker_and_edl_file_keeps_its_owner(opened, dump):
         assert (list(seen.markers), seen.changed_at) == (ours + theirs, row.get("changed_at", 0))
         assert (seen.edl_path, seen.edl_text, seen.recheck) == (row["edl_path"], row["edl_text"], True)
     assert store.seen.servers_with_markers() == ["den"]
+
+
+def test_database_4_has_a_row_in_every_table_and_each_kind_of_decision(opened):
+    before, _ = opened("database-4.sql")
+    assert [table for table, rows in before.items() if not rows] == []
+    assert {row["choice"] for row in before["decisions"]} == {None, *Choice}
+
+
+def test_the_decisions_and_markers_of_database_4_keep_their_meaning(opened):
+    before, store = opened("database-4.sql")
+    keys = {
+        row["episode"]: FileKey("den", row["source_id"]) for row in before["files"] if row["series_name"] == "Harbour"
+    }
+    facts = {number: state_of(store, key).facts for number, key in keys.items()}
+    assert (facts[1].replaced, facts[2].decided.owners[INTRO].choice) == ({INTRO: ((10, 70),)}, Choice.THEIRS)
+    assert (facts[2].copies[INTRO], list(facts[2].off)) == (((11, 71),), [SegmentType.PREVIEW])
+    assert {kind: edit.choice for kind, edit in facts[3].edits.items()} == {INTRO: Choice.DELETE, CREDITS: Choice.PIN}
+    assert [one.spans for one in facts[3].decided.undoing(INTRO)] == [((5, 25),)]
+    assert (to_review(store, keys[4]), facts[5].decided.anyway) == ({CREDITS: ((1750, 1800),)}, True)
+    served = [(one.type, one.start, one.stamped) for one in state_of(store, keys[1]).served]
+    assert served == [(INTRO, 300, True), (CREDITS, 1700, False)]
+    assert facts[1].seen.edl_text.startswith("300.000")
+    assert store.adoptions.get("den").finished

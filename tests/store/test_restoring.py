@@ -151,6 +151,8 @@ async def test_rows_under_both_names_are_joined(rigged, tmp_path):
     rig = await stocked(rigged, tmp_path)
     rig.store.servers.rename("den", "attic")
     await rig.found(rig.episodes[1], intro(20, 50))
+    for name in ("den", "attic"):
+        rig.store.servers.remember(name, "")
     await start(rig)
     assert (list(rig.store.servers.ids()), rig.store.database.rows("PRAGMA foreign_key_check")) == (["den"], [])
     await edit_and_unpublish(rig)

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from sidecar.admin.series import SeriesActions
+from sidecar.demo.standin.records import Segment, ticks
 from sidecar.model import SegmentType
 from tests.rig import credits, intro
 from tests.standin import Dialect, PluginKind
@@ -26,6 +27,11 @@ async def identified(rig, episode):
     rig.daemon.catalog.take_identity(item, file, await rig.pipeline.access.read_hash(item, file))
     rescanned(rig, episode, intro(300, 360))
     await rig.tick("changes")
+
+
+def delete_in_provider(rig, episode):
+    rig.provider._drop(episode, list(rig.provider.stored[episode.id]))
+    rig.provider.publish(episode)
 
 
 async def copied(rigged):
@@ -79,7 +85,7 @@ async def test_a_copy_follows_a_deletion_and_a_correction_in_its_provider(rigged
     await adopt(rig)
     await rig.tick("changes", "reconcile")
     (episode,) = rig.episodes
-    rig.provider._drop(episode, list(rig.provider.stored[episode.id]))
+    delete_in_provider(rig, episode)
     rig.provider.analyse(episode, "credits", 1720, 1790)
     assert rig.markers(episode) == [("credits", 1720, 1790)]
 
@@ -98,7 +104,7 @@ async def test_a_copy_follows_a_deletion_and_a_correction_in_its_provider(rigged
 async def test_an_older_export_does_not_revive_a_copy_that_its_provider_deleted(rigged):
     rig, episode = await copied(rigged)
     older = exported(rig.store)
-    rig.provider._drop(episode, list(rig.provider.stored[episode.id]))
+    delete_in_provider(rig, episode)
     await adopt(rig)
     import_text(rig.store, older)
     assert rig.state(episode).facts.copies == {}
@@ -107,7 +113,7 @@ async def test_an_older_export_does_not_revive_a_copy_that_its_provider_deleted(
 async def test_an_export_from_before_keep_theirs_leaves_it_standing(rigged):
     rig, episode = await copied(rigged)
     older = exported(rig.store)
-    rig.provider._drop(episode, list(rig.provider.stored[episode.id]))
+    delete_in_provider(rig, episode)
     rig.provider.analyse(episode, "intro", 15, 75)
     await rig.editor.keep_theirs(*await version(rig, episode), INTRO)
     import_text(rig.store, older)
@@ -177,7 +183,7 @@ async def test_imported_switches_of_two_namesakes_each_find_their_series(rigged)
     ("settings", "lost", "cause"),
     [
         ({}, 0, ""),
-        ({"exclude": {"libraries": ["Shows"]}}, 4, "Shows"),
+        ({"exclude": {"libraries": ["Shows"]}}, 4, "exclude.libraries"),
         ({"types": {"off": ["intro"]}}, 2, "off"),
         ({"publish": {"dry_run": True}}, 4, "dry run"),
     ],
@@ -192,7 +198,7 @@ async def test_copying_counts_what_players_then_lose(rigged, settings, lost, cau
 
 async def test_the_command_fails_if_a_commercial_would_be_lost(rigged):
     rig = marked_library(rigged, 1)
-    rig.provider.analyse(rig.episodes[0], "commercial", 600, 700)
+    rig.episodes[0].segments.append(Segment("Commercial", ticks(600), ticks(700)))
     done = await command(rig, "adopt")
     assert (done.exit_code, "1: They are commercials" in done.stderr, "lose 1 marker " in done.stderr) == (
         1,
