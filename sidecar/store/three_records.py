@@ -123,8 +123,8 @@ SCRIPT = f"""
     );
     INSERT INTO types_off SELECT *, '[]' FROM old_types_off;
     DROP TABLE old_types_off;
-    ALTER TABLE servers RENAME COLUMN libraries TO reach;
-    UPDATE servers SET reach = '';
+    ALTER TABLE servers DROP COLUMN libraries;
+    ALTER TABLE servers ADD COLUMN reach TEXT NOT NULL DEFAULT '';
     INSERT OR IGNORE INTO servers SELECT DISTINCT server, '', '' FROM files;
     ALTER TABLE adoptions RENAME TO old_adoptions;
     CREATE TABLE adoptions (server TEXT PRIMARY KEY, progress TEXT NOT NULL);
