@@ -105,7 +105,7 @@ def deliveries(facts: Facts, plan: Plan, undecided: Collection[SegmentType]) -> 
         if rival and rival.hidden and (markers or kind in facts.copies):
             now.unserved = Obstacle.HIDDEN, HIDDEN.format(rival.holder)
         _compare(facts, now, own, theirs if kind in doomed else [], [one for one in restoring if one.type is kind])
-    if any(one.remove for one in result.values()):
+    if any(reach.remover(marker) for one in result.values() for marker in one.remove):
         # A removal may run the other providers, which then put their markers back themselves.
         for now in result.values():
             now.add = [one for one in now.add if one.stamped]
@@ -126,7 +126,8 @@ def _compare(facts: Facts, now: Delivery, own: list[Marker], doomed: list[Marker
     if facts.settings.dry_run:
         now.unserved = Obstacle.DRY_RUN, "Nothing is written to the server during a dry run."
     elif not reach.plugins:
-        if not facts.seen.edl_path:  # an EDL file is a way to reach players too
+        # An EDL file is a way to reach players too, and a failure to write one is the nearer cause.
+        if not (facts.seen.edl_path or (facts.edl_path and facts.seen.failure)):
             now.unserved = Obstacle.NO_PLUGIN, reach.advice
     elif not route and facts.library and not now.remove:
         where = f"for the library {facts.library.name}"
