@@ -4,9 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
-from sidecar.admin.views.library import Filter, count_on
-from sidecar.admin.views.search import PAGE_SIZE
 from sidecar.app import Daemon
+from sidecar.catalog.state import Filter
 from sidecar.config.loading import Sources
 from sidecar.config.saved import Saved, write_saved
 from sidecar.health.alerts import Alerts
@@ -75,7 +74,6 @@ class Host:
 
     def _needing_attention(self) -> str:
         try:
-            count = count_on(self.daemon, Filter.ATTENTION)
+            return str(self.daemon.catalog.browse.count(Filter.ATTENTION))
         except StoreError:
             return "not known"
-        return f"over {PAGE_SIZE}" if count > PAGE_SIZE else str(count)

@@ -80,7 +80,7 @@ class Pipeline:
         self.access = Access(link, common)
         self.publisher = Publisher(link, common, self.access.still_scanned, self.publish_soon)
         self.intake = Intake(link, common, self.publisher, self.changes.add)
-        self.auto_skip = AutoSkip(link, common, self.intake, self.publisher)
+        self.auto_skip = AutoSkip(link, common, self.intake.checked, self.publisher)
         reads = FailedReads(self.admission, self.access, common)
         self.watch = ServerWatch(link, common, self.coverage, None, reads, self.publisher, self._retry)
         self.scanning = Scanning(
@@ -91,7 +91,8 @@ class Pipeline:
             learner=Learner(link, common, self.access, eligibility),
             lookalikes=Lookalikes(link, catalog, self.access, eligibility),
             intake=self.intake,
-            reads=reads,
+            on_read_failed=reads.failed,
+            on_read=reads.clear,
             on_changed=lambda item_id: self.changes.add(item_id, saved=True),
             on_learnt=self.publish_soon,
             on_listed=self.planner.update,

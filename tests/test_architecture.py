@@ -3,8 +3,6 @@
 import re
 from pathlib import Path
 
-import pytest
-
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "sidecar"
 
@@ -15,21 +13,6 @@ def test_the_manual_lists_the_tree():
     assert listed == {path.name for path in SOURCE.iterdir() if not path.name.startswith(("_", "."))}
 
 
-@pytest.mark.parametrize(
-    ("folder", "strangers"),
-    [
-        ("media", "detect|store|servers"),
-        ("detect", "store|servers|catalog"),
-        ("catalog", "servers|media|demand|workers|publish"),
-        ("store", "servers|catalog"),
-        ("console", "pipeline"),
-    ],
-)
-def test_a_part_imports_none_that_it_should_know_nothing_of(folder, strangers):
-    pattern = re.compile(rf"^\s*(from|import) sidecar\.({strangers})\b", re.MULTILINE)
-    assert [path.name for path in (SOURCE / folder).rglob("*.py") if pattern.search(path.read_text())] == []
-
-
 def matching(pattern, *folders, but=()):
     paths = [path for folder in folders for path in (SOURCE / folder).rglob("*.py")]
     names = {path.relative_to(SOURCE).as_posix(): path for path in paths}
@@ -37,18 +20,15 @@ def matching(pattern, *folders, but=()):
 
 
 def test_only_the_catalog_touches_the_tables_of_files_scans_and_themes():
-    tables = "files|scans|themes|theme_searches|series|lineage"
+    tables = "files|scans|themes|theme_searches|series"
     pattern = rf"(?<!sidecar\.)store\.({tables})\b|\b(FROM|INTO|UPDATE|JOIN) ({tables})\b"
     assert matching(pattern, ".", but=("catalog/", "store/")) == []
-
-
-def test_admin_code_does_not_reach_through_a_pipeline():
-    assert matching(r"(?i)pipeline|desk\._", "admin", "console", "commands") == []
 
 
 def test_listings_reach_the_catalog_only_through_the_intake():
     assert matching(r"\.take_listing\(", ".", but="catalog/") == ["upkeep/intake.py"]
 
 
-def test_only_the_ledger_changes_a_publications_phase():
-    assert matching(r"phase=", ".") == ["publish/ledger.py"]
+def test_only_the_loop_writes_through_a_plugin_and_only_the_catalog_records_markers():
+    assert matching(r"route\.write\(", ".") == ["publish/publisher.py"]
+    assert matching(r"seen\.update\(.*\bmarkers=", ".") == ["catalog/catalog.py"]

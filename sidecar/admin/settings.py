@@ -14,8 +14,8 @@ from sidecar.app import Daemon
 from sidecar.config.form import Control, Setting, groups, handle, in_page_words, label_of
 from sidecar.config.saved import ConfigError, WrongValue, read_saved
 from sidecar.config.settings import Settings
-from sidecar.config.values import Url
-from sidecar.health.delivery import Message, deliver, label, unusable
+from sidecar.config.values import Url, label
+from sidecar.health.delivery import Message, deliver, unusable
 from sidecar.host import Host
 from sidecar.runtime.errors import Problem
 from sidecar.servers.errors import ServerError

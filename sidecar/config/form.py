@@ -15,7 +15,7 @@ from pydantic.fields import FieldInfo
 
 from sidecar.config.loading import READ_AT_START
 from sidecar.config.settings import Hint, PathSettings, Service, Settings
-from sidecar.health.delivery import label
+from sidecar.config.values import label
 from sidecar.model import SegmentType
 
 HANDLE_KEY = secrets.token_bytes()  # without it, a guess at a secret could be checked against the page

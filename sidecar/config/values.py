@@ -105,3 +105,9 @@ LocalPath = Annotated[Path, AfterValidator(from_home)]
 ANY_CASE = BeforeValidator(_lower_case)
 NUMBERED = BeforeValidator(_in_order)
 NO_SECRET = SecretStr("")
+
+
+def label(number: int, address: str) -> str:
+    """Names an alert address without its secrets."""
+    scheme = re.match(r"[a-z0-9]{1,20}(?=://)", address)
+    return f"Address {number + 1}" + (f" ({scheme[0]})" if scheme else "")

@@ -10,7 +10,8 @@ import structlog
 from pydantic import BaseModel, Field, ValidationError
 
 from sidecar.config.settings import Settings
-from sidecar.health.delivery import Message, deliver, label
+from sidecar.config.values import label
+from sidecar.health.delivery import Message, deliver
 from sidecar.health.problems import HealthProblem, Kind
 from sidecar.health.week import Week, WeekCounter
 from sidecar.runtime.backoff import Backoff

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from sidecar.config.values import label
 from sidecar.workers.process import ChildProcess, WorkerBug, WorkerDied
 
 ANSWER_SECONDS = 30.0  # a receiver that answers later has shown the message, and yet gets it again
@@ -29,11 +30,6 @@ class Message:
     title: str
     body: str
     tone: Literal["info", "success", "failure"] = "info"
-
-
-def label(number: int, address: str) -> str:
-    scheme = re.match(r"[a-z0-9]{1,20}(?=://)", address)
-    return f"Address {number + 1}" + (f" ({scheme[0]})" if scheme else "")
 
 
 def unusable(addresses: Sequence[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Skips by commanding the player to seek, for those who opt in. It needs no plugin."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 import structlog
 from cachetools import FIFOCache
@@ -10,22 +10,23 @@ from sidecar.catalog.state import FileState
 from sidecar.common import Common
 from sidecar.config.rules import auto_skipped_types
 from sidecar.demand.playbacks import Playback
-from sidecar.model import FileKey, Segment, Session
+from sidecar.model import FileKey, Item, Record, Segment, Session
 from sidecar.publish.publisher import Publisher
 from sidecar.servers.errors import Refused, ServerError
 from sidecar.servers.isolation import ABOUT_ONE_REQUEST
 from sidecar.servers.link import Link
-from sidecar.upkeep.intake import Intake
 
 WORTH_SKIPPING = 3.0
 REMEMBERED = 100  # kinds of player
+
+Checked = Callable[[str], Awaitable[tuple[Item | None, list[Record]]]]  # lists an item, and checks its files
 
 log = structlog.get_logger()
 
 
 class AutoSkip:
-    def __init__(self, link: Link, common: Common, intake: Intake, publisher: Publisher) -> None:
-        self._link, self._catalog, self._intake, self._publisher = link, common.catalog, intake, publisher
+    def __init__(self, link: Link, common: Common, checked: Checked, publisher: Publisher) -> None:
+        self._link, self._catalog, self._checked, self._publisher = link, common.catalog, checked, publisher
         self._common = common
         # For the doctor, by client name: whether the last such player that a rule covers refused remote control.
         self.refusing: FIFOCache[str, bool] = FIFOCache(REMEMBERED)
@@ -62,7 +63,7 @@ class AutoSkip:
         # A session may name a second version by an id that the server does not list.
         stored = self._catalog.browse.get(FileKey(self._link.name, session.source_id))
         listed = stored.item if stored else (await self._link.server.look_up([session.item.id])).get(session.item.id)
-        item, _ = await self._intake.checked((listed or session.item).id)
+        item, _ = await self._checked((listed or session.item).id)
         if not (item and (file := item.file(session.source_id))):
             return None
         try:

@@ -1,7 +1,7 @@
 """What has happened since start-up, for the log, the console and the metrics. It lives in RAM only."""
 
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
@@ -10,7 +10,6 @@ import structlog
 from cachetools import FIFOCache
 from prometheus_client import Histogram
 
-from sidecar.media.meter import Meter
 from sidecar.model import Candidate, FileKey, Outcome, Scan
 from sidecar.runtime.clock import DAY, Clock
 
@@ -121,11 +120,13 @@ class Activity:
         log.info("candidate_queued", **described(candidate))
 
     @contextmanager
-    def counting_break_offs(self, meter: Meter, failures: tuple[type[Exception], ...]) -> Iterator[None]:
+    def counting_break_offs(
+        self, bytes_read: Callable[[], int], failures: tuple[type[Exception], ...]
+    ) -> Iterator[None]:
         try:
             yield
         except failures:
-            self.broken_off[-1] += meter.bytes_read
+            self.broken_off[-1] += bytes_read()
             raise
 
     def scanned(self, candidate: Candidate, scan: Scan) -> None:

@@ -3,11 +3,18 @@
 import contextlib
 import logging
 import sys
+from typing import Protocol
 
 import structlog
 from structlog.typing import EventDict, Processor, WrappedLogger
 
-from sidecar.config.settings import LogSettings
+
+class LogSettings(Protocol):
+    @property
+    def format(self) -> str: ...
+
+    @property
+    def level(self) -> str: ...
 
 
 class _Unfailing(structlog.WriteLogger):

@@ -9,10 +9,9 @@ from cachetools import FIFOCache
 from sidecar.common import Common
 from sidecar.demand.admission import Admission
 from sidecar.demand.pending import PendingDemand
-from sidecar.health.reads import FailedReads
 from sidecar.media.errors import Interrupted, MediaChanged, MediaUnavailable, ServerAway
 from sidecar.media.meter import Meter
-from sidecar.model import Candidate, FileKey, Item, Method, Scan, SegmentType, Status
+from sidecar.model import Candidate, FileKey, Item, MediaFile, Method, Scan, SegmentType, Status
 from sidecar.runtime.activity import Cause, Refusal, described
 from sidecar.servers.errors import ServerError
 from sidecar.servers.isolation import ABOUT_ONE_REQUEST
@@ -36,7 +35,8 @@ class Scanning:
     learner: Learner
     lookalikes: Lookalikes
     intake: Intake
-    reads: FailedReads
+    on_read_failed: Callable[[Item, MediaFile, Exception], None]
+    on_read: Callable[[FileKey], None]
     on_changed: Callable[[str], None]
     on_learnt: Callable[[], None]  # the end of a wait for a theme can release markers
     on_listed: Callable[[Item], None]
@@ -64,7 +64,7 @@ class Scanning:
                 self.on_changed(candidate.item.id)
                 self.common.catalog.content_changed(key)
             if isinstance(problem, MediaUnavailable):
-                self.reads.failed(candidate.item, candidate.file, problem)
+                self.on_read_failed(candidate.item, candidate.file, problem)
         except Exception as bug:
             if isinstance(bug, WorkerBug):
                 activity.scan_problem = str(bug)
@@ -85,12 +85,12 @@ class Scanning:
             scan = await self._scan(candidate, need.scan, scanner, meter)
         elif claimed.learning and need.learn:
             # Learning that only gives way stores its own byte count.
-            with self.common.activity.counting_break_offs(meter, (MediaUnavailable, WorkerDied)):
+            with self.common.activity.counting_break_offs(lambda: meter.bytes_read, (MediaUnavailable, WorkerDied)):
                 await self.learner.learn(item, file, need.learn, scanner, meter)
             self.admission.backoff.clear(file.key)
             self.on_learnt()
         self.admission.disks.was_read(file.key)
-        self.reads.clear(file.key)
+        self.on_read(file.key)
         return scan
 
     async def _as_listed_now(self, claimed: Candidate) -> Candidate | None:
@@ -99,7 +99,7 @@ class Scanning:
         if not (item and (file := item.file(claimed.key.source_id))):
             self.pending.forget(claimed.key)
             self.on_changed(claimed.item.id)
-            self.reads.clear(claimed.key)
+            self.on_read(claimed.key)
             self.admission.backoff.failed(claimed.key, "The server did not list it.")
             self.common.activity.discarded(claimed, Refusal(Cause.NO_LONGER_WANTED, "The server no longer lists it."))
             return None
@@ -116,7 +116,7 @@ class Scanning:
         item, file, key = candidate.item, candidate.file, candidate.key
         if key not in self._unsaved or self._unsaved[key].signature != file.signature:
             asked = self.pending.admin_asked(key)
-            with self.common.activity.counting_break_offs(meter, (Exception,)):
+            with self.common.activity.counting_break_offs(lambda: meter.bytes_read, (Exception,)):
                 self._unsaved[key] = await self.examiner.examine(candidate, wanted, scanner, meter, admin_asked=asked)
         scan = self.common.catalog.take_scan(item, file, self._unsaved[key])
         del self._unsaved[key]
