@@ -116,7 +116,7 @@ class Catalog:
         if (before := self._store.seen.get(record.file.key)).markers == tuple(markers):
             return
         old, new = ([one for one in rows if one.stamped and not one.hidden] for rows in (before.markers or (), markers))
-        changed_at = before.changed_at if alike(old, new) else self._clock.now()
+        changed_at = before.changed_at if before.markers is None or alike(old, new) else self._clock.now()
         with self._store.database.write():
             self.choices.follow(record, before.markers or (), markers, asked)
             self._store.seen.update(record.file.key, markers=tuple(markers), changed_at=changed_at)

@@ -89,6 +89,21 @@ class Filter(StrEnum):
     DISAGREEMENTS = "disagreements"
 
 
+class Tally(StrEnum):
+    """What a season's page counts of each type. The stored state has these, so that no count reads every file."""
+
+    THEIRS = "theirs"  # players get another provider's marker
+    REPLACEABLE = "replaceable"  # we have one to put in its place, and a plugin allows it
+    IRREPLACEABLE = "irreplaceable"  # we have one, but no plugin allows it
+    REPLACED = "replaced"
+    EDITED = "edited"
+    SEARCHED = "searched"  # it is neither edited nor due to be searched for
+    TAUGHT = "taught"  # that search heard a theme that an admin taught
+
+    def of(self, kind: SegmentType) -> str:
+        return f"{self}:{kind}"
+
+
 class ConcernKind(StrEnum):
     """Why a file needs attention. An admin can end each."""
 
@@ -238,8 +253,10 @@ class FileState:
     @property
     def readiness(self) -> Readiness:
         word = self.word()
-        if word in (State.PUBLISHED, State.COVERED):
-            return Readiness.READY
+        withheld = any(one.obstacle in (Obstacle.CONTESTED, Obstacle.OTHER_VERSION) for one in self.deliveries)
+        # A marker that the server cannot carry, or that could skip story, is not one that a player will get.
+        if (self.ours or self.theirs) and not (self.pending or self.unserved[0] or withheld):
+            return Readiness.PENDING if word in (State.TO_REVIEW, State.GONE) else Readiness.READY
         if word in (State.NOTHING_FOUND, State.DELETED):
             return Readiness.NOTHING_TO_SKIP
         if not self.facts.scan and (self.pending or not self.facts.edits):
@@ -249,6 +266,23 @@ class FileState:
         if word is State.UNREADABLE:
             return Readiness.UNREADABLE
         return Readiness.UNSURE if word is State.UNSURE and not self.pending else Readiness.PENDING
+
+    @property
+    def tallies(self) -> list[str]:
+        tags: list[str] = [Readiness.READY] if self.readiness.ready else []
+        for kind, state in self.types.items():
+            theirs, part = kind in self.theirs, self.result.of(kind)
+            searched = kind not in self.facts.edits and kind not in self.need.scan
+            holds = {
+                Tally.THEIRS: theirs,
+                Tally.REPLACEABLE if state.delivery.can_replace else Tally.IRREPLACEABLE: theirs and state.planned,
+                Tally.REPLACED: kind in self.facts.replaced,
+                Tally.EDITED: kind in self.facts.edits,
+                Tally.SEARCHED: searched,
+                Tally.TAUGHT: searched and part and part.taught,
+            }
+            tags += [tally.of(kind) for tally, on in holds.items() if on]
+        return tags
 
     @property
     def stored(self) -> tuple[str, str, str, str]:
@@ -274,7 +308,8 @@ class FileState:
         holders = ["theirs"] if any(one.obstacle is Obstacle.THEIRS for one in self.deliveries) else holders
         sample = f"{self.facts.library.id if self.facts.library else ''}/{holders[0]}" if holders else ""
         obstacle, cause = self.unserved
-        return "+".join([self.word(), *(tag for tag, on in tags.items() if on)]), obstacle or "", cause, sample
+        words = [self.word(), *(tag for tag, on in tags.items() if on), *self.tallies]
+        return "+".join(words), obstacle or "", cause, sample
 
 
 def file_state(facts: Facts) -> FileState:
@@ -301,7 +336,9 @@ def _type_state(
     # An older detector's answer stands until demand replaces it, also for the types that it did not look for.
     outdated = need.outdated and not (part and part.status is Status.OUT_OF_BYTES)
     planned = bool(part and part.segments) if kind in facts.copies else any(one.type is kind for one in plan.segments)
-    settled = delivery.theirs or facts.is_stream or outdated
+    # Nobody waits for a recap or a preview where another provider has marked all that most files have.
+    covered = SegmentType.of(facts.item.kind).intersection(EXPECTED_TYPES) <= {one.type for one in facts.theirs}
+    settled = delivery.theirs or covered or facts.is_stream or outdated
     return TypeState(known, known in (Known.WANTED, Known.WAITING_FOR_THEME) and not settled, planned, delivery)
 
 

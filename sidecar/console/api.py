@@ -20,6 +20,7 @@ ITEM = "/api/items/{server}/{item_id}"
 SERIES = "/api/series/{server}/{series_id}"
 
 ViewerName = Annotated[str, Query(max_length=200, description="Part of a viewer's name.")]
+Limit = Annotated[int | None, Query(ge=1, description="The most episodes to list. By default all are.")]
 
 router = APIRouter()
 
@@ -84,9 +85,11 @@ async def get_adoptions(daemon: TheDaemon) -> shapes.Adoptions:
 
 
 @router.get(SERIES)
-async def get_season(daemon: TheDaemon, server: str, series_id: str, season: int | None = None) -> shapes.Season:
+async def get_season(
+    daemon: TheDaemon, server: str, series_id: str, season: int | None = None, offset: Offset = 0, limit: Limit = None
+) -> shapes.Season:
     """One season's episodes, scanned or not."""
-    return await season_of(daemon, server, series_id, season)
+    return await season_of(daemon, server, series_id, season, offset, limit)
 
 
 @router.get("/api/doctor")

@@ -15,6 +15,7 @@ from sidecar.console.keys import SESSION_SECONDS, Keys, cookie_name
 from sidecar.console.render import page, playback_bars
 
 SCANS_SHOWN = 5
+EPISODES_SHOWN = 30  # each costs a request to the server
 OWN_PAGE = re.compile(r"/([a-z].*)?")  # "//host" would lead away from the console
 
 router = APIRouter(include_in_schema=False)
@@ -58,9 +59,10 @@ async def titles_page(
 
 @router.get("/series/{server}/{series_id}")
 async def season_page(
-    request: Request, daemon: TheDaemon, server: str, series_id: str, season: int | None = None
+    request: Request, daemon: TheDaemon, server: str, series_id: str, season: int | None = None, offset: Offset = 0
 ) -> Response:
-    return page(request, "season.html", season=await api.get_season(daemon, server, series_id, season))
+    report = await api.get_season(daemon, server, series_id, season, offset, EPISODES_SHOWN)
+    return page(request, "season.html", season=report, offset=offset, step=EPISODES_SHOWN)
 
 
 @router.get("/items/{server}/{item_id}")

@@ -9,7 +9,7 @@ import structlog
 from sidecar.common import Common
 from sidecar.demand.playbacks import Playback
 from sidecar.demand.priority import Want
-from sidecar.model import Item, ItemKind, MediaFile, Reason
+from sidecar.model import Item, ItemKind, Reason
 from sidecar.servers.errors import ServerError, Unavailable
 from sidecar.servers.isolation import ask_each, ask_together
 from sidecar.servers.server import MediaServer
@@ -112,9 +112,8 @@ class LiveDemand:
         """Why it is not known what follows; empty if the last look-up worked."""
         return self._line_up(playback).problem
 
-    def file(self, playback: Playback) -> MediaFile | None:
-        item = self._line_up(playback).item
-        return item.file(playback.session.source_id) if item else None
+    def item(self, playback: Playback) -> Item | None:
+        return self._line_up(playback).item
 
     def wants(self, playbacks: Sequence[Playback]) -> Iterator[Want]:
         for playback in playbacks:

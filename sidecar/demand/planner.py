@@ -140,7 +140,8 @@ class Planner:
 
     async def _count_playbacks(self, playbacks: Sequence[Playback]) -> None:
         async def confirm(playback: Playback) -> None:
-            playback.at_start = await self._readiness.confirm(playback.at_start, self.live.file(playback))
+            item, source_id = self.live.item(playback), playback.session.source_id
+            playback.at_start = await self._readiness.confirm(playback.at_start, item, source_id)
 
         # Where the server cannot say, the store is believed.
         with suppress(ServerError):

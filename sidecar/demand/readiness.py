@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 
 from sidecar.catalog.catalog import Catalog
+from sidecar.catalog.matching import alike
 from sidecar.catalog.state import Readiness
-from sidecar.model import FileKey, Marker, MediaFile, SegmentType, Signature
+from sidecar.model import FileKey, Item, Marker, SegmentType, Signature
 from sidecar.servers.link import Link
 
 
@@ -14,7 +15,7 @@ class StartState:
 
     readiness: Readiness
     signature: Signature | None = None
-    on_server: frozenset[SegmentType] = frozenset()  # the types that the server was believed to have
+    our_types: frozenset[SegmentType] = frozenset()  # that players were believed to get, also through an EDL file
     ours: tuple[Marker, ...] = ()  # what the player was offered
     theirs: tuple[Marker, ...] | None = None  # the same of other providers; None until they have been read
 
@@ -37,19 +38,23 @@ class ReadinessCheck:
             return StartState(Readiness.UNKNOWN, ours=ours, theirs=theirs)
         if seen.changed_at > began_at:
             return StartState(Readiness.PENDING if state.readiness.ready else state.readiness, theirs=theirs)
-        on_server = {marker.type for marker in ours if marker.type}.union(state.theirs)
-        return StartState(state.readiness, record.file.signature, frozenset(on_server), ours, theirs)
+        return StartState(state.readiness, record.file.signature, frozenset(state.ours), ours, theirs)
 
-    async def confirm(self, stored: StartState, listed: MediaFile | None) -> StartState:
-        """Checks good news from the catalog against the server."""
-        if not (stored.readiness.ready and listed):
+    async def confirm(self, stored: StartState, item: Item | None, source_id: str) -> StartState:
+        """Judges again by what the server serves, which may have lost our markers or have another provider's."""
+        if stored.readiness is Readiness.UNKNOWN or not (item and (file := item.file(source_id))):
             return stored
-        if listed.signature != stored.signature:
+        if stored.readiness.ready and file.signature != stored.signature:
             return replace(stored, readiness=Readiness.REPLACED)
-        served = await self._link.server.markers(listed) if stored.on_server else []
-        if not (lost := stored.on_server - {marker.type for marker in served}):
-            return stored
-        ours, theirs = (
-            tuple(one for one in part if one.type not in lost) for part in (stored.ours, stored.theirs or ())
+        served, states = tuple(await self._link.server.markers(file)), self._catalog.states
+        state = states.of(item, file, replace(states.of(item, file).facts.seen, markers=served))
+        ours = [marker for marker in served if marker.stamped]
+        came_late = not (stored.our_types.issuperset(state.ours) and alike(stored.ours, ours))
+        # A marker of ours that came after the start was too late for the player.
+        overturned = not state.readiness.ready if stored.readiness.ready else state.readiness.ready and not came_late
+        return replace(
+            stored,
+            readiness=state.readiness if overturned else stored.readiness,
+            ours=tuple(one for one in stored.ours if any(one.type is other.type for other in served)),
+            theirs=tuple(state.facts.theirs),
         )
-        return StartState(Readiness.UNPUBLISHED, ours=ours, theirs=theirs)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from sidecar.model import FileKey, Item, ItemKind, MediaFile, Reason, Record, Scan
 from sidecar.store.database import Database
@@ -14,6 +15,13 @@ LATELY = 1000  # scans
 RECENT = "scan_id IS NOT NULL AND gone_at IS NULL ORDER BY scan_id DESC"
 SAMPLED = "server = ? AND sample != '' AND sample"
 DUE = "files INDEXED BY files_due WHERE server = ? AND instr(state, '+due')"
+
+
+class Tagged(NamedTuple):
+    item_id: str
+    source_id: str
+    season: int
+    tags: list[str]  # of its stored state
 
 
 class Browse:
@@ -32,6 +40,17 @@ class Browse:
     def episodes(self, server: str, series_id: str) -> list[Record]:
         clause = "server = ? AND series_id = ? ORDER BY season, episode"
         return self._records(clause, (server, series_id), "files_by_series")
+
+    def tags_in_series(self, server: str, series_id: str) -> list[Tagged]:
+        """Of its present files. It builds no record, so it stays quick for thousands."""
+        sql = (
+            "SELECT item_id, source_id, season, state FROM files INDEXED BY files_by_series "
+            "WHERE server = ? AND series_id = ? AND gone_at IS NULL"
+        )
+        return [
+            Tagged(row["item_id"], row["source_id"], row["season"] or 0, row["state"].split("+"))
+            for row in self._database.rows(sql, (server, series_id))
+        ]
 
     def of_pilot(self, server: str, series_id: str) -> list[Record]:
         clause = "server = ? AND series_id = ? AND season = 1 AND episode = 1"

@@ -118,7 +118,7 @@ async def test_another_site_may_only_link_to_a_page(rig, serve):
         assert (await client.delete(api(episode, "/segments/credits"), headers=headers)).status_code == 403
         assert (await client.post(api(episode, "/scan"), headers=headers)).status_code == 403
         assert (await client.get(api(episode, "/frames?around=1"), headers=headers)).status_code == 403
-    assert (rig.rows("edits"), rig.waiting()) == ([], [])
+    assert (rig.rows("decisions"), rig.waiting()) == ([], [])
 
     page = await client.get("/", headers={"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"})
     assert page.status_code == 200

@@ -187,7 +187,7 @@ async def test_a_bad_edit_names_its_fault_and_changes_nothing(rig, serve):
             api(episode, "/segments/credits"), content=body, headers={"Content-Type": "application/json"}
         )
         assert (reply.status_code, words in reply.json()["detail"]) == (422, True), (body, reply.text)
-    assert rig.rows("edits") == []
+    assert rig.rows("decisions") == []
 
 
 @pytest.mark.parametrize("dialect", BOTH_SERVERS)
@@ -255,7 +255,7 @@ async def test_a_read_that_may_work_later_is_503(rig, serve, videos):
     rig.faults.add(Fault.SERVER_ERROR, "media")
     frames = await client.get(api(episode, "/frames?around=3"))
     edit = await client.put(api(episode, "/segments/intro"), json={"spans": [{"start": 5, "end": 20}]})
-    assert (frames.status_code, edit.status_code, rig.rows("edits")) == (503, 503, [])
+    assert (frames.status_code, edit.status_code, rig.rows("decisions")) == (503, 503, [])
 
 
 async def test_all_who_wait_for_a_scan_share_it(rig, serve, tmp_path):

@@ -124,7 +124,7 @@ async def test_a_doubt_of_ours_needs_nobody_while_another_provider_marks_that_ty
     client = await serve(rig)
     await with_status(rig, episode, credits(1700, 1800), intro=Status.UNSURE)
     rig.library.add_marker(episode, "intro", 10, 60)
-    await rig.pipeline.intake.publish(episode.id, rig.key(episode))
+    await rig.pipeline.intake.publish(rig.store.files.get(rig.key(episode)))
     await rig.tick("reconcile")
     assert await listed(client) == {}
     assert (

@@ -290,3 +290,21 @@ async def test_a_file_leaves_the_attention_list_once_it_is_fixed(rig, serve, pag
 
     await page.go_back()
     await expect(page.locator("#listing")).to_have_text("No file needs attention.")
+
+
+async def test_replace_it_with_ours_takes_the_typed_times(rigged, serve, page):
+    rig = rigged(plugins=(PluginKind.INTRO_SKIPPER_D,))
+    (episode,) = rig.add_series(1)
+    rig.server.plugin(PluginKind.INTRO_SKIPPER_D).analyse(episode, "intro", 10, 200)
+    await serve(rig)
+    await rig.found(episode, intro(10, 60))
+    await page.goto(f"{rig.url}/items/den/{episode.id}")
+    card = page.locator("#intro")
+
+    await card.get_by_role("textbox", name="Intro end").fill("1:15")
+    await button(card, "Replace it with ours").click()
+
+    await expect(card.locator(".served")).to_have_text("0:10 to 1:15 · ours")
+    await button(card, "Undo").click()
+    await expect(card.locator(".served")).to_contain_text("0:10 to 3:20")
+    assert rig.markers(episode) == [("intro", 10, 200)]

@@ -224,7 +224,7 @@ class World:
             assert (part["type"], part["start"]) in served or part["type"] in file["left_to_others"]
         assert all(part["source"] == "edit" for part in file["segments"] if part["type"] in self.off)
         for kind, span in episode.edits.items():
-            kept = types[kind]["edited"] if types[kind]["edit"] else types[kind]["held"]
+            kept = types[kind]["edited"] if types[kind]["edit"] else types[kind]["to_review"]
             unread = self.broken == "disk" and not file["segments"]  # a renamed file has yet to be recognised
             assert unread or kept == ([{"start": span[0], "end": span[1]}] if span else [])
         for kind in episode.theirs:

@@ -25,7 +25,7 @@ async def test_the_queue_and_the_item_say_when_a_theme_is_being_learnt(rig, serv
     assert "learning the theme" in (await client.get("/")).text
     report = (await client.get(api(episode))).json()
     assert report["file"]["why"].endswith("to learn its series' theme.")
-    assert report["types"][0]["status"] == "unsure" and "must be learnt first" in report["types"][0]["why"]
+    assert report["types"][0]["known"] == "waiting_for_theme" and "must be learnt first" in report["types"][0]["why"]
 
 
 async def test_a_fault_of_our_own_is_told(rig, serve):
@@ -104,7 +104,7 @@ async def test_a_viewer_whose_markers_never_reached_players_is_not_called_ready(
     client = await serve(rig)
     await rig.found(episode, credits(1700, 1800))
     await rig.watch(episode)
-    assert "not ready: players got no markers" in (await client.get("/")).text
+    assert "not ready: markers were not published" in (await client.get("/")).text
 
 
 async def test_backfill_shows_its_progress(rig, serve):

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.console.scenes import PAGE, api
+from sidecar.console import pages
+from tests.console.scenes import PAGE, api, spans
 from tests.rig import ScriptedScanner, intro
 from tests.standin import Fault, PluginKind
 
@@ -97,3 +98,52 @@ async def test_the_page_says_when_the_server_did_not_give_the_markers(rig, serve
     rig.faults.add(Fault.SERVER_ERROR, path="/MediaSegments")
     page = await client.get(rig.series.removeprefix("/api"), headers=PAGE)
     assert "For 3 files this shows our records" in page.text
+
+
+async def test_undo_takes_back_all_of_save_and_replace_theirs(rig, serve):
+    client, address = await serve(rig), api(rig.episodes[0], "/segments/intro")
+    await rig.found(rig.episodes[0])
+    assert (await client.put(address, json=spans(20, 50) | {"replace": True})).json()["delivered"]
+    assert intros(rig)[0] == ("intro", 20, 50)
+    assert (await client.post(f"{address}/undo")).json()["delivered"]
+    assert intros(rig) == [THEIRS] * 3
+
+
+async def test_a_page_lists_some_episodes_and_its_counts_and_buttons_are_the_whole_seasons(rig, serve, monkeypatch):
+    monkeypatch.setattr(pages, "EPISODES_SHOWN", 2)
+    client, address = await serve(rig), rig.series.removeprefix("/api")
+    for episode in rig.episodes:
+        await rig.found(episode, intro(*OURS[1:]))
+    await client.post(api(rig.episodes[2], "/segments/intro/replace"))
+    rig.library.add_episode(rig.episodes[0].series, 1, 4)
+
+    first, second = [(await client.get(address, params={"offset": offset})).text for offset in (0, 2)]
+
+    assert [(page.count('<li class="file'), ">3. " in page) for page in (first, second)] == [(2, False), (2, True)]
+    for text in ("3 of 4 ready", "Replace 2 with ours", "Put 1 back", "Put theirs back in the series", "offset=2"):
+        assert text in first and text in second, text
+    assert ("at least 3 of 4" in first, "at least" in second) == (True, False)
+    assert len((await client.get(rig.series)).json()["episodes"]) == 4
+
+
+async def test_a_teaching_waits_only_for_scans_that_are_coming_and_goes_with_its_edit(rigged, serve):
+    rig = rigged()
+    first, second = rig.add_series(2)
+    client = await serve(rig, scanner=ScriptedScanner)
+    rig.daemon.console_process = ScriptedScanner()
+
+    async def taught():
+        reports = (await client.get(f"/api/series/den/{first.series.id}")).json()["taught"]
+        return [(one["searched"], one["waiting"]) for one in reports]
+
+    for episode in (first, second):
+        await rig.found(episode, intro(10, 60))
+    await client.put(api(first, "/segments/intro"), json=spans(20, 50))
+    await client.post(api(first, "/segments/intro/teach"))
+    assert await taught() == [(0, 1)]
+    await rig.work()
+    assert await taught() == [(1, 0)]
+    await client.post(api(first, "/segments/intro/revert"))
+    assert await taught() == []
+    await client.put(api(second, "/segments/intro"), json=spans(20, 50))
+    assert await taught() == [(0, 0)]

@@ -163,4 +163,4 @@ async def test_a_held_edit_comes_back_after_save_or_dismiss_and_undo(rig, serve)
         changed = await client.request(method, api(episode, f"/segments/intro{tail}"), json=body)
         assert changed.json()["state"] == "published"
         assert (await client.post(api(episode, "/segments/intro/undo"))).json()["state"] == "held"
-        assert (await client.get(api(episode))).json()["types"][0]["held"] == [{"start": 10, "end": 60}]
+        assert (await client.get(api(episode))).json()["types"][0]["to_review"] == [{"start": 10, "end": 60}]

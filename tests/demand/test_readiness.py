@@ -7,7 +7,7 @@ import pytest
 from sidecar.catalog.state import Readiness
 from sidecar.model import SegmentType, Status
 from tests.rig import credits, intro, result_with
-from tests.standin import Fault
+from tests.standin import Dialect, Fault
 
 USUAL = (intro(60, 90), credits(1700, 1800))
 
@@ -23,7 +23,7 @@ async def judged(rig, item):
 async def store(rig, item, result):
     listed = await rig.pipeline.link.server.item(item.id)
     rig.store_result(listed, listed.files[0], replace(result, content_hash="abc", duration=item.runtime))
-    await rig.pipeline.intake.publish(item.id, rig.key(item))
+    await rig.pipeline.intake.publish(rig.store.files.get(rig.key(item)))
 
 
 @pytest.mark.parametrize(
@@ -118,4 +118,47 @@ async def test_a_marker_of_ours_that_yields_to_another_providers_is_not_missing(
     rig.library.add_marker(episode, "intro", 55, 95)
     await rig.start()
     await rig.found(episode, *USUAL)
+    assert await judged(rig, episode) == (Readiness.READY, True)
+
+
+@pytest.mark.parametrize("edl", [False, True])
+async def test_what_was_published_before_a_dry_run_is_ready_during_it(rig, edl):
+    (episode,) = rig.add_series(1)
+    await rig.start()
+    await rig.found(episode, *USUAL)
+    await rig.start(publish={"dry_run": True, "edl": edl})
+    await rig.tick("reconcile", "changes")
+    assert await judged(rig, episode) == (Readiness.READY, True)
+
+
+@pytest.mark.parametrize(("marked", "verdict"), [(1, (Readiness.NOT_SCANNED, False)), (2, (Readiness.READY, True))])
+async def test_a_file_that_was_never_stored_is_ready_if_another_provider_has_fully_marked_it(rig, marked, verdict):
+    (episode,) = rig.add_series(1)
+    for part in USUAL[:marked]:
+        rig.library.add_marker(episode, part.type.value, part.start, part.end)
+    await rig.start()
+    assert await judged(rig, episode) == verdict
+    assert len(rig.pipeline.planner.playbacks.all()[0].at_start.theirs) == marked
+
+
+async def test_markers_that_another_provider_made_since_our_last_read_count(rig):
+    (episode,) = rig.add_series(1)
+    await rig.start()
+    await store(rig, episode, result_with(status=Status.UNSURE))
+    rig.library.add_marker(episode, "intro", 55, 95)
+    assert await judged(rig, episode) == (Readiness.READY, True)
+
+
+async def test_a_marker_that_the_server_can_never_carry_is_not_missing(rigged):
+    rig = await rigged(Dialect.EMBY_4_9).start()
+    (episode,) = rig.add_series(1)
+    await rig.found(episode, USUAL[0], credits(1600, 1700))
+    assert (rig.types(episode), await judged(rig, episode)) == (["intro"], (Readiness.READY, True))
+
+
+async def test_markers_that_are_only_due_to_be_read_again_are_ready(rig):
+    (episode,) = rig.add_series(1)
+    await rig.start()
+    await rig.found(episode, *USUAL)
+    rig.store.seen.recheck()
     assert await judged(rig, episode) == (Readiness.READY, True)

@@ -13,7 +13,7 @@ from sidecar.admin.words import timecode
 from sidecar.app import Daemon
 from sidecar.catalog.delivery import Obstacle
 from sidecar.catalog.plan import AT_THE_END
-from sidecar.catalog.state import EXPECTED_TYPES, FileState
+from sidecar.catalog.state import EXPECTED_TYPES, ConcernKind, FileState
 from sidecar.model import Item, MediaFile, SegmentType
 from sidecar.servers.errors import ServerError, Unavailable
 
@@ -60,7 +60,7 @@ async def report(daemon: Daemon, name: str, item_id: str, source_id: str) -> sha
         markers_advice=state.facts.reach.removal_advice,
         withheld_for_versions=any(one.left_out[0] is Obstacle.OTHER_VERSION for one in state.deliveries),
         published_anyway=state.facts.decided.anyway,
-        taught=taught_in_season(daemon, item) if state.facts.edits else [],
+        taught=await taught_in_season(daemon, item) if state.facts.edits else [],
     )
 
 
@@ -70,22 +70,38 @@ def _type_report(state: FileState, kind: SegmentType) -> shapes.TypeReport:
     planned = [
         one for one in state.plan.segments if one.type is kind and not (delivery.theirs and kind in facts.copies)
     ]
+    detected, copied = list(result.segments) if result else [], facts.copies.get(kind, ())
+    ours = _spans((one.start, one.end) for one in planned or delivery.wanted)
+    # The planned segments come last, since delays have already moved them.
+    unedited = (to_review and to_review.spans) or copied or [(one.start, one.end) for one in detected]
+    times = _spans(edit.spans) if edit else _spans(unedited) or ours
+    searched = kind in SegmentType.of(facts.item.kind).difference(facts.off)
+    doubted = any(one.type in (kind, None) and one.kind is not ConcernKind.COMPLAINT for one in state.concerns)
     return shapes.TypeReport(
         type=kind,
         known=state.types[kind].known,
         why=why_of_type(state, kind),
-        detected=list(result.segments) if result else [],
+        detected=detected,
         edit=edit.choice if edit else None,
         to_review=_spans(to_review.spans) if to_review else None,
-        ours=_spans((one.start, one.end) for one in planned or delivery.wanted),
+        ours=ours,
         served=[shapes.ServedMarker.of(one) for one in state.served if one.type is kind],
-        searched=kind in SegmentType.of(facts.item.kind).difference(facts.off),
+        searched=searched,
         edited=_spans(edit.spans if edit else ()),
         can_undo=bool(facts.decided.undoing(kind)),
         can_replace=delivery.can_replace,
         can_save_over=delivery.can_save_over,
         replaced=_spans(facts.replaced[kind] or facts.decided.copies.get(kind, ()) if kind in facts.replaced else ()),
-        adopted=_spans(facts.copies.get(kind, ())),
+        adopted=_spans(copied),
+        times=times,
+        present=bool(times or edit or to_review or kind in facts.replaced or kind in state.theirs),
+        has_ours=bool(ours or state.types[kind].planned),
+        advice=facts.reach.removal_advice if delivery.theirs and not delivery.can_save_over else "",
+        can_pin=bool(detected and not (edit or copied)),
+        can_teach=bool(facts.item.series_id and searched and edit and len(edit.spans) == 1),
+        can_delete=bool(ours or times),
+        can_deny=doubted and not (ours or times or edit or to_review),
+        can_set_aside=bool(copied and detected and not delivery.theirs),
     )
 
 

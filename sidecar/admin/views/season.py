@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import chain
 from statistics import median
 
 from sidecar.admin.actions import Admin, Unknown, each_file
 from sidecar.admin.series import SeriesActions
 from sidecar.admin.views.asking import asking, from_store
 from sidecar.admin.views.explain import summaries
+from sidecar.admin.views.library import STILL_SORTING
 from sidecar.admin.views.shapes import (
     Distrusted,
     Episode,
@@ -22,7 +24,7 @@ from sidecar.admin.views.shapes import (
 )
 from sidecar.admin.words import counted, timecode
 from sidecar.app import Daemon
-from sidecar.catalog.state import EXPECTED_TYPES, FileState
+from sidecar.catalog.state import EXPECTED_TYPES, FileState, Readiness, Tally
 from sidecar.model import FileKey, Item, MediaFile, SegmentType
 from sidecar.pipeline import Pipeline
 from sidecar.servers.errors import ServerError
@@ -32,35 +34,47 @@ from sidecar.servers.isolation import ask_each
 ODD_SECONDS, ODD_SHARE = 10.0, 0.3
 FEWEST_TO_COMPARE = 3
 MOST_ASKED = 100  # each file's markers cost a request, and a long-running series may be one season
+NONE_OF_OURS = "We have none of our own for those."
 
 
-async def season_of(daemon: Daemon, name: str, series_id: str, number: int | None) -> Season:
-    pipeline, warning = Admin(daemon).pipeline_for(name, series_id), ""
+async def season_of(
+    daemon: Daemon, name: str, series_id: str, number: int | None, offset: int = 0, limit: int | None = None
+) -> Season:
+    """`offset` and `limit` choose the episodes that are listed. Every count is of the whole season."""
+    pipeline, catalog = Admin(daemon).pipeline_for(name, series_id), daemon.catalog
+    page = slice(offset, limit and offset + limit)
     served: dict[FileKey, FileState] = {}
-    records = daemon.catalog.browse.episodes(name, series_id)
     try:
         async with asking(pipeline) as server:
             episodes = await server.episodes(series_id)
-            shown = _choose(episodes, number)
-            expected = [record for record in records if (record.item.season or 0) == shown]
-            listed = await pipeline.comparison.listed(
-                [one.id for one in episodes if (one.season or 0) == shown], expected
-            )
+            shown, members = _season_in(episodes, number)
+            on_page, present = [one.id for one in members[page]], {one.id for one in members}
+            stored = {one.item_id for one in catalog.browse.tags_in_series(name, series_id) if one.season == shown}
+            checked = [*on_page, *(stored - present)]
+            expected = [record for item_id in checked for record in catalog.browse.of_item(name, item_id)]
+            listed = await pipeline.comparison.listed(on_page, expected)
     except ServerError as error:
-        if not records:
+        if not (episodes := list({one.item.id: one.item for one in catalog.browse.episodes(name, series_id)}.values())):
             raise
-        episodes = [record.item for record in records]
-        shown, warning = _choose(episodes, number), from_store(name, error)
-        files = summaries(daemon, [record for record in records if (record.item.season or 0) == shown])
+        (shown, members), warning = _season_in(episodes, number), from_store(name, error)
+        states = [
+            catalog.states.of_record(one) for item in members[page] for one in catalog.browse.of_item(name, item.id)
+        ]
     else:
         served, warning = await _served(pipeline, listed)
-        files = summaries(
-            daemon, [served.get(file.key) or daemon.catalog.states.of(one, file) for one, file in each_file(listed)]
-        )
+        states = [served.get(file.key) or catalog.states.of(one, file) for one, file in each_file(listed)]
+    files = summaries(daemon, states)
     markers = {key.source_id: list(map(ServedMarker.of, one.served)) for key, one in served.items()}
     oddities = _oddities(files, markers)
-    member = next((one for one in episodes if (one.season or 0) == shown), None)
-    distrusted = daemon.catalog.complaints.distrusted(member) if member else {}
+
+    warning = warning or ("" if await catalog.states.catch_up() else STILL_SORTING)
+    tagged = catalog.browse.tags_in_series(name, series_id)
+    elsewhere = {one.id for one in members} - {one.id for one in members[page]}
+    tags = {one.source_id: one.tags for one in tagged if one.item_id in elsewhere}
+    tags |= {state.facts.file.key.source_id: state.tallies for state in states}
+    counts = Counter(chain(*tags.values()))
+    unread = len(elsewhere - {one.item_id for one in tagged})
+    distrusted = catalog.complaints.distrusted(members[0]) if members else {}
     return Season(
         series=Series.of(episodes[0]),
         season=shown,
@@ -68,37 +82,39 @@ async def season_of(daemon: Daemon, name: str, series_id: str, number: int | Non
         episodes=[Episode(file, " ".join(oddities[file.source_id]), markers.get(file.source_id)) for file in files],
         warning=warning,
         types=series_types(daemon, episodes[0]),
-        other_providers=list(_other_providers(list(served.values()))),
+        other_providers=list(_other_providers(counts, catalog.states.reach(name).removal_advice)),
         distrusted=[Distrusted(kind, count) for kind, count in distrusted.items()],
-        taught=taught_in_season(daemon, member or episodes[0]),
+        taught=await taught_in_season(daemon, members[0]) if members else [],
+        file_count=len(tags) + unread,
+        ready_count=counts[Readiness.READY],
+        unread_count=unread,
+        episode_count=len(members),
     )
 
 
 def series_types(daemon: Daemon, episode: Item) -> list[SeriesType]:
-    series = SeriesActions(daemon)
-    off = daemon.catalog.series.types_off(episode)
-    contents = {record.content_hash for record in daemon.catalog.series.records(episode) if record.gone_at is None}
-    replaced = Counter(kind for content_hash in contents for kind in daemon.store.decisions.of(content_hash).replaced)
-    advice = daemon.catalog.states.reach(episode.server).removal_advice
+    series, catalog = SeriesActions(daemon), daemon.catalog
+    off, advice = catalog.series.types_off(episode), catalog.states.reach(episode.server).removal_advice
+    counts = Counter(chain(*(one.tags for one in catalog.browse.tags_in_series(episode.server, episode.series_id))))
     return [
-        SeriesType(kind, kind in off, series.theme_count(episode, kind), replaced[kind], advice) for kind in SegmentType
+        SeriesType(kind, kind in off, series.theme_count(episode, kind), counts[Tally.REPLACED.of(kind)], advice)
+        for kind in SegmentType
     ]
 
 
-def taught_in_season(daemon: Daemon, episode: Item) -> list[Taught]:
-    catalog = daemon.catalog
+async def taught_in_season(daemon: Daemon, episode: Item) -> list[Taught]:
+    """A teaching is told of while the season has an edit of its type. A file waits only if its scan is asked for."""
+    catalog, server, season = daemon.catalog, episode.server, episode.season or 0
     if not (themes := catalog.series.themes(episode).taught):
         return []
-    stored = catalog.browse.episodes(episode.server, episode.series_id)
-    states = [
-        catalog.states.of_record(one) for one in stored if one.item.season == episode.season and one.gone_at is None
-    ]
+    await catalog.states.catch_up()
+    files = [one for one in catalog.browse.tags_in_series(server, episode.series_id) if one.season == season]
+    counts, pending = Counter(chain(*(one.tags for one in files))), daemon.pipelines[server].pending
+    asked = [set(one.tags) for one in files if pending.strongest(FileKey(server, one.source_id))]
     reports = []
-    for kind in (theme.type for theme in themes):
-        others = [state for state in states if kind not in state.facts.edits]
-        results = [state.result.of(kind) for state in others if kind not in state.need.scan]
-        found = sum(bool(result and result.taught) for result in results)
-        reports.append(Taught(kind, found, len(results), len(others) - len(results)))
+    for kind in (theme.type for theme in themes if counts[Tally.EDITED.of(theme.type)]):
+        waiting = sum(tags.isdisjoint((Tally.EDITED.of(kind), Tally.SEARCHED.of(kind))) for tags in asked)
+        reports.append(Taught(kind, counts[Tally.TAUGHT.of(kind)], counts[Tally.SEARCHED.of(kind)], waiting))
     return reports
 
 
@@ -114,10 +130,11 @@ def _first(episodes: list[Item]) -> Item:
     return episodes[0]
 
 
-def _choose(episodes: list[Item], number: int | None) -> int:
+def _season_in(episodes: list[Item], number: int | None) -> tuple[int, list[Item]]:
     """By default the first regular season. Episodes with no season go with the specials."""
     _first(episodes)
-    return min((episode.season for episode in episodes if episode.season), default=0) if number is None else number
+    shown = min((one.season for one in episodes if one.season), default=0) if number is None else number
+    return shown, [one for one in episodes if (one.season or 0) == shown]
 
 
 async def _served(pipeline: Pipeline, episodes: list[Item]) -> tuple[dict[FileKey, FileState], str]:
@@ -136,14 +153,13 @@ async def _served(pipeline: Pipeline, episodes: list[Item]) -> tuple[dict[FileKe
     return served, ""
 
 
-def _other_providers(states: list[FileState]) -> Iterator[OtherProviders]:
+def _other_providers(counts: Counter[str], removal_advice: str) -> Iterator[OtherProviders]:
     for kind in SegmentType:
-        marked = [state.types[kind] for state in states if kind in state.theirs]
-        contested = [one.delivery.can_replace for one in marked if one.planned]
-        replaced = sum(kind in state.facts.replaced for state in states)
+        marked, replaced = counts[Tally.THEIRS.of(kind)], counts[Tally.REPLACED.of(kind)]
         if marked or replaced:
-            advice = "" if all(contested) else states[0].facts.reach.removal_advice
-            yield OtherProviders(kind, len(marked), sum(contested), replaced, advice)
+            replaceable, stuck = counts[Tally.REPLACEABLE.of(kind)], counts[Tally.IRREPLACEABLE.of(kind)]
+            advice = removal_advice if stuck else "" if replaceable or not marked else NONE_OF_OURS
+            yield OtherProviders(kind, marked, replaceable, replaced, advice)
 
 
 def _oddities(files: list[File], markers: Mapping[str, list[ServedMarker]]) -> dict[str, list[str]]:

@@ -173,6 +173,29 @@ class File:
     attention: list[Concern]
     disagreements: list[Disagreement]  # that no admin has settled
 
+    @property
+    def is_changing(self) -> bool:
+        return self.scan_pending or self.publish_pending
+
+    @property
+    def own_segments(self) -> list[Segment]:
+        return [one for one in self.segments if one.type not in self.left_to_others]
+
+    @property
+    def doubted(self) -> list[SegmentType | None]:
+        """A file that lacks one type must not look settled because of the other."""
+        return [one.type for one in self.attention if one.kind is ConcernKind.DOUBT and self.ready]
+
+    @property
+    def complaints(self) -> list[Concern]:
+        return [one for one in self.attention if one.kind is ConcernKind.COMPLAINT]
+
+    @property
+    def remark(self) -> str:
+        """For its row in a list, where the usual states need no sentence."""
+        usual = self.state in (State.PUBLISHED, State.NOT_SCANNED) and not self.left_to_others
+        return " ".join(one.why for one in self.attention) or ("" if usual else self.why)
+
 
 @dataclass(frozen=True)
 class Changed(File):
@@ -232,7 +255,7 @@ class OtherProviders:
     marked: int  # players get another provider's marker
     replaceable: int  # of those, we have one to put in its place, and the plugin allows it
     replaced: int  # theirs can be put back
-    advice: str  # where to change those that the plugin cannot replace
+    advice: str  # why some cannot be replaced
 
 
 @dataclass(frozen=True)
@@ -264,6 +287,17 @@ class Season:
     other_providers: list[OtherProviders]
     distrusted: list[Distrusted]
     taught: list[Taught]
+    episode_count: int  # this and the other counts are of the whole season, whichever episodes are listed
+    file_count: int
+    ready_count: int
+    unread_count: int  # episodes that are neither listed nor stored, which another provider may have marked
+
+    @property
+    def is_changing(self) -> bool:
+        return any(one.file.is_changing for one in self.episodes) or any(one.waiting for one in self.taught)
+
+    def has_theirs(self, kind: SegmentType) -> bool:
+        return any(one.marked for one in self.other_providers if one.type is kind)
 
 
 @dataclass(frozen=True)
@@ -285,6 +319,15 @@ class TypeReport:
     can_save_over: bool  # saving times can replace another provider's marker in the same step
     replaced: list[Span]  # another provider's times, which can be put back
     adopted: list[Span]
+    times: list[Span]  # to begin an edit from, before any delay
+    present: bool  # the file shows some sign of the type
+    has_ours: bool  # to put in place of another provider's
+    advice: str  # set if players get another provider's marker, and no plugin lets us replace it
+    can_pin: bool
+    can_teach: bool
+    can_delete: bool
+    can_deny: bool  # saying that it has none would settle a doubt
+    can_set_aside: bool  # what was detected can take the place of a copy
 
 
 @dataclass(frozen=True)
@@ -299,6 +342,10 @@ class ItemReport:
     withheld_for_versions: bool
     published_anyway: bool
     taught: list[Taught]
+
+    @property
+    def is_changing(self) -> bool:
+        return self.file.is_changing or bool(self.warning) or any(one.waiting for one in self.taught)
 
 
 @dataclass(frozen=True)

@@ -120,8 +120,10 @@ function endEditing(part) {
 async function act(button) {
   const { confirm, method, action, done } = button.dataset;
   if (confirm && button.textContent !== confirm) return (button.textContent = confirm);
-  if (button.matches(".saves-first, .saves-instead") && isBeingEdited(button.form)) {
-    if (!(await save(button.form)) || button.matches(".saves-instead")) return;
+  const form = button.closest(".type")?.querySelector("form");
+  if (button.matches(".saves-first, .saves-instead") && isBeingEdited(form)) {
+    const saving = form.querySelector(button.matches(".replaces") ? "[name=replace]" : ".primary");
+    if (!(await save(form, saving)) || button.matches(".saves-instead")) return;
     button = all("[data-action]").find((drawn) => drawn.dataset.action === action); // saving draws the form again
     if (!button) return;
   }
