@@ -1,4 +1,4 @@
-"""How long the page of a season with 2,000 scanned and published episodes takes.
+"""How long the page of a season with 2,000 scanned episodes takes.
 
     python -m tests.benchmarks.long_season
 
@@ -16,10 +16,12 @@ import httpx
 from sidecar.config.settings import LogSettings
 from sidecar.console.site import build_site
 from sidecar.runtime.logs import configure_logging
-from tests.rig import Rig, credits, intro
+from tests.rig import Rig, credits, intro, result_with
 
 SIZES = (20, 2000)
-ROUNDS = 7
+ROUNDS = 5
+PUBLISHED = 30  # the first page's; publishing the rest would only make the benchmark slow to begin
+SEGMENTS = intro(10, 60), credits(1700, 1800)
 
 
 async def measure(client, path):
@@ -37,8 +39,11 @@ async def main(folder):
     try:
         seasons = [rig.add_series(size, f"Series of {size}") for size in SIZES]
         await rig.start()
-        for episode in (episode for season in seasons for episode in season):
-            await rig.found(episode, intro(10, 60), credits(1700, 1800))
+        for season in seasons:
+            for item in await rig.pipeline.link.server.items([episode.id for episode in season[PUBLISHED:]]):
+                rig.store_result(item, item.files[0], result_with(*SEGMENTS, content_hash=item.id, duration=1800))
+            for episode in season[:PUBLISHED]:
+                await rig.found(episode, *SEGMENTS)
         transport = httpx.ASGITransport(build_site(rig.daemon, ""))
         async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
             figures = [await measure(client, f"/series/den/{season[0].series.id}") for season in seasons]

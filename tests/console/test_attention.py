@@ -4,7 +4,7 @@ import pytest
 
 from sidecar.model import Outcome, Status
 from tests.console.scenes import api, awaiting_theme, scanned, spans, with_status
-from tests.rig import credits, intro
+from tests.rig import ScriptedScanner, credits, intro
 from tests.standin import Fault
 
 
@@ -91,6 +91,7 @@ async def test_a_held_edit_is_listed_by_type(rig, serve):
     await client.put(api(episode, "/segments/credits"), json=spans(1650, 1800))
     rig.library.replace_file(episode, size=5)
     await rig.tick("reconcile")
+    rig.daemon.console_process = ScriptedScanner()  # a dismissal is about the new content, which has no bytes here
 
     await client.post(api(episode, "/segments/credits/revert"))
     assert await listed(client) == {episode.id: ["intro"]}

@@ -59,9 +59,8 @@ async def test_two_different_intros_are_not_shown_as_ready(rig, serve):
     rig.provider.analyse(episode, "intro", 400, 460)
     client = await serve(rig)
     await rig.found(episode, intro(60, 150), credits(1700, 1800))
-    assert rig.types(episode) == ["intro", "intro", "credits"]
-    (file,) = (await client.get("/api/library?filter=attention")).json()["files"]
-    assert [concern["kind"] for concern in file["attention"]] == ["disagreement"]
+    assert rig.types(episode) == ["intro", "credits"] and ("intro", 400, 460) in rig.markers(episode)
+    assert await listed(client) == [(episode.id, "intro", 60)]
     for path in (f"/items/den/{episode.id}", f"/series/den/{episode.series.id}"):
         text = (await client.get(path)).text
         assert ">Disagreement<" in text and ">Ready<" not in text

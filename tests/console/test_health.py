@@ -58,9 +58,9 @@ async def test_a_missing_plugin_is_listed_until_it_is_installed(rigged, started)
     assert await kinds(rig) == []
 
 
-async def test_with_auto_skip_only_a_broken_plugin_is_a_problem(rigged, started):
+async def test_auto_skip_excuses_no_missing_or_broken_plugin(rigged, started):
     rig = await started(rigged(plugins=()), auto_skip=[{}])
-    assert await kinds(rig) == []
+    assert await kinds(rig) == ["no_plugin"]
     rig.server.install(PluginKind.BRIDGE).active = False
     await rig.tick("probe", after=120)
     assert await kinds(rig) == ["no_plugin"]

@@ -46,7 +46,7 @@ async def test_markers_that_the_server_has_lost_are_not_called_ready(rig, serve)
     await rig.found(episode, credits(1700, 1800))
     rig.library.wipe_markers(episode)
     file = (await client.get(api(episode))).json()["file"]
-    assert (file["state"], "no longer shows our credits" in file["why"]) == ("unpublished", True)
+    assert (file["state"], "does not show our credits" in file["why"]) == ("unpublished", True)
 
 
 async def test_a_plugin_that_was_removed_is_not_named_as_the_route(rig, serve):

@@ -5,7 +5,7 @@ import pytest
 from sidecar.admin.views.library import PAGE_SIZE
 from sidecar.model import Outcome
 from tests.console.scenes import PAGE, api, scanned, take_down
-from tests.rig import BOTH_SERVERS, credits, intro
+from tests.rig import BOTH_SERVERS, ScriptedScanner, credits, intro
 from tests.standin import Dialect, Fault
 
 
@@ -57,7 +57,7 @@ async def test_why_names_the_rule_the_source_or_the_failure(rig, serve):
     ("dialect", "options", "settings", "expected"),
     [
         (Dialect.JELLYFIN_12, {"plugins": ()}, {}, ("unpublished", "Install Media Preview Bridge")),
-        (Dialect.JELLYFIN_12, {}, {"publish": {"dry_run": True}}, ("unpublished", "Dry run")),
+        (Dialect.JELLYFIN_12, {}, {"publish": {"dry_run": True}}, ("unpublished", "during a dry run")),
         (Dialect.EMBY_4_9, {}, {}, ("partly_published", "Emby has no end marker")),
     ],
 )
@@ -73,6 +73,7 @@ async def test_why_says_what_keeps_a_segment_from_players(rigged, serve, dialect
 async def test_each_filter_lists_its_own(rig, serve):
     fine, unsure, unreadable, unpublished, held, rescanned = rig.add_series(6)
     client = await serve(rig)
+    rig.daemon.console_process = ScriptedScanner()  # a dismissal is about the new content, which has no bytes here
     await scanned(rig, rescanned, Outcome.UNSURE, "Too dark.")
     for episode in (fine, held, rescanned):
         await rig.found(episode, credits(1700, 1800))

@@ -138,6 +138,8 @@ def _sentences(state: FileState, word: State) -> Iterator[str]:
     if facts.was_replaced and not facts.to_review:
         yield "The file has changed since it was scanned."
     if obstacle in (Obstacle.WAITING, Obstacle.FAILED):
+        missing = [kind for kind, one in state.types.items() if one.delivery.wanted and not one.delivery.ours]
+        yield f"The server does not show our {listed(missing)}." if missing else ""
         yield f"{WILL_RETRY} {cause}" if obstacle is Obstacle.FAILED else cause
     else:
         on_server = [kind for kind, one in state.types.items() if one.delivery.ours]
