@@ -121,7 +121,10 @@ class Editor:
         record = await self._identified(item, state.facts.file)
         for row in rows:
             _refuse_overlaps(state, row)
-        self._catalog.choices.decide(record, rows, actor)
+        standing = [state.facts.decided.answer(row.type, row.question) for row in rows]
+        # A press that is repeated is not stored, so that Undo still takes back the first.
+        if [one and (one.choice, one.spans) for one in standing] != [(row.choice, row.spans) for row in rows]:
+            self._catalog.choices.decide(record, rows, actor)
         states: list[FileState] = []
         for copy in self._catalog.browse.with_content(record.content_hash):
             if copy.gone_at is None and copy.item.server in pipelines:

@@ -39,6 +39,9 @@ def receipt(done: str, decided: Decision, states: Sequence[FileState]) -> Receip
     kinds = [decided.type] if decided.type else [kind for kind, one in state.types.items() if one.planned]
     wants_theirs = decided.question is Question.OWNER and decided.choice is not Choice.OURS
     outcomes = [_outcome(state, kind, wants_theirs) for kind in kinds]
+    # A write runs the other providers, so a marker that was replaced may have come back with it.
+    returned = (kind for kind in state.facts.replaced if kind not in kinds and state.types[kind].delivery.theirs)
+    outcomes += [_outcome(state, kind, wants_theirs=False) for kind in returned]
     return Receipt(all(one.delivered for one in outcomes), " ".join([done, *(one.message for one in outcomes)]))
 
 

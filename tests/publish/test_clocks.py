@@ -82,7 +82,7 @@ async def test_typed_times_may_come_from_either_clock(rigged):
 async def test_emby_the_edl_file_and_auto_skip_wait_too(rigged, tmp_path):
     rig = rigged(Dialect.EMBY_4_9)
     await rig.start(auto_skip=[{}], publish={"edl": True}, paths=[{"server_path": "/media", "local_path": tmp_path}])
-    episode = await scanned(rig, credits(1700, 1800), runtime=1804, path="/media/late.mkv")
+    episode = await scanned(rig, credits(1700, 1800), runtime=1804, first_timestamp=4, path="/media/late.mkv")
     assert rig.markers(episode) == [("credits", 1704, None)]
     assert [round(float(word), 3) for word in (tmp_path / "late.edl").read_text().split()] == [1704, 1804, 3]
     viewer = rig.audience.connect("ann")

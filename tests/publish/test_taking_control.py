@@ -90,9 +90,9 @@ async def test_a_replaced_marker_that_comes_back_is_replaced_again_also_after_an
 @pytest.mark.parametrize(
     ("dialect", "plugin", "new_file", "said", "marked"),
     [
-        (Dialect.JELLYFIN_12, PluginKind.INTRO_SKIPPER_D, False, "back on 1 file", [THEIRS]),
-        (Dialect.JELLYFIN_12, PluginKind.INTRO_SKIPPER_D, True, "back on 0 files", []),
-        (Dialect.EMBY_4_9, PluginKind.BRIDGE, False, "back on 1 file", [THEIRS]),
+        (Dialect.JELLYFIN_12, PluginKind.INTRO_SKIPPER_D, False, "copied, on 1 file", [THEIRS]),
+        (Dialect.JELLYFIN_12, PluginKind.INTRO_SKIPPER_D, True, "off 0 files", []),
+        (Dialect.EMBY_4_9, PluginKind.BRIDGE, False, "copied, on 1 file", [THEIRS]),
     ],
 )
 async def test_unpublish_puts_replaced_markers_back_if_asked(rigged, dialect, plugin, new_file, said, marked):
