@@ -90,14 +90,11 @@ async def test_other_providers_and_real_chapters_are_left_alone(rig):
     rig.library.add_marker(rig.episode, "intro", 55, 85)
     theirs = ("intro", 55, 85)
     await rig.found(rig.episode, *USUAL)
-    if rig.overwrites:
-        assert rig.markers(rig.episode) == rig.usual  # the loss that the admin opted into
-        return
     assert rig.markers(rig.episode) == [theirs, rig.usual[1]]
     assert rig.obstacles(rig.episode) == {"intro": Obstacle.THEIRS}
 
     await rig.found(rig.episode)
-    assert rig.markers(rig.episode) == [theirs]
+    assert rig.markers(rig.episode) == [theirs, *rig.usual[1:] * rig.overwrites]  # that build cannot delete
     assert [row.name for row in rig.episode.chapters if row.type == "Chapter"] == ["Intro", "Credits"]
 
 

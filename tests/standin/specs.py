@@ -24,7 +24,7 @@ PLUGIN_ROUTES = {
         "/MediaSegmentsApi/{id}": {"POST": ("providerId",), "DELETE": ("itemId", "type")},
         "/Episode/{id}/Segments": {"GET": ("includeSuppressed",)},
         "/Episode/{id}/Segments/{segment}/Restore": {"POST": ()},
-        "/Episode/{id}/Timestamps": {"POST": ()},
+        "/Episode/{id}/Timestamps": {"POST": (), "GET": ()},  # the GET is from the plugin's source
         "/Items/{id}/Collections": {"GET": ("userId", "fields")},  # recorded on 12; our copy of the spec lacks it
         SUBTITLE_ROUTE: {"GET": ()},
     },
