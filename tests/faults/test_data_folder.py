@@ -29,6 +29,7 @@ def full(store):
     db = store.database.db
     db.execute("CREATE TABLE ballast (bytes)")
     db.execute("CREATE TRIGGER grow AFTER INSERT ON scans BEGIN INSERT INTO ballast VALUES (zeroblob(9000)); END")
+    db.execute("VACUUM")  # the migrations leave free pages
     db.execute("PRAGMA max_page_count = 1")
     yield "the disk is full"
     db.execute("PRAGMA max_page_count = 1000000")
