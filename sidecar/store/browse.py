@@ -8,6 +8,7 @@ from sidecar.model import FileKey, Item, ItemKind, MediaFile, Reason, Record, Sc
 from sidecar.store.database import Database
 from sidecar.store.files import select_records
 from sidecar.store.rows import BY_KEY, file_of, scan_of
+from sidecar.store.seen import HAS_OURS
 
 LAST_CHARACTER = "\U0010ffff"
 ARTICLES = ("", "The ", "A ", "An ")
@@ -107,7 +108,8 @@ class Browse:
 
     def withdrawal_due(self, server: str) -> bool:
         """Whether markers may still be up for content that has since changed."""
-        sql = f"SELECT 1 FROM {DUE} AND content_hash = '' AND obstacle IN ('waiting', 'failed') LIMIT 1"
+        ours = f"SELECT 1 FROM seen WHERE server = files.server AND source_id = files.source_id AND ({HAS_OURS})"
+        sql = f"SELECT 1 FROM {DUE} AND content_hash = '' AND EXISTS ({ours}) LIMIT 1"
         return bool(self._database.value(sql, (server,)))
 
     def quiet_tags(self, server: str, after: str, limit: int) -> dict[str, str]:

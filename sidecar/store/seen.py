@@ -25,6 +25,7 @@ class Seen:
 
 
 SEEN = TypeAdapter(Seen)
+HAS_OURS = """instr(record, '"stamped":true') OR edl_path != ''"""
 
 
 class Sightings:
@@ -51,5 +52,5 @@ class Sightings:
             outdate(db, where, values)
 
     def servers_with_markers(self) -> list[str]:
-        sql = """SELECT DISTINCT server FROM seen WHERE instr(record, '"stamped":true') OR edl_path != ''"""
+        sql = f"SELECT DISTINCT server FROM seen WHERE {HAS_OURS}"
         return [row["server"] for row in self._database.rows(sql)]

@@ -25,7 +25,8 @@ class Reconcile:
         after, nonempty = "", Nonempty()
         while tags := self._browse.quiet_tags(self._server, after, IDS_PER_REQUEST):
             quiet = await self._comparison.unchanged(tags)
-            compared = await self._comparison.compare([one for one in tags if one not in quiet], nonempty=nonempty)
+            rest = [one for one in tags if one not in quiet]
+            compared = await self._comparison.compare(rest, in_full=set(filter(tags.get, rest)), nonempty=nonempty)
             counters.update(compared=len(quiet) + len(compared.listed) + compared.unchanged, left=len(compared.left))
             failures |= compared.failures
             after = max(tags)

@@ -36,13 +36,15 @@ def copy_rows(rig, count):
 
     One in a hundred was unsure and has since been fixed by hand, and the list of what needs attention must pass it.
     """
-    file, scan, publication = (rig.rows(table)[0] for table in ("files", "scans", "publications"))
+    file, scan, seen = (rig.rows(table)[0] for table in ("files", "scans", "seen"))
     result = result_with(status=Status.UNSURE)
     unsure = result_row(result)
     results = {2: unsure, 3: unsure | {"outcome": "unreadable", "unreadable": "It has no video."}}
     del file["file_name"]  # SQLite works it out
-    files, scans, publications, lineage, shows = [], [], [], [], {}
-    edits = [{"content_hash": EARLIER_HASH, "action": "delete", "spans": "[]", "type": "intro"}]
+    files, scans, sightings, departures, shows = [], [], [], [], {}
+    deletion = {"press": 1, "question": "times", "choice": "delete", "spans": "[]", "actor": "admin"}
+    edits = [deletion | {"content_hash": EARLIER_HASH, "type": "intro"}]
+    failed = {"record": '{"failure":"It failed.","recheck":true}'}
     for n in range(len(rig.rows("scans")) + 1, count + 1):
         key = {"source_id": f"{n:032x}"}
         series = {"series_id": f"{n // EPISODES:032x}", "series_name": f"Series {n // EPISODES}"}
@@ -51,13 +53,14 @@ def copy_rows(rig, count):
         shows[ours]["name"] = series["series_name"]
         place = {"kind": "movie", "series_id": "", "series_name": "", "series": 0} if n % 10 == 0 else series
         state = {"scan_id": n, "content_hash": f"{n:064x}", "stale": 1}
-        lineage += [{"server": "den", **key, "earlier_source_id": "", "content_hash": EARLIER_HASH}] * (n % 10 == 1)
+        earlier = {"content_hash": EARLIER_HASH, "series": ours, "name": f"Title {n}", "runtime": 1800}
+        departures += [{"server": "den", **key, **earlier}] * (n % 10 == 1)
         files.append(file | key | place | state | {"item_id": key["source_id"], "name": f"Title {n}"})
         scans.append(scan | key | {"id": n} | results.get(n % 10, {}))
-        fixed = {"content_hash": state["content_hash"], "action": "delete", "spans": "[]"}
+        fixed = deletion | {"content_hash": state["content_hash"]}
         edits += [fixed | {"type": kind} for kind in ("intro", "credits") if n % 100 == 2]
-        publications.append(publication | key | ({"phase": "failed", "failure": "It failed."} if n % 10 == 4 else {}))
-    tables = {"edits": edits, "files": files, "scans": scans, "publications": publications, "lineage": lineage}
+        sightings.append(seen | key | (failed if n % 10 == 4 else {}))
+    tables = {"decisions": edits, "files": files, "scans": scans, "seen": sightings, "departures": departures}
     tables["series"] = list(shows.values())
     with rig.store.database.write() as db:
         db.execute("PRAGMA defer_foreign_keys = ON")
@@ -74,7 +77,7 @@ async def stock(rig, count):
     for episode in episodes[: EPISODES // 2]:
         await rig.found(episode, intro(10, 60), credits(1700, 1800))
     await rig.tick("reconcile")
-    rig.pipeline.desk._comparison.note_departures = lambda *_: asyncio.sleep(0)  # the server lacks the copies
+    rig.pipeline.comparison.note_departures = lambda *_: asyncio.sleep(0)  # the server lacks the copies
     rig.daemon.health.retry = lambda: asyncio.sleep(0)  # or the doctor would set about publishing the failed copies
     copy_rows(rig, count)
     await rig.daemon.sorting.tick(rig.clock.now())

@@ -49,24 +49,22 @@ class Stopwatch:
 
 
 async def stock(rig, count):
-    """Copies one real scan and its publication to every episode."""
+    """Copies one real scan and its served markers to every episode."""
     episodes = [episode for n in range(count // EPISODES) for episode in rig.add_series(EPISODES, f"Series {n}")]
     for n, episode in enumerate(episodes):
         episode.size = 10**9 + n
     rig.clock.advance(7 * DAY)
     await rig.start(ScriptedScanner)
     await rig.found(episodes[0], intro(10, 60), credits(1700, 1800))
-    file, scan, publication = (rig.rows(table)[0] for table in ("files", "scans", "publications"))
+    file, scan, seen = (rig.rows(table)[0] for table in ("files", "scans", "seen"))
     del file["file_name"]  # SQLite works it out
-    tables, shows = {"files": [], "scans": [], "publications": []}, {file["series_id"]: file["series"]}
+    tables, shows = {"files": [], "scans": [], "seen": []}, {file["series_id"]: file["series"]}
     for n, item in enumerate(await rig.pipeline.link.server.items([episode.id for episode in episodes[1:]]), 2):
         listed, content = item.files[0], {"content_hash": f"{n:064x}"}
         state = {"scan_id": n, "stale": 1, "series": shows.setdefault(item.series_id, len(shows) + 1)}
         tables["files"].append(file | file_row(item, listed) | content | state)
         tables["scans"].append(scan | listed.key._asdict() | vars(listed.signature) | content | {"id": n})
-        tables["publications"].append(
-            publication | listed.key._asdict() | {"phase": "open" if n % 100 == 3 else "settled"}
-        )
+        tables["seen"].append(seen | listed.key._asdict() | ({"record": '{"recheck":true}'} if n % 100 == 3 else {}))
     tables["series"] = [
         {"id": ours, "identity": ours, "server": "den", "series_id": theirs, "name": f"Series {ours - 1}"}
         for theirs, ours in list(shows.items())[1:]

@@ -29,7 +29,11 @@ async def test_two_crashes_withdraw_neither_an_edit_nor_what_was_found(rigged):
         rig.admin.scan_now(item, file)
         await rig.work()
     record = rig.store.files.get(file.key)
-    assert (record.scan.result.outcome, rig.editor.held(file), rig.types(episode)) == ("unreadable", {}, BOTH)
+    assert (record.scan.result.outcome, rig.state(episode).facts.to_review, rig.types(episode)) == (
+        "unreadable",
+        {},
+        BOTH,
+    )
     assert not rig.daemon.catalog.states.of(item, file).facts.was_replaced
 
 
@@ -83,7 +87,7 @@ async def test_a_rename_does_not_cancel_a_pending_intro_pass(rigged):
     rig.library.rename(first, "/media/Shows/Moved/one.mkv")
     await rig.tick("poll", "feed", "changes", after=60)
     await rig.work()
-    assert (rig.types(first), [row["method"] for row in rig.rows("scans")][-2:]) == (BOTH, ["recognised", "intro_only"])
+    assert (rig.types(first), [row["method"] for row in rig.rows("scans")][-2:]) == (BOTH, ["recognised", "partial"])
 
 
 async def test_a_listing_from_before_a_replacement_does_not_erase_the_new_markers(rigged):
@@ -93,7 +97,7 @@ async def test_a_listing_from_before_a_replacement_does_not_erase_the_new_marker
     early = await rig.pipeline.link.server.item(episode.id)
     rig.library.replace_file(episode, runtime=1800, size=5)
     await rig.found(episode, credits(1650, 1800))
-    await rig.pipeline.intake.sync(early, read_back=True)
+    await rig.pipeline.intake.sync(early)
     assert rig.markers(episode) == [("credits", 1650, 1800)]
 
 
@@ -187,7 +191,7 @@ async def test_an_edit_to_a_file_that_never_gave_its_hash_outlasts_further_crash
     await crash_twice()
     await rig.editor.edit(item, file, SegmentType.CREDITS, [(1700, 1800)])
     await crash_twice()
-    assert (rig.editor.held(file), rig.types(film)) == ({}, ["credits"])
+    assert (rig.state(film).facts.to_review, rig.types(film)) == ({}, ["credits"])
 
 
 async def test_a_file_that_is_replaced_during_every_scan_waits_between_them(rigged):
@@ -217,7 +221,7 @@ async def test_a_renamed_file_gets_its_edit_back_although_another_provider_has_m
     rig.library.add_marker(film, "credits", 1600, 1800)
     await rig.watch(film, "bob")
     await rig.work()
-    assert rig.store.edits.of(rig.store.files.get(rig.key(film)).content_hash)
+    assert rig.store.decisions.of(rig.store.files.get(rig.key(film)).content_hash).edits
 
 
 async def test_an_older_detectors_markers_follow_a_rename_without_a_new_scan(rigged, monkeypatch):
@@ -242,8 +246,8 @@ async def test_a_listing_from_before_a_new_cut_does_not_bring_held_back_markers_
     await rig.found(episode, credits(1700, 1800))
     early = await rig.pipeline.link.server.item(episode.id)
     rig.library.add_version(episode, runtime=2000)
-    await rig.pipeline.intake.publish(episode.id, rig.key(episode))
-    await rig.pipeline.intake.sync(early, read_back=True)
+    await rig.pipeline.intake.publish(rig.store.files.get(rig.key(episode)))
+    await rig.pipeline.intake.sync(early)
     assert rig.markers(episode) == []
 
 

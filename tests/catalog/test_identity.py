@@ -157,7 +157,7 @@ async def test_an_edit_is_held_when_the_file_is_upgraded_under_a_new_name(rigged
     new = rig.library.add_film("Tide", **source) if is_film else rig.library.add_episode(old.series, 1, 1, **source)
     await rig.tick(*noticed_by, after=60)
     assert [record.item.id for record in rig.daemon.catalog.browse.listed("held", 9)] == [new.id]
-    assert rig.state(new).facts.held[CREDITS].spans == ((1720, 1800),)
+    assert rig.state(new).facts.to_review[CREDITS].spans == ((1720, 1800),)
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,7 @@ async def test_a_remux_keeps_its_edit_only_if_its_runtime_and_detected_times_are
     await rig.editor.edit(*await listed(rig, episode), INTRO, [(5, 25)])
     rig.library.replace_file(episode, runtime=runtime, size=5)
     await rig.found(episode, credits(start_, 1800))
-    assert ("intro" in rig.types(episode), bool(rig.state(episode).facts.held)) == (kept, not kept)
+    assert ("intro" in rig.types(episode), bool(rig.state(episode).facts.to_review)) == (kept, not kept)
 
 
 async def test_a_replacement_follows_a_rename(rigged):

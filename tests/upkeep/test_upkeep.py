@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from sidecar.model import SegmentType
 from sidecar.runtime.clock import DAY
-from sidecar.store.schema import ADMIN_TABLES
 from sidecar.upkeep import feed
 from sidecar.upkeep.coverage import Coverage
 from sidecar.upkeep.pending import PendingChanges
@@ -198,7 +197,7 @@ async def test_a_long_outage_is_a_gap_in_the_feed(stocked):
 
 
 async def test_a_record_is_retired_after_30_days_and_deleted_after_90(stocked):
-    stocked.store.themes.add(stocked.store.files.series_of(stocked.key(stocked.episode)), ScriptedScanner.THEME)
+    stocked.store.themes.add(stocked.store.files.get(stocked.key(stocked.episode)).series, ScriptedScanner.THEME)
     stocked.library.remove(stocked.episode)
     await stocked.tick("reconcile")
     done = [await stocked.tick("hygiene", after=days * DAY) for days in (29.9, 0.1, 0, 59.9, 0.1, 0)]
@@ -207,7 +206,7 @@ async def test_a_record_is_retired_after_30_days_and_deleted_after_90(stocked):
         ("sidecar", "retired"),
         ("sidecar", "deleted"),
     ]
-    assert [stocked.rows(table) for table in ("files", "scans", "themes", "publications")] == [[]] * 4
+    assert [stocked.rows(table) for table in ("files", "scans", "themes", "seen")] == [[]] * 4
 
 
 async def test_a_record_past_both_limits_goes_in_one_tick_unless_its_withdrawal_fails(stocked):
@@ -259,23 +258,19 @@ async def test_edits_win_survive_rescans_and_are_held_when_the_file_changes(stoc
     await rig.tick("feed", "changes", after=60)
     assert rig.markers(episode) == []
     await rig.found(episode, credits(1650, 1800))
-    assert (rig.markers(episode)[0][1], len(rig.rows("edits"))) == (1650, 1)
-    assert rig.editor.held(file)
+    assert (rig.markers(episode)[0][1], rig.rows("decisions")[-1]["choice"]) == (1650, "pin")
+    assert rig.state(episode).facts.to_review
     await rig.editor.revert(item, file, SegmentType.CREDITS)
-    assert not rig.editor.held(file)
+    assert not rig.state(episode).facts.to_review
 
 
-async def test_a_full_run_leaves_the_admins_tables_as_they_were(rig, videos):
+async def test_a_full_run_leaves_the_decisions_as_they_were(rig, videos):
     episodes = rig.add_series(videos)
     await rig.start()
     for episode in episodes[:3]:
         await rig.editor.edit(*await rig.admin.find("den", episode.id), SegmentType.INTRO, [(1, 3)])
 
-    def dump():
-        prefixes = tuple(f'INSERT INTO "{table}"' for table in ADMIN_TABLES)
-        return [line for line in rig.store.database.db.conn.iterdump() if line.startswith(prefixes)]
-
-    before = dump()
+    before = rig.rows("decisions")
     await rig.watch(episodes[0])
     await rig.work()
     rig.library.replace_file(episodes[0], videos[3].path)
@@ -285,7 +280,7 @@ async def test_a_full_run_leaves_the_admins_tables_as_they_were(rig, videos):
         await rig.tick(*rig.pipeline.jobs, after=days * DAY)
         await rig.work()
     await rig.start()
-    assert (len(before), dump()) == (6, before)  # each edit, and what its undo would bring back
+    assert (len(before), rig.rows("decisions")) == (3, before)
 
 
 async def test_an_upgrade_hint_has_the_series_rechecked_now(stocked):
@@ -338,12 +333,12 @@ async def test_an_id_that_the_server_fails_on_holds_up_no_other(rig, events):
     await rig.tick("feed", "changes", after=60)
     rig.library.replace_file(replaced_later, size=6)
     assert await rig.tick("reconcile") == {"compared": 4, "left": 0}
-    assert [bool(rig.publication(episode).markers) for episode in episodes] == [True, False, False, True, True]
+    assert [bool(rig.seen(episode).markers) for episode in episodes] == [True, False, False, True, True]
     assert [rig.pipeline.coverage.doubts(episode.id) for episode in episodes[:2]] == [True, False]
 
     rig.server.before_request = None
     await rig.tick("changes", after=30)
-    assert (rig.publication(poisoned).markers, events("job_failed")) == ((), [])
+    assert (rig.seen(poisoned).markers, events("job_failed")) == ((), [])
 
 
 @pytest.mark.parametrize("missed", ["overflow", "while stopped"])
@@ -371,7 +366,7 @@ async def test_routine_checks_list_the_files_of_changed_items_alone(rigged):
     assert (rig.library.sources_listed - before, len(rig.markers(episodes[0]))) == (0, 1)
     rig.library.replace_file(episodes[1], size=5)
     await rig.tick("reconcile")
-    assert (rig.library.sources_listed - before, rig.publication(episodes[1]).markers) == (1, ())
+    assert (rig.library.sources_listed - before, rig.seen(episodes[1]).markers) == (1, ())
 
 
 @pytest.mark.parametrize("jobs", [("feed", "changes"), ("reconcile",)])
@@ -390,7 +385,7 @@ async def test_a_whole_season_that_the_server_fails_on_holds_up_no_other_item(ri
     rig.server.before_request = fail_on_those_ids
     rig.library.replace_file(replaced, size=5)
     await rig.tick(*jobs, after=60)
-    assert (rig.publication(replaced).markers, events("job_failed")) == ((), [])
+    assert (rig.seen(replaced).markers, events("job_failed")) == ((), [])
 
 
 async def test_merged_cuts_whose_series_cannot_be_listed_hold_up_no_other_item(rigged):
@@ -404,7 +399,7 @@ async def test_merged_cuts_whose_series_cannot_be_listed_hold_up_no_other_item(r
     for item in (merged_episode, film):
         rig.pipeline.changes.add(item.id, saved=True)
     await rig.tick("changes")
-    assert rig.publication(film).markers == ()
+    assert rig.seen(film).markers == ()
 
 
 async def test_a_feed_that_keeps_failing_is_a_gap_and_then_moves_on(stocked):

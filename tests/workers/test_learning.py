@@ -56,7 +56,7 @@ async def test_credits_are_published_first_and_learning_waits_below_what_is_play
     ]
     await rig.work()
     assert (rig.types(playing), rig.types(following), len(pool.scanners[0].learning)) == (BOTH, BOTH, 1)
-    assert [row["method"] for row in rig.rows("scans")] == ["full", "full", "intro_only", "intro_only"]
+    assert [row["method"] for row in rig.rows("scans")] == ["full", "full", "partial", "partial"]
 
 
 @pytest.mark.parametrize("stronger", ["next episode", "scan now", "scan now of the same file"])

@@ -82,7 +82,7 @@ async def test_a_lone_episode_gets_its_intro_in_a_later_pass_that_skips_the_cred
     await rig.tick("feed", "changes", "poll", after=10)
     await rig.work()
 
-    assert [row["method"] for row in rig.rows("scans")] == ["full", "full", "intro_only", "intro_only"]
+    assert [row["method"] for row in rig.rows("scans")] == ["full", "full", "partial", "partial"]
     assert (rig.daemon.pool.scanners[0].requests[-1].wanted, len(rig.rows("themes"))) == ({"intro"}, 1)
     (_, start, end), (kind, _, _) = rig.markers(first)
     theme = videos[0].span("theme")
