@@ -3,7 +3,7 @@
     python -m tests.benchmarks.reconcile [EPISODES]
 
 Each figure is the median of five runs. CPU is that of the daemon's thread; the time on the clock includes the stand-in.
-The yardstick is a pass that reads every file's markers back, as the reconcile does when any of them may have been wiped.
+The yardstick is a pass that reads every file's markers back, as the reconcile does when any may have been wiped.
 """
 
 import asyncio

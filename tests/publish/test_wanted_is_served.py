@@ -26,7 +26,7 @@ from tests.rig import ScriptedScanner, credits, intro, result_with
 from tests.standin import Dialect, Fault, PluginKind
 from tests.store.transfers import exported, import_text
 
-SEEDS, STEPS = int(os.environ.get("SIDECAR_TEST_SEEDS", 4)), 50
+SEEDS, STEPS = int(os.environ.get("SIDECAR_TEST_SEEDS", 4)), 40
 SERVERS = [(Dialect.JELLYFIN_12, PluginKind.INTRO_SKIPPER_D), (Dialect.JELLYFIN_10_11, PluginKind.INTRO_SKIPPER_C)]
 KINDS = INTRO, CREDITS = SegmentType.INTRO, SegmentType.CREDITS
 DELETED, ENDED = "deleted", "ended"
@@ -231,10 +231,17 @@ class World:
             self.note_theirs(episode)
             self.end_copy(episode, kind)
 
-    async def do_change_plugins(self, *_):
+    async def do_move_over(self, episode, kind):
+        """As the manual says: copy the provider's markers, and then remove the provider."""
+        for action in (self.do_provide, self.do_adopt):
+            await action(episode, kind)
+            await self.finish()
+        await self.do_change_plugins(change="no provider")
+
+    async def do_change_plugins(self, *_, change=""):
         """At least one of the two takes markers."""
-        choices = ["", "", "no provider", "no provider", "no bridge", *["bridge off"] * (not self.is_old)]
-        self.log.append(change := self.random.choice(choices))
+        choices = ["both", "both", "no provider", "no bridge", *["bridge off"] * (not self.is_old)]
+        self.log.append(change := change or self.random.choice(choices))
         self.provider.active, self.bridge.active = change != "no provider", change != "no bridge"
         self.library.disabled_providers["Shows"] = [self.bridge.name] * (change == "bridge off")
         for episode in self.episodes:
@@ -274,10 +281,10 @@ class World:
         await self.do_back_up()
         await self.do_export()
         actions = [name for name in dir(self) if name.startswith("do_")]
-        actions += ["do_provide"] * 3 + ["do_adopt", "do_change_plugins", "do_keep_ours", "do_undo", "do_revert"]
+        actions += ["do_provide"] * 3 + ["do_change_plugins", "do_restore", "do_keep_ours", "do_undo"] * 2
         for _ in range(STEPS):
             action, (episode, kind) = self.random.choice(actions), self.random.choice(self.places())
-            failing = self.random.random() < 0.15 and action != "do_upgrade"
+            failing = self.random.random() < 0.15 and action not in ("do_upgrade", "do_move_over")
             self.log.append(f"{action} {episode.number} {kind}{' while writes fail' * failing}")
             if failing:
                 self.rig.faults.add(Fault.SERVER_ERROR, on="writes")

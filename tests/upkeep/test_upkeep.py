@@ -169,11 +169,13 @@ async def test_a_version_that_outlives_its_primary_has_not_left(stocked):
     assert ([row["item_id"] for row in stocked.rows("files")], len(stocked.markers(version))) == ([version.id], 1)
 
 
-async def test_wiped_markers_come_back_whichever_version_emby_names(rigged):
+async def test_wiped_markers_come_back_whichever_version_emby_names(rigged, tmp_path):
     rig = await rigged(Dialect.EMBY_4_9).start()
     (episode,) = rig.add_series(1)
-    version = rig.library.add_version(episode)
-    await rig.found(version, credits(1400, 1500))
+    (path := tmp_path / "version.mkv").write_bytes(bytes(1000))  # a saved item has its bytes verified
+    version = rig.library.add_version(episode, path, runtime=1500)
+    await rig.editor.edit(*await rig.admin.find("den", version.id), SegmentType.CREDITS, [(1400, 1500)])
+    assert rig.markers(version) == [("credits", 1400, None)]
     rig.library.wipe_markers(version)
     await rig.watch(version)
     await rig.tick("changes")
