@@ -76,7 +76,7 @@ def test_kills_at_random_moments_cost_nothing(tmp_path, servers, new_film, is_ma
 
     with Run(data, *servers, **HURRIED) as run:
         wait_until(lambda: all(is_marked(server, item) for server, item, _ in films))
-        wait_until(lambda: query(data, "SELECT * FROM publications WHERE phase != 'settled'") == [])
+        wait_until(lambda: query(data, "SELECT * FROM files WHERE stale OR instr(state, '+due')") == [])
         wait_until(lambda: run.get("/api/queue").json()["in_flight"] == [])
     assert sorted(query(data, "SELECT source_id, outcome FROM scans")) == sorted(
         (item.source_id, "found") for _, item, _ in films
