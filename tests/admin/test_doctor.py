@@ -93,7 +93,8 @@ async def test_a_server_that_is_down(rig):
 async def test_no_plugin_fails_unless_players_are_reached_another_way(rigged):
     rig = rigged(plugins=())
     assert "Install Media Preview Bridge" in (await failures(rig))["marker plugin"]
-    assert await failures(rig, "[[auto_skip]]") == {}
+    assert list(await failures(rig, "[[auto_skip]]")) == ["marker plugin"]
+    assert await failures(rig, "[publish]\nedl = true") == {}
 
 
 async def test_ranges_that_are_ignored(rig):

@@ -359,6 +359,5 @@ async def test_one_edit_lists_its_item_once(rigged, dialect, plugin):
     rig.store.database.db.conn.set_trace_callback(statements.append)
     await rig.editor.edit(*await rig.admin.find("den", rig.episode.id), INTRO, [(10, 40)])
     listings = [sent for sent in rig.server.requests if "mediasources" in str(sent).lower()]
-    print("FIGURE", dialect, plugin, len(rig.server.requests), len(statements))
     assert (served(rig), len(listings)) == ([[("intro", 10, 40)]], 1)
-    assert len(rig.server.requests) <= 8 and len(statements) < 220
+    assert len(rig.server.requests) <= 7 and len(statements) < 180

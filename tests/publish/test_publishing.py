@@ -3,12 +3,14 @@
 import pytest
 
 from sidecar.catalog.delivery import Obstacle
+from sidecar.media.identity import identify
+from sidecar.media.meter import Meter
 from sidecar.model import SegmentType
 from sidecar.publish.routes.chapter_api import ChapterApi
 from sidecar.publish.routes.route import Change
 from sidecar.publish.routes.segments_api import SegmentsApi
 from sidecar.runtime.clock import DAY
-from tests.rig import credits, intro
+from tests.rig import credits, intro, result_with
 from tests.standin import Dialect, Fault, PluginKind
 from tests.standin.specs import needs_reference, request_problems
 
@@ -174,12 +176,20 @@ async def test_no_marker_spans_a_scene(rig):
     assert rig.markers(rig.other) == ([] if rig.emby else both[:1])
 
 
-async def test_markers_that_a_refresh_wiped_come_back_for_upcoming_items(rig):
-    await rig.found(rig.other, *USUAL)
+async def test_markers_that_a_refresh_wiped_come_back_for_upcoming_items(rig, tmp_path):
+    """Emby has no file tag, so there the content is checked first, with one small read."""
+    (path := tmp_path / "a.mkv").write_bytes(bytes(1000))
+    rig.library.replace_file(rig.other, path, runtime=1800)
+    item, file = await rig.admin.find("den", rig.other.id)
+    content_hash, _ = identify(rig.pipeline.access.location(file), Meter())
+    rig.store_result(item, file, result_with(*USUAL, content_hash=content_hash, duration=1800))
+    await rig.tick("changes")
+    assert rig.markers(rig.other) == rig.usual
+    reads = rig.server.reads.requests
     rig.library.wipe_markers(rig.other)
     await rig.watch(rig.episode)
     await rig.tick("changes")
-    assert (rig.markers(rig.other), rig.server.reads.requests) == (rig.usual, 0)
+    assert (rig.markers(rig.other), rig.server.reads.requests - reads) == (rig.usual, rig.emby)
 
 
 async def test_a_replaced_file_loses_its_markers(rig):
