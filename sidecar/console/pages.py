@@ -78,7 +78,7 @@ async def doctor_page(request: Request, daemon: TheDaemon) -> Response:
 @router.get("/doctor/verdict")
 async def doctor_verdict(request: Request, daemon: TheDaemon, failed: int = 0, checked: str = "") -> Response:
     """`checked` names the kinds of problem that were listed when the checks ran."""
-    return page(request, "verdict.html", problems=daemon.health.problems(), failed=failed, checked=checked)
+    return page(request, "verdict.html", problems=daemon.health.problems(), failed=failed, checked=checked, alone=True)
 
 
 @router.get(SIGN_IN)

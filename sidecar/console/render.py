@@ -13,6 +13,7 @@ from sidecar.admin.views.overview_shapes import Hour
 from sidecar.admin.views.search import PAGE_SIZE
 from sidecar.config.form import in_page_words
 from sidecar.config.settings import Settings
+from sidecar.console.guard import OPEN
 from sidecar.runtime.clock import DAY, HOUR
 
 _templates = jinja2.Environment(
@@ -41,6 +42,8 @@ def page(request: Request, template: str, status_code: int = 200, **values: obje
 
     servers = [server.name for server in daemon.settings.servers]
     shared = {"url": url, "now": daemon.clock.now(), "signs_in": keys.required, "servers": servers}
+    # Problems name paths and titles, so a path that needs no sign-in shows none, even on its page of failure.
+    shared["health"] = list if request.scope["path"] in OPEN else daemon.health.problems
     return HTMLResponse(_templates.get_template(template).render(shared | values), status_code)
 
 

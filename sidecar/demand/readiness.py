@@ -1,5 +1,6 @@
 """Whether a playback found its markers in place as it began, which is the one moment when players ask."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sidecar.catalog.catalog import Catalog
@@ -18,6 +19,11 @@ class StartState:
     our_types: frozenset[SegmentType] = frozenset()  # that players were believed to get, also through an EDL file
     ours: tuple[Marker, ...] = ()  # what the player was offered
     theirs: tuple[Marker, ...] | None = None  # the same of other providers; None until they have been read
+
+    def lacked_any(self, served: Sequence[Marker]) -> bool:
+        """Whether we have since published a type that the player was not offered, such as a recap."""
+        offered = {marker.type for marker in (*self.ours, *(self.theirs or ()))}
+        return any(marker.stamped and marker.type not in offered for marker in served)
 
 
 class ReadinessCheck:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import structlog
 
+from sidecar.catalog.state import Readiness
 from sidecar.common import Common
 from sidecar.demand.playbacks import Playback
 from sidecar.demand.seeks import NEAR_THE_END, Return
@@ -42,6 +43,8 @@ class Viewers:
             served = [marker for marker in seen or () if not marker.hidden]
             if playback.at_start.theirs is None and seen is not None:
                 playback.at_start = replace(playback.at_start, theirs=tuple(one for one in served if not one.stamped))
+            if playback.ready and playback.at_start.lacked_any(served):
+                playback.at_start = replace(playback.at_start, readiness=Readiness.PENDING)
             if playback.seeks.returns:
                 with suppress(StoreError):  # it is on the health list, and the next poll tries again
                     self._judge_returns(playback, self._catalog.browse.get(key))

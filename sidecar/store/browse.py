@@ -42,15 +42,15 @@ class Browse:
         clause = "server = ? AND series_id = ? ORDER BY season, episode"
         return self._records(clause, (server, series_id), "files_by_series")
 
-    def tags_in_series(self, server: str, series_id: str) -> list[Tagged]:
-        """Of its present files. It builds no record, so it stays quick for thousands."""
+    def tags_in_series(self, server: str, series_id: str, having: str = "") -> list[Tagged]:
+        """Of its present files whose state has this text. It builds no record, so it stays quick for thousands."""
         sql = (
             "SELECT item_id, source_id, season, state FROM files INDEXED BY files_by_series "
-            "WHERE server = ? AND series_id = ? AND gone_at IS NULL"
+            "WHERE server = ? AND series_id = ? AND gone_at IS NULL AND instr(state, ?)"
         )
         return [
             Tagged(row["item_id"], row["source_id"], row["season"] or 0, row["state"].split("+"))
-            for row in self._database.rows(sql, (server, series_id))
+            for row in self._database.rows(sql, (server, series_id, having))
         ]
 
     def of_pilot(self, server: str, series_id: str) -> list[Record]:

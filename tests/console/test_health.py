@@ -12,6 +12,7 @@ from click.testing import CliRunner
 
 from sidecar.cli import main
 from sidecar.runtime.clock import HOUR
+from tests.console.scenes import BEARER, PAGE, TOKEN, every_page
 from tests.faults.test_data_folder import full, read_only
 from tests.rig import credits
 from tests.standin import Fault, PluginKind
@@ -95,7 +96,7 @@ async def test_an_open_doctor_tab_learns_of_a_new_problem(rig, started):
     assert "No check failed" in (await rig.client.get(polled)).text
     rig.faults.add(Fault.UNAUTHORIZED)
     await rig.tick("poll")
-    assert re.search("out of date.*refused the API key", (await rig.client.get(polled)).text)
+    assert re.search("out of date.*refused the API key", (await rig.client.get(polled)).text, re.DOTALL)
 
 
 async def test_the_doctor_retries_failed_writes_beside_the_daemon(rig, started):
@@ -202,3 +203,13 @@ async def test_a_decoder_that_failed_is_tried_again_with_no_scan(rig, started):
         rig.clock.advance(wait)
         await rig.daemon.watch.tick(rig.clock.now())
         assert await kinds(rig) == listed
+
+
+async def test_every_page_shows_the_list_once_and_no_page_without_a_sign_in_does(rig, serve):
+    (episode,) = rig.add_series(1)
+    client = await serve(rig, {"token": TOKEN}, publish={"dry_run": True})
+    for path in [*every_page(episode), "/viewers", "/settings", "/no-such-page"]:
+        assert (await client.get(path, headers=PAGE | BEARER)).text.count("This is a dry run") == 1, path
+    for method, path in (("GET", "/sign-in"), ("PUT", "/sign-in"), ("POST", "/healthz")):
+        page = (await client.request(method, path, headers=PAGE)).text
+        assert ("<html" in page, "dry run" in page) == (True, False), path

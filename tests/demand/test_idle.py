@@ -5,6 +5,7 @@ import pytest
 from sidecar.demand import rechecks
 from sidecar.model import Reason
 from sidecar.runtime.clock import DAY, HOUR
+from sidecar.workers.access import Access
 from tests.rig import credits
 from tests.standin import Dialect, Fault, Tracearr
 
@@ -119,7 +120,11 @@ async def test_markers_are_read_back_in_turn(rigged, two_a_refresh):
     assert restored == [2, 4, 6]
 
 
-async def test_a_wipe_that_saves_the_item_need_not_wait_its_turn(rig, two_a_refresh):
+async def test_a_wipe_that_saves_the_item_need_not_wait_its_turn(rig, two_a_refresh, monkeypatch):
+    async def same_hash(access, item, file):
+        return rig.store.files.get(file.key).content_hash
+
+    monkeypatch.setattr(Access, "read_hash", same_hash)  # Emby's saves are verified, and these files have no bytes
     shows = await household(rig, 6, marked=True)
     for show in shows:
         rig.library.wipe_markers(show[1])

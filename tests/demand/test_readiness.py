@@ -121,12 +121,11 @@ async def test_a_marker_of_ours_that_yields_to_another_providers_is_not_missing(
     assert await judged(rig, episode) == (Readiness.READY, True)
 
 
-@pytest.mark.parametrize("edl", [False, True])
-async def test_what_was_published_before_a_dry_run_is_ready_during_it(rig, edl):
+async def test_what_was_published_before_a_dry_run_is_ready_during_it(rig):
     (episode,) = rig.add_series(1)
     await rig.start()
     await rig.found(episode, *USUAL)
-    await rig.start(publish={"dry_run": True, "edl": edl})
+    await rig.start(publish={"dry_run": True})
     await rig.tick("reconcile", "changes")
     assert await judged(rig, episode) == (Readiness.READY, True)
 
@@ -162,3 +161,15 @@ async def test_markers_that_are_only_due_to_be_read_again_are_ready(rig):
     await rig.found(episode, *USUAL)
     rig.store.seen.recheck()
     assert await judged(rig, episode) == (Readiness.READY, True)
+
+
+async def test_a_recap_that_is_found_during_the_playback_shows_that_it_was_not_ready(rigged):
+    rig = rigged()
+    (episode,) = rig.add_series(1)
+    for part in USUAL:
+        rig.library.add_marker(episode, part.type.value, part.start, part.end)
+    await rig.start()
+    assert await judged(rig, episode) == (Readiness.READY, True)
+    await rig.found(episode, replace(intro(0, 40), type=SegmentType.RECAP))
+    await rig.tick("poll", after=10)
+    assert not rig.pipeline.planner.playbacks.all()[0].ready

@@ -95,7 +95,8 @@ async def season_of(
 def series_types(daemon: Daemon, episode: Item) -> list[SeriesType]:
     series, catalog = SeriesActions(daemon), daemon.catalog
     off, advice = catalog.series.types_off(episode), catalog.states.reach(episode.server).removal_advice
-    counts = Counter(chain(*(one.tags for one in catalog.browse.tags_in_series(episode.server, episode.series_id))))
+    replaced = catalog.browse.tags_in_series(episode.server, episode.series_id, having=Tally.REPLACED)
+    counts = Counter(chain(*(one.tags for one in replaced)))
     return [
         SeriesType(kind, kind in off, series.theme_count(episode, kind), counts[Tally.REPLACED.of(kind)], advice)
         for kind in SegmentType

@@ -74,7 +74,7 @@ async function checkSignIn() {
 }
 
 async function poll() {
-  const awaited = document.querySelector("[data-poll], .stale [data-live]") || Date.now() < followUntil;
+  const awaited = document.querySelector("[data-poll], .stale [data-live]:not(#health)") || Date.now() < followUntil;
   if (!document.hidden) await (awaited ? refresh() : checkSignIn());
   setTimeout(poll, POLL_MILLISECONDS);
 }
