@@ -26,7 +26,7 @@ from tests.rig import ScriptedScanner, credits, intro, result_with
 from tests.standin import Dialect, Fault, PluginKind
 from tests.store.transfers import exported, import_text
 
-SEEDS, STEPS = int(os.environ.get("SIDECAR_TEST_SEEDS", 4)), 40
+SEEDS = int(os.environ.get("SIDECAR_TEST_SEEDS", 4))
 SERVERS = [(Dialect.JELLYFIN_12, PluginKind.INTRO_SKIPPER_D), (Dialect.JELLYFIN_10_11, PluginKind.INTRO_SKIPPER_C)]
 KINDS = INTRO, CREDITS = SegmentType.INTRO, SegmentType.CREDITS
 DELETED, ENDED = "deleted", "ended"
@@ -233,9 +233,12 @@ class World:
 
     async def do_move_over(self, episode, kind):
         """As the manual says: copy the provider's markers, and then remove the provider."""
-        for action in (self.do_provide, self.do_adopt):
-            await action(episode, kind)
-            await self.finish()
+        await self.do_change_plugins(change="both")
+        await self.finish()
+        for one in KINDS:
+            await self.do_provide(episode, one)
+        await self.finish()
+        await self.do_adopt()
         await self.do_change_plugins(change="no provider")
 
     async def do_change_plugins(self, *_, change=""):
@@ -282,8 +285,9 @@ class World:
         await self.do_export()
         actions = [name for name in dir(self) if name.startswith("do_")]
         actions += ["do_provide"] * 3 + ["do_change_plugins", "do_restore", "do_keep_ours", "do_undo"] * 2
-        for _ in range(STEPS):
-            action, (episode, kind) = self.random.choice(actions), self.random.choice(self.places())
+        actions += ["do_delete", "do_edit", "do_import", "do_move_over"]
+        for action in self.random.sample(actions, len(actions)):  # so that every run has every action
+            episode, kind = self.random.choice(self.places())
             failing = self.random.random() < 0.15 and action not in ("do_upgrade", "do_move_over")
             self.log.append(f"{action} {episode.number} {kind}{' while writes fail' * failing}")
             if failing:

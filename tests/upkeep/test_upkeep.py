@@ -315,7 +315,7 @@ async def test_reviewing_a_replaced_file_leaves_the_edit_to_a_copy_of_the_old_on
     await rig.editor.edit(*await rig.admin.find("den", replaced.id), SegmentType.INTRO, [(2, 19)])
     await rig.tick("reconcile")
     assert (rig.markers(replaced)[0], rig.markers(copy)[0]) == (("intro", 2, 19), ("intro", 1, 9))
-    assert not rig.state(replaced).facts.held
+    assert not rig.state(replaced).facts.to_review
 
 
 async def test_an_id_that_the_server_fails_on_holds_up_no_other(rig, events):
@@ -344,7 +344,10 @@ async def test_an_id_that_the_server_fails_on_holds_up_no_other(rig, events):
 
 
 @pytest.mark.parametrize("missed", ["overflow", "while stopped"])
-async def test_the_reconcile_restores_markers_that_a_missed_refresh_wiped(stocked, missed):
+async def test_the_reconcile_restores_markers_that_a_missed_refresh_wiped(stocked, missed, tmp_path):
+    (path := tmp_path / "episode.mkv").write_bytes(bytes(1000))  # on Emby, a saved item has its bytes verified
+    stocked.library.replace_file(stocked.episode, path, runtime=1800)
+    await stocked.editor.edit(*await stocked.admin.find("den", stocked.episode.id), SegmentType.CREDITS, [(1700, 1800)])
     stocked.library.wipe_markers(stocked.episode)
     if missed == "overflow":
         for n in range(feed.MOST_CHANGES + 1):
