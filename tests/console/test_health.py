@@ -209,7 +209,8 @@ async def test_every_page_shows_the_list_once_and_no_page_without_a_sign_in_does
     (episode,) = rig.add_series(1)
     client = await serve(rig, {"token": TOKEN}, publish={"dry_run": True})
     for path in [*every_page(episode), "/viewers", "/settings", "/no-such-page"]:
-        assert (await client.get(path, headers=PAGE | BEARER)).text.count("This is a dry run") == 1, path
+        page = (await client.get(path, headers=PAGE | BEARER)).text
+        assert page.count('<p class="notice warn">This is a dry run') == 1, path
     for method, path in (("GET", "/sign-in"), ("PUT", "/sign-in"), ("POST", "/healthz")):
         page = (await client.request(method, path, headers=PAGE)).text
         assert ("<html" in page, "dry run" in page) == (True, False), path
