@@ -229,6 +229,7 @@ class Pipeline:
 
     async def _refresh(self, now: float) -> Counters:
         await self.publisher.refresh_routes()
+        await self.requests.keep_up(now)
         counters = await self.planner.refresh(self.tracearr, now)
         listed = self.common.catalog.browse.listed(Filter.ATTENTION, IDS_PER_REQUEST)
         await self.comparison.note_departures([record for record in listed if record.item.server == self.name])

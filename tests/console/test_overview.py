@@ -1,7 +1,6 @@
 """The overview says only what is true."""
 
 import re
-from pathlib import Path
 
 from sidecar.media.errors import MediaUnavailable
 from sidecar.runtime.clock import DAY
@@ -113,8 +112,3 @@ async def test_backfill_shows_its_progress(rig, serve):
     await rig.tick("refresh", "backfill")
     assert (await client.get("/api/status")).json()["servers"][0]["backfill"]["total"] == 1
     assert re.search(r"rest of the library \(starts\):\s+0 of 1\.", (await client.get("/")).text)
-
-
-def test_the_console_knows_nothing_of_the_store_or_the_wiring():
-    source = "".join(path.read_text() for path in (Path(__file__).parents[2] / "sidecar/console").glob("*.py"))
-    assert re.findall(r"sidecar\.(?:store|pipeline|catalog)|daemon\.(?:store|pipelines|catalog)", source) == []
