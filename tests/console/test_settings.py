@@ -46,7 +46,7 @@ async def test_from_an_empty_folder_to_a_marker_and_a_changed_setting(rigged, ho
     await expect(page.get_by_role("alert").filter(has_text="refused the API key")).to_be_visible()
     await page.get_by_label("API key").fill(rig.server.api_key)
     await follow(page.get_by_role("button", name="Test and continue"))
-    await expect(page.get_by_text("Install Media Preview Bridge")).to_be_visible()
+    await expect(page.locator("#plugin").get_by_text("Install Media Preview Bridge")).to_be_visible()
     assert rig.host.daemon.settings.publish.dry_run
     rig.server.install(PluginKind.BRIDGE)
     await follow(page.get_by_role("button", name="Go live"))
