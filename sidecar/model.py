@@ -387,7 +387,7 @@ class Record:
     content_hash: str  # empty while the content is unknown
     gone_at: float | None
     retired: bool
-    replaced: bool  # it has had other content, and has not been scanned since
+    replaced: bool  # it has had other content
     series: int  # our own id for its series; 0 for a film
     versions: tuple[MediaFile, ...] = ()  # all of the item's files, if it has several
 

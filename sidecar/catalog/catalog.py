@@ -181,7 +181,7 @@ class Catalog:
     def _set_content(self, before: Record, content_hash: str, scan: Scan | None = None) -> None:
         """Runs within a transaction. An empty hash says that the content is not known."""
         key, changed = before.file.key, before.content_hash != content_hash
-        replaced = not scan and (before.replaced or bool(before.content_hash and changed) or bool(before.scan))
+        replaced = before.replaced or bool(before.content_hash and changed) or bool(before.scan and not scan)
         self._files.update(key, content_hash=content_hash, scan_id=scan and scan.id, replaced=replaced)
         if before.content_hash and changed:
             self._store.seen.update(key, to_restore=(), unverified=False)

@@ -33,6 +33,7 @@ class Choices:
     def restore(self, record: Record, markers: Sequence[Marker]) -> None:
         """The file's server must have these markers of other providers when the next publishing is over."""
         earlier = self._store.seen.get(record.file.key).to_restore
+        markers = [Marker(one.type, one.start, one.end) for one in markers]
         self._store.seen.update(record.file.key, to_restore=tuple(dict.fromkeys((*earlier, *markers))))
 
     def keep_before_removal(self, record: Record, theirs: Sequence[Marker]) -> None:

@@ -40,7 +40,7 @@ class Facts:
     seen: Seen = field(default_factory=Seen)
     complaints: Sequence[Complaint] = ()  # about this content, also those that are void or dismissed
     gone: bool = False  # the server no longer lists the file, or is no longer in the settings
-    was_replaced: bool = False  # it was scanned, but not as it now is
+    was_replaced: bool = False  # it has had other content, which a served marker of ours may be about
     is_stream: bool = False  # it has no bytes to scan
     retry_due: bool = False  # the wait after an unreadable scan is over
     new_opening: bool = False  # its intro is to play once

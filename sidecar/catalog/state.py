@@ -196,10 +196,15 @@ class FileState:
         return not self.facts.settings.dry_run and any(one.add or one.remove for one in self.deliveries)
 
     @property
+    def to_verify(self) -> bool:
+        """Whether the file must be compared with its scan. That reads the file, so it waits for a wanted marker."""
+        return self.facts.seen.unverified and bool(self.edl_text or any(one.wanted for one in self.deliveries))
+
+    @property
     def due(self) -> bool:
         """Whether the loop that publishes has anything to do."""
         seen, hidden = self.facts.seen, any(one.obstacle is Obstacle.HIDDEN for one in self.deliveries)
-        return self.to_write or self.edl_differs or hidden or seen.recheck or seen.unverified
+        return self.to_write or self.edl_differs or hidden or seen.recheck or self.to_verify
 
     @property
     def unserved(self) -> Cause:

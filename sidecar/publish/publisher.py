@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from weakref import WeakValueDictionary
 
 import structlog
@@ -124,19 +125,21 @@ class Publisher:
         self._seen.update(key, failure=cause, recheck=True)
 
     async def _has_changed(self, record: Record) -> bool:
-        before = self._catalog.states.of_record(record).served
-        try:
-            return not alike(before, (await self.look(record.listing, record.file)).served)
-        except ABOUT_ONE_REQUEST:  # players may get the same error, or the item may have left
-            self._seen.update(record.file.key, recheck=True)
+        key, server, tags = record.file.key, self._link.server, {record.item.id: record.item.change_tag}
+        if (seen := self._seen.get(key)).recheck:  # so that a recheck of its group is not started anew
             return False
+        before = self._catalog.states.of_record(record).served
+        with suppress(*ABOUT_ONE_REQUEST):  # players may get the same error, or the item may have left
+            markers, _ = await read_markers(server, self._routes, record.file, seen.markers or (), thorough=False)
+            if tuple(markers) == seen.markers:
+                return False
+            if await server.change_tags(tags) == tags:  # or the markers may be those of another file
+                return not alike(before, (await self.look(record.listing, record.file)).served)
+        self._seen.update(key, recheck=True)
+        return False
 
     async def _settle(self, record: Record, state: FileState) -> FileState:
         facts, withdrawing = state.facts, state.facts.withdrawing
-        if facts.seen.unverified:
-            if any(one.wanted for one in state.deliveries) or state.edl_text:
-                await self._still_scanned(facts.item, facts.file)  # which unlinks the content if it differs
-            self._seen.update(facts.file.key, unverified=False)
         try:
             state = await self._read(record, state.due or bool(facts.copies), withdrawing)
         except ABOUT_ONE_REQUEST as error:
@@ -147,11 +150,14 @@ class Publisher:
             self._seen.update(facts.file.key, recheck=False)
             return self._state(record, withdrawing)
         for _ in range(MOST_PASSES):
+            if state.to_verify:
+                state = await self._verify(record, state)
             if not state.to_write:
                 return state
             before = state
             try:
-                await self._write(record, state)
+                add = [marker for one in state.deliveries for marker in one.add]
+                await self._write(record, state, add, [marker for one in state.deliveries for marker in one.remove])
             except NotFound:
                 await self.refresh_routes()
                 raise
@@ -167,10 +173,20 @@ class Publisher:
             raise Refused(f"{state.facts.route.name if state.facts.route else 'The plugin'} {NOT_SHOWN}")
         return state
 
-    async def _write(self, record: Record, state: FileState) -> None:
-        facts, reach, file = state.facts, state.facts.reach, state.facts.file
-        add = [marker for one in state.deliveries for marker in one.add]
-        remove = [marker for one in state.deliveries for marker in one.remove]
+    async def _verify(self, record: Record, state: FileState) -> FileState:
+        facts = state.facts
+        try:
+            await self._still_scanned(facts.item, facts.file)  # which unlinks the content if it differs
+        except Refused:  # a marker of ours that is no longer wanted goes, whatever the file holds
+            if (state := self._state(record, facts.withdrawing)).to_write:
+                await self._write(record, state, [], [m for one in state.deliveries for m in one.remove if m.stamped])
+                await self._read(record, True, facts.withdrawing)
+            raise
+        self._seen.update(facts.file.key, unverified=False)
+        return await self._read(record, True, facts.withdrawing)
+
+    async def _write(self, record: Record, state: FileState, add: list[Marker], remove: list[Marker]) -> None:
+        facts, reach, file, record = state.facts, state.facts.reach, state.facts.file, self._current(record)
         staying = list(facts.seen.markers or ())
         for marker in remove:
             staying.remove(marker)
@@ -180,19 +196,17 @@ class Publisher:
         # The file's own plugin comes last, since its write may give other providers' rows new ids.
         for route in sorted(self._routes, key=lambda route: route.ability == facts.route):
             name = route.ability.name
+            elsewhere = [one for one in staying if one.holder != name and not (one.stamped or one.hidden)]
             change = Change(
                 facts.item,
                 file,
                 add=[one for one in add if _is(facts.route if one.stamped else restorer, name)],
                 remove=[one for one in remove if _is(reach.remover(one) or facts.route, name)],
                 kept=[one for one in staying if one.holder == name],
-                elsewhere=[one for one in staying if one.holder != name and not (one.stamped or one.hidden)],
+                elsewhere=elsewhere,
                 still_scanned=lambda: self._still_scanned(facts.item, file),
+                before_wipe=partial(self._catalog.choices.restore, record, elsewhere),
             )
-            if change.add and route.wipes:
-                self._catalog.choices.restore(
-                    record, [Marker(one.type, one.start, one.end) for one in change.elsewhere]
-                )
             if change.add or change.remove:
                 await route.write(change)
 
@@ -202,7 +216,7 @@ class Publisher:
         # A plugin's answers and writes show what its build can do.
         self._take_reach(replace(self.reach, plugins=tuple(one.ability for one in self._routes if one.ability.types)))
         with self._common.store.database.write() if tuple(markers) != before else nullcontext():
-            self._catalog.take_markers(record, markers, asked)
+            self._catalog.take_markers(self._current(record), markers, asked)
             state = self._state(record, withdrawing)
             # A write needs a recheck, in case of a crash. Asking the plugins that are now installed ends one.
             if state.to_write or (thorough and routes is self._routes):
@@ -210,8 +224,11 @@ class Publisher:
         return state
 
     def _state(self, record: Record, withdrawing: bool) -> FileState:
-        """From the record as it is now, since the file or an admin's decisions may have changed during a request."""
-        return self._catalog.states.of_record(self._catalog.browse.get(record.file.key) or record, withdrawing)
+        return self._catalog.states.of_record(self._current(record), withdrawing)
+
+    def _current(self, record: Record) -> Record:
+        """The file may have changed, or its scan may have ended, during a request."""
+        return self._catalog.browse.get(record.file.key) or record
 
     def _take_reach(self, reach: Reach) -> None:
         with suppress(StoreError):  # a full disk must not keep the server from being watched

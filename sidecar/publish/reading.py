@@ -22,7 +22,8 @@ async def read_markers(
     if unchanged and not thorough:
         return list(before), asked
     for route in routes:
-        if (held := await route.holds(file)) is not None:
+        unstamped = any(one.needs_stamp and one.holder == route.ability.name for one in before)
+        if (held := await (route.may_have_written if unstamped else route.holds)(file)) is not None:
             asked.append(route.ability.name)
             for marker in held:
                 _attribute(rows, replace(marker, holder=route.ability.name), before)
@@ -51,7 +52,7 @@ def _with_history(rows: list[Marker], before: Sequence[Marker], asked: Sequence[
             plain = replace(old, stamped=False)
             if old.holder in asked:
                 equal = [row for row in rows if row.holder == old.holder and alike([row], [plain])]
-            else:  # Emby gives no ids, so a row that was someone else's before is counted out first
+            else:  # a row that was someone else's before is counted out first
                 equal = [row for row in rows if _is_row(row, plain)][sum(_is_row(one, plain) for one in before) :]
             for row in equal[:1]:
                 rows[rows.index(row)] = replace(row, stamped=True, needs_stamp=True, holder=old.holder)

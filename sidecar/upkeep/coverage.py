@@ -34,5 +34,5 @@ class Coverage:
     def clear(self, doubts_raised_at_start: int, unchecked: set[str]) -> None:
         self._unchecked = unchecked
         if self.doubt and self.doubts_raised == doubts_raised_at_start:
-            self.doubt, self.markers_in_doubt = "", False
+            self.doubt = ""
             log.info("coverage_restored", server=self._server)

@@ -19,6 +19,7 @@ class Reconcile:
         doubts_at_start = self._coverage.doubts_raised
         if self._coverage.markers_in_doubt:
             self._seen.recheck("server = ?", (self._server,))
+            self._coverage.markers_in_doubt = False  # the store has the doubt now
         await self._states.catch_up()
         counters: Counter[str] = Counter(compared=0, left=0)
         failures: dict[str, ServerError] = {}

@@ -80,8 +80,7 @@ async def test_an_equal_marker_beside_it_stays_its_providers(rigged, dialect, pl
         assert not any(row.provider for row in rig.episode.segments if row.type == "Intro")
 
 
-# Chapter API keeps no store and Emby gives no ids, so there the record is all the evidence.
-@on([route for route in CAN_DELETE if route[1] is not PluginKind.CHAPTER_API])
+@on(CAN_DELETE)
 async def test_an_equal_marker_in_its_place_is_not_taken(rigged, dialect, plugin):
     rig = await as_released(rigged, dialect, plugin)
     rig.library.wipe_markers(rig.episode)

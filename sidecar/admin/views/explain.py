@@ -135,7 +135,7 @@ def why_of_type(state: FileState, kind: SegmentType) -> str:
 def _sentences(state: FileState, word: State) -> Iterator[str]:
     facts, (obstacle, cause) = state.facts, state.unserved
     yield HEADLINES.get(word, "")
-    if facts.was_replaced and not facts.to_review:
+    if facts.was_replaced and not (facts.scan or facts.to_review):
         yield "The file has changed since it was scanned."
     if obstacle in (Obstacle.WAITING, Obstacle.FAILED):
         missing = [kind for kind, one in state.types.items() if one.delivery.wanted and not one.delivery.ours]

@@ -1,8 +1,9 @@
 """The Chapter API plugin for Emby. It writes one chapter row at a time, through GETs."""
 
 from sidecar.catalog.reach import Ability
-from sidecar.model import TOLERANCE, Marker, SegmentType
+from sidecar.model import TOLERANCE, Marker, MediaFile, SegmentType
 from sidecar.publish.routes.route import INTRO_AND_CREDITS, Change, Route
+from sidecar.servers.emby import parse_markers
 from sidecar.servers.errors import Refused
 from sidecar.servers.http import expected_shape
 from sidecar.servers.replies import from_ticks
@@ -18,6 +19,13 @@ ROWS = {
 
 class ChapterApi(Route):
     ability = Ability("Chapter API", INTRO_AND_CREDITS, one_per_type=True, deletes_any=True)
+
+    async def may_have_written(self, file: MediaFile) -> list[Marker]:
+        """The plugin keeps no store and Emby gives no ids, so the rows' names are the only sign."""
+        listing = await self._api.get("/chapter_api/get_chapters", {"id": file.version_id})
+        with expected_shape():
+            names = {(kind, _name(kind, stamped=False)) for kind in ROWS}
+            return parse_markers([row for row in listing["chapters"] if (row["MarkerType"], row.get("Name")) in names])
 
     async def write(self, change: Change) -> None:
         item_id = change.file.version_id

@@ -90,7 +90,7 @@ async def _choose(
         routes.append(SegmentsApi(server))
     if INTRO_SKIPPER_ID in installed and SEGMENTS_API_ID not in installed and await _probe(server, PROBE) is not None:
         skipper = next((one for one in known if isinstance(one, IntroSkipper)), None) or IntroSkipper(server)
-        skipper.spares_others = CHAPTER_SEGMENTS_ID in installed and not allow_overwrite
+        skipper.may_wipe, skipper.beside_chapters = allow_overwrite, CHAPTER_SEGMENTS_ID in installed
         routes.append(skipper)
     elif INTRO_SKIPPER_ID in installed:
         routes.append(old := Timestamps(server))

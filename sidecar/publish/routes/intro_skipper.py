@@ -22,12 +22,13 @@ from sidecar.servers.server import MediaServer
 
 WOULD_WIPE = (
     "This build of Intro Skipper can delete other tools' markers with each write. "
-    "Remove Chapter Segments Provider, or set publish.allow_overwrite."
+    "Install Media Preview Bridge, or set publish.allow_overwrite."
 )
 
 
 class IntroSkipper(SegmentsApi):
-    spares_others = False  # Chapter Segments Provider is installed, and the admin has not allowed its loss
+    may_wipe = False  # the admin has allowed the loss of other providers' markers
+    beside_chapters = False  # Chapter Segments Provider is installed
 
     def __init__(self, server: MediaServer) -> None:
         super().__init__(server)
@@ -42,7 +43,7 @@ class IntroSkipper(SegmentsApi):
         if rows is None and not self._lists:
             rows = await read_timestamps(self._api, file)
         if rows is not None and self._lists is None:
-            self._lists, self.wipes = lists, not lists
+            self._lists = lists
             self.ability = replace(self.ability, one_per_type=not lists)
         return rows
 
@@ -51,10 +52,16 @@ class IntroSkipper(SegmentsApi):
         if not self._lists:
             # Such a build forgets its own row of a type, whichever id it is asked to delete.
             add = [*add, *(marker for marker in change.kept if marker.type in removed)]
-        refused = not self._lists and self.spares_others and change.elsewhere and any(one.stamped for one in change.add)
-        await self._delete(change.file, [replace(one, id=one.id or uuid4().hex) for one in change.remove])
-        if refused:
-            raise Refused(WOULD_WIPE)
+        remove = [replace(one, id=one.id or uuid4().hex) for one in change.remove]
+        if add and not self._lists:
+            # A commercial cannot be put back at all, and a chapter's marker cannot as its provider's.
+            for_chapters = self.beside_chapters and any(one.stamped for one in change.add)
+            if not self.may_wipe and any(for_chapters or not one.type for one in change.elsewhere):
+                kept = {marker.type for marker in change.kept}
+                await self._delete(change.file, [one for one in remove if one.stamped and one.type not in kept])
+                raise Refused(WOULD_WIPE)
+            change.before_wipe()
+        await self._delete(change.file, remove)
         for marker in add:
             await self._add(change.file, marker)
         expected = [*change.kept, *add]

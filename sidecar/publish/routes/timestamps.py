@@ -30,7 +30,6 @@ async def read_timestamps(api: Api, file: MediaFile) -> list[Marker] | None:
 
 
 class Timestamps(Route):
-    wipes = True
     ability = Ability(
         "Intro Skipper (10.10)", INTRO_AND_CREDITS, one_per_type=True, deletes=False, overwrites=True, analyses=True
     )
@@ -52,4 +51,5 @@ class Timestamps(Route):
                     raise Refused("Intro Skipper would stretch the marker over the last seconds of the file.")
                 start, end = map(from_ticks, marker_ticks(marker, runtime))
                 times[FIELDS[marker.type]] = {"Start": start, "End": end if marker.end >= runtime else end + trimmed}
+        change.before_wipe()
         await self._api.send("POST", route("Episode", change.file.version_id, "Timestamps"), body=times)
