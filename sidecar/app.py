@@ -28,7 +28,6 @@ from sidecar.servers.tracearr import Tracearr
 from sidecar.store.database import StoreError
 from sidecar.store.leftovers import tidied_folder
 from sidecar.store.store import Store
-from sidecar.upkeep.webhooks import Webhook
 from sidecar.workers.pool import Pool
 from sidecar.workers.process import ChildProcess, Scanner
 
@@ -129,14 +128,6 @@ class Daemon:
             *pipelines,
         )
 
-    async def connect(self, server: str) -> MediaServer:
-        """For a command that works on a server without starting the jobs. Raises ServerError."""
-        return await self.pipelines[server].connect()
-
-    def take_webhook(self, webhook: Webhook) -> None:
-        for pipeline in self.pipelines.values():
-            pipeline.take_webhook(webhook)
-
     def _new_pipeline(self, server: ServerSettings) -> Pipeline:
         link = Link(server.name, partial(self._dial, server.name), self.clock)
         pipeline = Pipeline(link, self.common, self.pool.wake, self._check_clock, self._refuse_twin)
@@ -161,7 +152,7 @@ class Daemon:
     def _configure_catalog(self) -> None:
         budgets, self._catalog_is_behind = self.common.budgets, True
         budgets.configure(self.rules, self.catalog.browse.reads_since(budgets.day_start()))
-        self.catalog.configure(self.settings, self.rules)
+        self.catalog.states.configure(self.settings, self.rules)
         self._catalog_is_behind = False
 
     async def _store_states(self, now: float) -> Counters:
@@ -181,7 +172,7 @@ class Daemon:
                 pipeline.coverage.raise_doubt("The clock jumped, so changes may have been missed.")
         if self._unshifted:
             # While this write fails, so does every job that checks the clock first, hygiene among them.
-            self.catalog.shift_gone_dates(self._unshifted)
+            self.store.files.shift_gone_dates(self._unshifted)
             self._unshifted = 0.0
 
     async def _watch(self, now: float) -> Counters:

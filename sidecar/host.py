@@ -9,7 +9,7 @@ from sidecar.catalog.state import Filter
 from sidecar.config.loading import Sources
 from sidecar.config.saved import Saved, write_saved
 from sidecar.health.alerts import Alerts
-from sidecar.health.problems import LastingWatch
+from sidecar.health.speech_model import SpeechModelWatch
 from sidecar.health.week import WeekCounter
 from sidecar.media.errors import MediaUnavailable
 from sidecar.runtime.jobs import Counters, Job
@@ -23,7 +23,7 @@ UNREAD_KEPT = 20  # of a server's files that cannot be read, to try again after 
 class Host:
     """Nothing runs until `start`. Tests leave it stopped, and tick its job by hand."""
 
-    def __init__(self, daemon: Daemon, sources: Sources, watches: Sequence[LastingWatch] = ()) -> None:
+    def __init__(self, daemon: Daemon, sources: Sources, watches: Sequence[SpeechModelWatch] = ()) -> None:
         self.daemon, self.sources, self._watches = daemon, sources, watches
         self.changing = asyncio.Lock()  # held from reading the saved settings until the new ones are in effect
         week = WeekCounter(daemon.activity, self._needing_attention)
@@ -59,7 +59,7 @@ class Host:
             for name, pipeline in daemon.pipelines.items()
         }
         self._alerts.observe(daemon.health.problems(), unread, daemon.settings, now)
-        return {"messages": await self._alerts.send([url.get_secret_value() for url in daemon.settings.notify.urls])}
+        return {"messages": await self._alerts.send(daemon.settings.notify.addresses)}
 
     async def _recall_failed_reads(self) -> None:
         """Lists them again, so that only a probe that reads the files ends the problem."""

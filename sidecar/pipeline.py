@@ -141,6 +141,7 @@ class Pipeline:
         self.pending.offer()
 
     async def connect(self) -> MediaServer:
+        """For a command that works on a server without starting the jobs. Raises ServerError."""
         await self._mark_up(await self.link.dial())
         return self.link.server
 

@@ -13,7 +13,6 @@ from sidecar.media.meter import Meter
 from sidecar.model import Candidate, Item, MediaFile, Reason, Scan, Segment, SegmentType
 from sidecar.pipeline import Pipeline
 from sidecar.runtime.errors import Problem
-from sidecar.upkeep.webhooks import Webhook
 from sidecar.workers.access import Access
 
 WAIT_STEP_SECONDS = 0.1
@@ -101,25 +100,15 @@ class Admin:
     async def scan_season(self, item: Item) -> list[Candidate]:
         return self.scan_all(item.server, await self.season(item))
 
-    async def scan_series(self, item: Item) -> list[Candidate]:
-        return self.scan_all(item.server, await self.series(item))
-
     def scan_all(self, server: str, items: Iterable[Item]) -> list[Candidate]:
         """Asks for each file whose scan is not current, or that passed over what another provider has marked."""
         pipeline, wants = self._pipelines[server], [Want(item, Reason.SEASON) for item in items]
         wanted = list(filter(pipeline.admission.need, candidates(wants, self._daemon.clock.now()).values()))
-        if (
-            not (
-                due := [entry for entry in wanted if not pipeline.admission.eligibility.refusal(entry.item, entry.file)]
-            )
-            and wanted
-        ):
+        due = [entry for entry in wanted if not pipeline.admission.eligibility.refusal(entry.item, entry.file)]
+        if wanted and not due:
             self._readable(wanted[0].item, wanted[0].file)  # raises, so that "none" is not taken for "all done"
         pipeline.requests.add(due)
         return due
-
-    def take_webhook(self, webhook: Webhook) -> None:
-        self._daemon.take_webhook(webhook)
 
     async def stills(self, item: Item, file: MediaFile, times: Sequence[float]) -> list[bytes]:
         with self._reading(item, file) as (access, meter), access.charged(file, meter):

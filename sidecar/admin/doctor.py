@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from pathlib import Path
 
 import httpx
 
@@ -39,72 +39,62 @@ async def examine(
     on_unreadable: OnUnreadable = lambda *_: None,
 ) -> list[Check]:
     """Disks are touched only in `child`."""
-    doctor = _Doctor(settings, client, child, on_unreadable)
+    reading, rules = ReadCheck(settings, child, on_unreadable), RuleCheck(settings)
 
-    async def visit(server: ServerSettings) -> list[Check]:
-        return [check async for check in doctor.server(server)]
-
-    checks = [Check("config", "", Grade.OK, "The settings are valid."), await doctor.data_folder(database_is_open)]
-    checks += map(Check.of, settings_problems(settings, time.time()))
-    for found in await asyncio.gather(*map(visit, settings.servers)):
-        checks += found
-    checks += doctor.rules.idle_rules(doctor.reading.seen_paths)
-    checks += [await doctor.reading.path_map(rule) for rule in settings.paths if rule.local_path]
-    addresses = [address.get_secret_value() for address in settings.notify.urls]
-    faults = await on_disk(child, unusable, addresses) if addresses else []
-    return [*checks, *await doctor.tracearr(), *(failure("alerts", "", fault) for fault in faults)]
-
-
-class _Doctor:
-    def __init__(
-        self, settings: Settings, client: httpx.AsyncClient, child: ChildProcess, on_unreadable: OnUnreadable
-    ) -> None:
-        self._settings, self._client, self._child = settings, client, child
-        self.reading, self.rules = ReadCheck(settings, child, on_unreadable), RuleCheck(settings)
-
-    async def data_folder(self, database_is_open: bool) -> Check:
-        folder = self._settings.data_dir.absolute()
+    async def visit(entry: ServerSettings) -> list[Check]:
+        name, step, checks = entry.name, "server", list[Check]()
         try:
-            await on_disk(self._child, try_data_folder, folder)
-            if not database_is_open:
-                await on_disk(self._child, try_database, folder / DATABASE_NAME)
-        except Problem as problem:
-            return failure("data folder", "", problem, "Check the disk that holds it, or change data_dir.")
-        return Check("data folder", "", Grade.OK, f"{folder} is usable.")
-
-    async def server(self, settings: ServerSettings) -> AsyncIterator[Check]:
-        name, step = settings.name, "server"
-        try:
-            server = await connect(self._client, settings)
-            yield Check(step, name, Grade.OK, f"{server.kind} {server.identity.version} answers at {settings.url}.")
+            server = await connect(client, entry)
+            checks.append(
+                Check(step, name, Grade.OK, f"{server.kind} {server.identity.version} answers at {entry.url}.")
+            )
             step = "API key"
             libraries = await server.libraries()
             await server.sessions()
-            yield Check(step, name, Grade.OK, "The server accepts it.")
-            wanted = list(filter(Rules(self._settings).wants, libraries))
+            checks.append(Check(step, name, Grade.OK, "The server accepts it."))
+            wanted = list(filter(Rules(settings).wants, libraries))
             step = "marker plugin"
-            for check in await check_publishing(self._settings, server, wanted):
-                yield check
+            checks += await check_publishing(settings, server, wanted)
             step = "range reads"
-            for check in await self.reading.ranges(server, wanted, libraries):
-                yield check
+            checks += await reading.ranges(server, wanted, libraries)
             step = "change feed"
             if await repeats_itself(server, time.time()):
-                yield Check(step, name, Grade.WARNING, REPEATS, FEED_FIX)
+                checks.append(Check(step, name, Grade.WARNING, REPEATS, FEED_FIX))
             step = "server"
-            await self.rules.ask(server, libraries)
+            await rules.ask(server, libraries)
         except KeyRefused as error:
-            yield Check("API key", name, Grade.FAILED, cause_and_fix(str(error))[0], KEY_FIX)
+            checks.append(Check("API key", name, Grade.FAILED, cause_and_fix(str(error))[0], KEY_FIX))
         except ServerError as error:
             if step == "API key" and not isinstance(error, Misconfigured):
                 step = "server"
-            yield failure(step, name, error, SERVER_FIX)
+            checks.append(failure(step, name, error, SERVER_FIX))
+        return checks
 
-    async def tracearr(self) -> list[Check]:
-        if not self._settings.tracearr:
-            return []
-        tracearr = Tracearr(self._client, self._settings.tracearr, "", SystemClock())
-        await tracearr.history(since=time.time())
-        if tracearr.problem:
-            return [failure("Tracearr", "", tracearr.problem, TRACEARR_FIX)]
-        return [Check("Tracearr", "", Grade.OK, "It answers, and accepts the key.")]
+    checks = [Check("config", "", Grade.OK, "The settings are valid.")]
+    checks.append(await _data_folder(settings.data_dir.absolute(), child, database_is_open))
+    checks += map(Check.of, settings_problems(settings, time.time()))
+    for found in await asyncio.gather(*map(visit, settings.servers)):
+        checks += found
+    checks += rules.idle_rules(reading.seen_paths)
+    checks += [await reading.path_map(rule) for rule in settings.paths if rule.local_path]
+    if settings.tracearr:
+        checks.append(await _tracearr(Tracearr(client, settings.tracearr, "", SystemClock())))
+    faults = await on_disk(child, unusable, settings.notify.addresses) if settings.notify.urls else []
+    return checks + [failure("alerts", "", fault) for fault in faults]
+
+
+async def _data_folder(folder: Path, child: ChildProcess, database_is_open: bool) -> Check:
+    try:
+        await on_disk(child, try_data_folder, folder)
+        if not database_is_open:
+            await on_disk(child, try_database, folder / DATABASE_NAME)
+    except Problem as problem:
+        return failure("data folder", "", problem, "Check the disk that holds it, or change data_dir.")
+    return Check("data folder", "", Grade.OK, f"{folder} is usable.")
+
+
+async def _tracearr(tracearr: Tracearr) -> Check:
+    await tracearr.history(since=time.time())
+    if tracearr.problem:
+        return failure("Tracearr", "", tracearr.problem, TRACEARR_FIX)
+    return Check("Tracearr", "", Grade.OK, "It answers, and accepts the key.")

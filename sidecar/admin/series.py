@@ -13,12 +13,8 @@ class SeriesActions:
     """Each takes any episode of the series. Other episodes' markers follow in the background."""
 
     def __init__(self, daemon: Daemon) -> None:
-        self._daemon, self._store, self._catalog, self._series = (
-            daemon,
-            daemon.store,
-            daemon.catalog,
-            daemon.catalog.series,
-        )
+        self._daemon, self._store = daemon, daemon.store
+        self._catalog, self._series = daemon.catalog, daemon.catalog.series
 
     def theme_count(self, item: Item, kind: SegmentType) -> int:
         return sum(theme.type is kind for theme in self._series.themes(item).all)

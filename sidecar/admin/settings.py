@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
+from operator import attrgetter
 from typing import Any
 
 import structlog
@@ -40,7 +41,7 @@ async def change_settings(host: Host, changes: Mapping[str, Any]) -> None:
                 raise NotAllowed(
                     f"{label_of(daemon.settings, name)} is set by {source}. Change it there, and restart the sidecar."
                 )
-            saved[name] = _with_secrets(offered[name], value, _current(daemon.settings, name))
+            saved[name] = _with_secrets(offered[name], value, attrgetter(name)(daemon.settings))
         saved = {name: value for name, value in saved.items() if value is not None}
         try:
             settings = host.sources.settings(saved)
@@ -61,19 +62,12 @@ async def change_settings(host: Host, changes: Mapping[str, Any]) -> None:
 
 async def send_test(daemon: Daemon) -> int:
     """Gives the number of addresses, all of which took the message."""
-    if not (addresses := [address.get_secret_value() for address in daemon.settings.notify.urls]):
+    if not (addresses := daemon.settings.notify.addresses):
         raise NotAllowed("There is no address to send to. Save one first.")
     if causes := await deliver(dict.fromkeys(addresses, TEST)):
         failed = (f"{label(addresses.index(address), address)}: {cause}" for address, cause in causes.items())
         raise Problem(f"The test did not reach {'; '.join(failed)}. Check the address, and that its service is up.")
     return len(addresses)
-
-
-def _current(settings: Settings, name: str) -> Any:
-    value: Any = settings
-    for part in name.split("."):
-        value = getattr(value, part)
-    return value
 
 
 def _with_secrets(setting: Setting, value: Any, current: Any) -> Any:
@@ -136,7 +130,6 @@ async def _try_out(daemon: Daemon, settings: Settings) -> None:
             known[address] = found.identity.id
         if (first := names.setdefault(known[address] or server.url, server.name)) != server.name:
             raise NotAllowed(f"{first} and {server.name} are the same server. Remove one of the two.")
-    if settings.notify.urls and settings.notify.urls != daemon.settings.notify.urls:
-        addresses = [address.get_secret_value() for address in settings.notify.urls]
-        if faults := await on_disk(daemon.console_process, unusable, addresses):
-            raise NotAllowed(" ".join(faults))
+    changed = settings.notify.urls not in ([], daemon.settings.notify.urls)
+    if changed and (faults := await on_disk(daemon.console_process, unusable, settings.notify.addresses)):
+        raise NotAllowed(" ".join(faults))

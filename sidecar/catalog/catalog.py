@@ -30,7 +30,6 @@ class LatestListing(NamedTuple):
 class Catalog:
     def __init__(self, store: Store, settings: Settings, rules: Rules, clock: Clock) -> None:
         self._store, self._files, self._clock = store, store.files, clock
-        self._openings_play_once = settings.publish.play_new_opening_once
         self.browse = Browse(store.database)
         self.series = SeriesCatalog(store, on_switch=lambda: self.states.forget_unstored())
         self.states = States(store, self.series, settings, rules, clock)
@@ -38,10 +37,6 @@ class Catalog:
         self.complaints = ComplaintCatalog(store, self.browse, self.states, clock)
         # Replies overtake each other, so a listing counts only if none that was asked for later has been seen.
         self._latest: FIFOCache[FileKey, LatestListing] = FIFOCache(REMEMBERED)
-
-    def configure(self, settings: Settings, rules: Rules) -> None:
-        self._openings_play_once = settings.publish.play_new_opening_once
-        self.states.configure(settings, rules)
 
     def record(self, file: MediaFile) -> Record | None:
         """What is stored about the file as it is listed here. What is stored about other content does not count."""
@@ -107,7 +102,7 @@ class Catalog:
             result = (earlier if same_content else ScanResult()).updated_by(scan.result)
             scan = self._store.scans.add(replace(scan, result=result))
             self._set_content(record, result.content_hash, scan)
-            if self._openings_play_once and item.series_id:
+            if self.states.settings.publish.play_new_opening_once and item.series_id:
                 self._files.mark_season_stale(record.series, item.season)
         return scan
 
@@ -133,18 +128,11 @@ class Catalog:
             self._files.update(record.file.key, gone_at=self._clock.now())
             self.choices.depart(record)
 
-    def retire(self, record: Record) -> None:
-        self._files.update(record.file.key, retired=1)
-
     def delete(self, record: Record) -> None:
         with self._store.database.write():
             self._files.delete(record.file.key)
             self._store.themes.delete_if_unused(record.series)
         self.states.forget(record.file.key)
-
-    def shift_gone_dates(self, seconds: float) -> None:
-        """Keeps a jump of the clock from counting as time that an item was away."""
-        self._files.shift_gone_dates(seconds)
 
     def _trusted_results(self, file: MediaFile) -> list[ScanResult]:
         """The hash covers only a file's two ends, so it cannot show that the middle was written after a scan.

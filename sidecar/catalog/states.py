@@ -49,9 +49,7 @@ class States:
         self.configure(settings, rules)
 
     def configure(self, settings: Settings, rules: Rules) -> None:
-        self._settings, self._rules, self._servers = settings, rules, {server.name for server in settings.servers}
-        self._stored_needs.clear()  # first, as the write below may fail
-        self.forget_unstored()
+        self.settings, self._rules, self._servers = settings, rules, {server.name for server in settings.servers}
         self._check_inputs()
 
     def of(self, item: Item, file: MediaFile, seen: Seen | None = None) -> FileState:
@@ -126,12 +124,12 @@ class States:
 
     def _check_inputs(self) -> None:
         """Every state is worked out again when what it depends on outside the files' rows has changed."""
-        settings = self._settings
+        self._stored_needs.clear()  # first, as the write below may fail
+        self.forget_unstored()
+        settings = self.settings
         rules = settings.publish, settings.types, settings.defers_to_others, settings.scan.budget_mb, settings.paths
         inputs = STATE_VERSION, DETECTOR_VERSION, sorted(self._servers), sorted(self._reaches.items()), rules
         self._store.files.mark_all_stale_unless(hashlib.sha256(repr(inputs).encode()).hexdigest())
-        self._stored_needs.clear()
-        self.forget_unstored()
 
     def _take_changes(self) -> None:
         keys = self._store.files.notice_changes()
@@ -146,7 +144,7 @@ class States:
 
     def _facts(self, item: Item, file: MediaFile, record: Record | None) -> Facts:
         """What is stored about other content under the file's key counts only for the edits to review."""
-        store, settings = self._store, self._settings
+        store, settings = self._store, self.settings
         off = self.types_off(item, file)
         # Kodi looks beside the path that it opens, which for a symlink is the link.
         video = self._rules.local_path(file.paths[0]) if settings.publish.edl else None
@@ -179,6 +177,6 @@ class States:
 
     def _scanned(self, facts: Facts, scan: ScanResult | None) -> Facts:
         result = scan or facts.imported or ScanResult()
-        new_opening = self._settings.publish.play_new_opening_once and self._series.has_new_opening(facts.item, result)
+        new_opening = self.settings.publish.play_new_opening_once and self._series.has_new_opening(facts.item, result)
         series = self._series.facts(facts.item, facts.file, result, facts.byte_limit)
         return replace(facts, scan=scan, series=series, new_opening=new_opening)

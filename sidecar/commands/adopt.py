@@ -66,7 +66,7 @@ async def _alone(settings: Settings, server: str) -> list[Report]:
             return [asdict(report) for report in adoptions(daemon).adoptions if report.server in names]
 
         for name in (names := begin_adoption(daemon, server)):
-            await daemon.connect(name)
+            await daemon.pipelines[name].connect()
             while await daemon.pipelines[name].adoption.copy_page():
                 _show(reports(name))
         return reports(*names)

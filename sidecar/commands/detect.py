@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from sidecar.detect.batch import Report
 
 
+DIGITS = {"start": 3, "end": 3, "confidence": 2}
+
+
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each file.")
 @click.option("--kind", type=click.Choice([kind.value for kind in ItemKind]), default="episode", show_default=True)
@@ -55,14 +58,7 @@ def _as_json(report: "Report") -> dict[str, Any]:
     if report.detection.unreadable:
         return {"file": _shown(report.location.target), "error": report.detection.note}
     segments = [
-        {
-            "type": segment.type,
-            "start": round(segment.start, 3),
-            "end": round(segment.end, 3),
-            "source": segment.source,
-            "confidence": round(segment.confidence, 2),
-            "evidence": segment.evidence,
-        }
+        vars(segment) | {name: round(getattr(segment, name), digits) for name, digits in DIGITS.items()}
         for segment in report.detection.segments
     ]
     missing = (result for result in report.detection.types if not result.segments)

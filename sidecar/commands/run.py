@@ -15,7 +15,6 @@ import structlog
 from sidecar.app import open_daemon
 from sidecar.commands.common import config_option, run_async
 from sidecar.config.loading import Sources, ignored_variables
-from sidecar.health.problems import LastingWatch
 from sidecar.health.speech_model import SpeechModelWatch
 from sidecar.host import Host
 from sidecar.runtime.clock import SystemClock
@@ -58,7 +57,7 @@ def stop_signal() -> asyncio.Event:
 
 
 @asynccontextmanager
-async def running(sources: Sources, watches: Sequence[LastingWatch] = ()) -> AsyncIterator[str]:
+async def running(sources: Sources, watches: Sequence[SpeechModelWatch] = ()) -> AsyncIterator[str]:
     """The daemon and its console, until the block is left. Gives the console's address."""
     # Imported here so that the other commands start without the web framework.
     from sidecar.console.serving import serve_console

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from sidecar.config.rules import Rules
-from sidecar.config.settings import MEGABYTE
 from sidecar.model import MediaFile
 from sidecar.runtime.clock import DAY, Clock
 
@@ -30,9 +29,6 @@ class Budgets:
     def day_start(self) -> float:
         return self._clock.now() // DAY * DAY
 
-    def daily(self, file: MediaFile) -> int | None:
-        return min(self._limits(file).values(), default=None)
-
     def unspent(self, file: MediaFile) -> int | None:
         return self._left(file, Counter())
 
@@ -41,12 +37,12 @@ class Budgets:
 
     def spend(self, file: MediaFile, size: int) -> None:
         self._roll_over()
-        self._spent.update(dict.fromkeys(self._limits(file), size))
+        self._spent.update(dict.fromkeys(self._rules.daily_limits(file), size))
 
     @contextmanager
     def reserve(self, file: MediaFile, size: int) -> Iterator[None]:
         """Keeps two workers from both spending the last of a budget."""
-        shares = dict.fromkeys(self._limits(file), size)
+        shares = dict.fromkeys(self._rules.daily_limits(file), size)
         self._reserved.update(shares)
         try:
             yield
@@ -55,12 +51,10 @@ class Budgets:
 
     def _left(self, file: MediaFile, reserved: Counter[str]) -> int | None:
         self._roll_over()
-        left = (limit - self._spent[folder] - reserved[folder] for folder, limit in self._limits(file).items())
+        left = (
+            limit - self._spent[folder] - reserved[folder] for folder, limit in self._rules.daily_limits(file).items()
+        )
         return min((max(0, size) for size in left), default=None)
-
-    def _limits(self, file: MediaFile) -> dict[str, int]:
-        rules = self._rules.file_rules(file)
-        return {rule.server_path: round(rule.daily_budget_mb * MEGABYTE) for rule in rules if rule.daily_budget_mb}
 
     def _roll_over(self) -> None:
         if self.day_start() != self._day:

@@ -138,9 +138,6 @@ def _read_file(path: Path) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         hint = "Put text in straight quotes and Windows paths in single quotes, and retype pasted spaces."
         raise ConfigError(f"{path} is not valid TOML: {error}. {hint}") from None
-    if hidden := next((name for name in values if name.startswith("_")), None):
-        # BaseSettings would take it as an option of its own.
-        raise ConfigError(f"Unknown setting {hidden!r}. Remove it.")
     # Beside the file, so that every command finds the same database from any folder.
     if isinstance(data_dir := values.get("data_dir", "data"), str):
         values["data_dir"] = path.parent / _expanded(Path(data_dir), "The setting data_dir")
@@ -173,7 +170,7 @@ def _read_environment() -> list[dict[str, Any]]:
                 raise ConfigError(f"Unknown variable {name}. Did you mean {_with_number(match)}?")
     server = {field: value for name, field in SERVER_SHORTHANDS.items() if (value := os.environ.get(name))}
     try:
-        return [EnvSettingsSource(Settings)(), {"servers": [server]} if server else {}]
+        return [EnvSettingsSource(Settings)(), {"servers": [server]} if server else {}]  # type: ignore[arg-type]
     except SettingsError as error:
         raise ConfigError(f"A SIDECAR_ variable that holds a list or a table must be JSON: {error}.") from None
 

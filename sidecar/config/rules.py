@@ -87,10 +87,14 @@ class Rules:
                     off[SegmentType(kind)] = f"It is turned off for the library {library.name}."
         return off
 
+    def daily_limits(self, file: MediaFile) -> dict[str, int]:
+        """Bytes, by folder."""
+        rules = self.file_rules(file)
+        return {rule.server_path: round(rule.daily_budget_mb * MEGABYTE) for rule in rules if rule.daily_budget_mb}
+
     def byte_limit(self, file: MediaFile) -> int:
         """The most that one search of the file can ever read."""
-        daily = [round(rule.daily_budget_mb * MEGABYTE) for rule in self.file_rules(file) if rule.daily_budget_mb]
-        return min([self.most_bytes, *daily])
+        return min([self.most_bytes, *self.daily_limits(file).values()])
 
     def without_excluded_subtitles(self, file: MediaFile) -> MediaFile:
         allowed = (one for one in file.subtitle_files if not _matches_path(self._exclude.paths, one.path))

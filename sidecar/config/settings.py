@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 from pydantic.fields import FieldInfo
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic_settings import SettingsConfigDict
 
 from sidecar.config.values import (
     ANY_CASE,
@@ -275,6 +275,10 @@ class NotifySettings(Section):
     )
     weekly_summary: bool = Field(default=False, description="Playbacks, video read, and files that need attention.")
 
+    @property
+    def addresses(self) -> list[str]:
+        return [address.get_secret_value() for address in self.urls]
+
 
 class UpkeepSettings(Section):
     retire_days: Annotated[float, Hint.RARE] = Field(
@@ -304,7 +308,8 @@ class LogSettings(Section):
     level: Annotated[Literal["debug", "info", "warning", "error"], ANY_CASE] = "info"
 
 
-class Settings(BaseSettings):
+class Settings(BaseModel):
+    # Not a BaseSettings: `loading.py` lays the environment over the file, so that the demo's settings stay its own.
     model_config = SettingsConfigDict(
         env_prefix="SIDECAR_",
         env_nested_delimiter="__",
@@ -342,18 +347,6 @@ class Settings(BaseSettings):
     def defers_to_others(self) -> bool:
         """Whether a type that another provider has marked is passed over. EDL files need segments of our own."""
         return not (self.publish.edl or self.publish.dry_run or self.demand.check_others)
-
-    @classmethod
-    def settings_customise_sources(
-        cls,
-        settings_cls: type[BaseSettings],
-        init_settings: PydanticBaseSettingsSource,
-        env_settings: PydanticBaseSettingsSource,
-        dotenv_settings: PydanticBaseSettingsSource,
-        file_secret_settings: PydanticBaseSettingsSource,
-    ) -> tuple[PydanticBaseSettingsSource, ...]:
-        # `loading.py` lays the environment over the file itself, so that the demo's settings stay its own.
-        return (init_settings,)
 
     @model_validator(mode="after")
     def _agree(self) -> Self:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse
+from prometheus_client import generate_latest
 
 from sidecar.admin import doctor
 from sidecar.admin.actions import Admin
@@ -13,7 +14,7 @@ from sidecar.admin.views.overview_shapes import Discards, Health, Queue, Status
 from sidecar.admin.views.season import season_of
 from sidecar.admin.views.viewers import RecentViewers, recent_viewers
 from sidecar.console.inputs import Offset, Only, SearchText, SourceId, Step, TheDaemon, Time, Version
-from sidecar.console.metrics import CONTENT_TYPE, exposition
+from sidecar.console.metrics import CONTENT_TYPE, Figures
 from sidecar.servers.replies import plain_id
 
 ITEM = "/api/items/{server}/{item_id}"
@@ -35,7 +36,7 @@ async def get_health(daemon: TheDaemon) -> Health:
 @router.get("/metrics", response_class=PlainTextResponse)
 async def get_metrics(daemon: TheDaemon) -> PlainTextResponse:
     """Prometheus metrics."""
-    return PlainTextResponse(exposition(daemon), media_type=CONTENT_TYPE)
+    return PlainTextResponse(generate_latest(Figures(daemon)), media_type=CONTENT_TYPE)
 
 
 @router.get("/api/status")

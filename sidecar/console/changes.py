@@ -1,6 +1,7 @@
 """The JSON API's routes that change something. Each docstring here goes into the OpenAPI document."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 
 from fastapi import APIRouter
 
@@ -12,7 +13,8 @@ from sidecar.admin.receipts import Receipt
 from sidecar.admin.replacing import put_back, remove_in_series, replace_in_season
 from sidecar.admin.series import SeriesActions
 from sidecar.admin.views import shapes
-from sidecar.admin.views.item import after_change, why
+from sidecar.admin.views.explain import summary
+from sidecar.admin.views.item import after_change
 from sidecar.admin.views.season import series_types
 from sidecar.console.api import ITEM, SERIES
 from sidecar.console.inputs import AnyEpisode, EpisodeOfSeason, NewSpans, TheDaemon, Version
@@ -31,52 +33,22 @@ async def edit_segments(daemon: TheDaemon, version: Version, type: SegmentType, 
     return after_change(daemon, *version, await Editor(daemon).edit(*version, type, spans, replace=body.replace))
 
 
-@router.delete(SEGMENT)
-async def delete_segments(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.Changed:
-    """Takes our marker away, whatever later scans find."""
-    return after_change(daemon, *version, await Editor(daemon).delete(*version, type))
+def _press(method: str, path: str, action: Callable[..., Awaitable[Receipt]], description: str) -> None:
+    name = f"{method.lower()}_marker{path.replace('/', '_')}"
+
+    @router.api_route(SEGMENT + path, methods=[method], name=name, description=description)
+    async def press(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.Changed:
+        return after_change(daemon, *version, await action(Editor(daemon), *version, type))
 
 
-@router.post(SEGMENT + "/pin")
-async def pin_segments(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.Changed:
-    """Keeps the detected times, whatever later scans find."""
-    return after_change(daemon, *version, await Editor(daemon).pin(*version, type))
-
-
-@router.post(SEGMENT + "/revert")
-async def revert_segments(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.Changed:
-    """Returns to the detected times, and dismisses an edit that is held for review."""
-    return after_change(daemon, *version, await Editor(daemon).revert(*version, type))
-
-
-@router.post(SEGMENT + "/undo")
-async def undo_change(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.Changed:
-    """Takes back all of the last change to this type."""
-    return after_change(daemon, *version, await Editor(daemon).undo(*version, type))
-
-
-@router.post(SEGMENT + "/replace")
-async def replace_marker(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.Changed:
-    """Puts ours in place of another provider's marker, whose times are kept. With none of ours, theirs just goes."""
-    return after_change(daemon, *version, await Editor(daemon).replace(*version, type))
-
-
-@router.delete(SEGMENT + "/replace")
-async def undo_replacement(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.Changed:
-    """Puts the other provider's times back."""
-    return after_change(daemon, *version, await Editor(daemon).undo_replace(*version, type))
-
-
-@router.post(SEGMENT + "/keep/ours")
-async def settle_for_ours(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.Changed:
-    """Settles a disagreement: what we detected replaces another provider's marker, or its adopted copy."""
-    return after_change(daemon, *version, await Editor(daemon).replace(*version, type))
-
-
-@router.post(SEGMENT + "/keep/theirs")
-async def settle_for_theirs(daemon: TheDaemon, version: Version, type: SegmentType) -> shapes.Changed:
-    """Settles a disagreement: ours is taken down, and theirs is adopted."""
-    return after_change(daemon, *version, await Editor(daemon).keep_theirs(*version, type))
+_press("DELETE", "", Editor.delete, "Takes our marker away, whatever later scans find.")
+_press("POST", "/pin", Editor.pin, "Keeps the detected times, whatever later scans find.")
+_press("POST", "/revert", Editor.revert, "Returns to the detected times, and dismisses an edit that waits for review.")
+_press("POST", "/undo", Editor.undo, "Takes back all of the last change to this type.")
+_press("POST", "/replace", Editor.replace, "Puts ours, if any, in place of another provider's, whose times are kept.")
+_press("DELETE", "/replace", Editor.undo_replace, "Puts the other provider's times back.")
+_press("POST", "/keep/ours", Editor.replace, "Settles a disagreement: ours replaces their marker, or its copy.")
+_press("POST", "/keep/theirs", Editor.keep_theirs, "Settles a disagreement: ours is taken down, and theirs is adopted.")
 
 
 @router.post("/api/adopt")
@@ -119,7 +91,8 @@ async def scan_item(daemon: TheDaemon, version: Version, wait: bool = False) -> 
         try:
             scan = await asyncio.wait_for(admin.result_of(candidate), 2 * daemon.settings.scan.timeout_seconds)
         except TimeoutError:
-            raise Problem(f"The scan is taking too long to wait for. {why(daemon, *version)}") from None
+            why = summary(daemon, daemon.catalog.states.of(*version)).why
+            raise Problem(f"The scan is taking too long to wait for. {why}") from None
     return shapes.Requested([shapes.Entry.of(candidate)], shapes.ScanReport.of(scan, *version) if scan else None)
 
 
@@ -132,7 +105,8 @@ async def scan_season(daemon: TheDaemon, version: Version) -> shapes.Requested:
 @router.post(SERIES + "/scan")
 async def scan_series(daemon: TheDaemon, episode: AnyEpisode) -> shapes.Requested:
     """Does the same for every season."""
-    return shapes.Requested([shapes.Entry.of(entry) for entry in await Admin(daemon).scan_series(episode)])
+    requested = Admin(daemon).scan_all(episode.server, await Admin(daemon).series(episode))
+    return shapes.Requested([shapes.Entry.of(entry) for entry in requested])
 
 
 @router.post(ITEM + "/segments/{type}/teach")

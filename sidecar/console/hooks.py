@@ -5,7 +5,6 @@ from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request
 
-from sidecar.admin.actions import Admin
 from sidecar.console.guard import HOOKS
 from sidecar.console.inputs import TheDaemon
 from sidecar.upkeep.webhooks import SOURCES, read_webhook
@@ -18,7 +17,9 @@ async def take_webhook(daemon: TheDaemon, source: str, request: Request) -> None
     """Brings a poll or a recheck forward. `source` is jellyfin, emby, sonarr or radarr."""
     if source not in SOURCES:
         raise HTTPException(404, f"There is no such webhook. The names are: {', '.join(SOURCES)}.")
-    Admin(daemon).take_webhook(read_webhook(source, await _event(request)))
+    webhook = read_webhook(source, await _event(request))
+    for pipeline in daemon.pipelines.values():
+        pipeline.take_webhook(webhook)
 
 
 async def _event(request: Request) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from prometheus_client import disable_created_metrics, generate_latest
+from prometheus_client import disable_created_metrics
 from prometheus_client.core import CounterMetricFamily as Counter
 from prometheus_client.core import GaugeMetricFamily as Gauge
 from prometheus_client.core import Metric
@@ -20,12 +20,8 @@ CONTENT_TYPE = "text/plain; version=0.0.4"
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
 
-def exposition(daemon: Daemon) -> bytes:
-    return generate_latest(_Figures(daemon))
-
-
 @dataclass
-class _Figures(Collector):
+class Figures(Collector):
     daemon: Daemon
 
     def collect(self) -> Iterator[Metric]:

@@ -41,9 +41,6 @@ class Admission:
             return candidate
         return replace(candidate, learning=True, priority=learning_priority(candidate.priority, waiting.type))
 
-    def only_learning(self, candidate: Candidate) -> bool:
-        return self.need(candidate).learn is not None
-
     def has_work(self, item: Item, file: MediaFile) -> bool:
         """Whether it needs something, and may be read today or on another day."""
         if not self.common.catalog.needs(item, file):

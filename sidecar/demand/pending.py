@@ -131,7 +131,7 @@ class PendingDemand:
     def _review(self, entry: Candidate) -> None:
         refusal = self._admission.refusal(entry)
         # One whose job has changed comes back at once, with that job's priority.
-        if refusal or entry.learning != self._admission.only_learning(entry):
+        if refusal or entry.learning != bool(self._admission.need(entry).learn):
             self._queue.drop(entry.__eq__)
         if refusal and not (entry.learning and refusal.cause in (Cause.CURRENT, Cause.THEME_PENDING)):
             self._activity.discarded(entry, refusal)

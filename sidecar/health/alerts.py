@@ -72,7 +72,7 @@ class Alerts:
         self, problems: Sequence[HealthProblem], unread: Mapping[str, Files], settings: Settings, now: float
     ) -> None:
         servers = {server.name: _digest(server.url) for server in settings.servers}
-        addresses = [_digest(address.get_secret_value()) for address in settings.notify.urls]
+        addresses = list(map(_digest, settings.notify.addresses))
         memory, after = self._memory, settings.notify.after_seconds
         for one in memory.told:
             names = [name for name, digest in servers.items() if digest == one.server_digest]

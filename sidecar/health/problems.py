@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Protocol, Self
 
-from sidecar.config.settings import Settings
 from sidecar.runtime.clock import Clock
 from sidecar.store.database import StoreError
 
@@ -95,14 +94,6 @@ class Watch(Protocol):
 
     async def retry(self) -> None:
         """Tries again at once whatever has failed, because an admin asked."""
-
-
-class LastingWatch(Watch, Protocol):
-    """A watch with work of its own in the background. It is started again when `scan.weights_dir` changes."""
-
-    def start(self, settings: Settings) -> None: ...
-
-    async def stop(self) -> None: ...
 
 
 class Health:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter
 
-from sidecar.store.database import Database
+from sidecar.store.database import Queries
 
 
 @dataclass(frozen=True)
@@ -19,14 +19,10 @@ class AdoptionProgress:
 PROGRESS = TypeAdapter(AdoptionProgress)
 
 
-class Adoptions:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Adoptions(Queries):
     def get(self, server: str) -> AdoptionProgress | None:
         text = self._database.value("SELECT progress FROM adoptions WHERE server = ?", (server,))
         return PROGRESS.validate_json(text) if text else None
 
     def put(self, server: str, progress: AdoptionProgress) -> None:
-        with self._database.write() as db:
-            db.execute("REPLACE INTO adoptions VALUES (?, ?)", (server, PROGRESS.dump_json(progress).decode()))
+        self._database.execute("REPLACE INTO adoptions VALUES (?, ?)", (server, PROGRESS.dump_json(progress).decode()))

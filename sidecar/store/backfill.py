@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sidecar.store.database import Database
+from sidecar.store.database import Queries
 
 
 @dataclass(frozen=True)
@@ -17,10 +17,7 @@ class Place:
     finished_at: float | None = None  # when a walk last reached the end
 
 
-class BackfillPlaces:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class BackfillPlaces(Queries):
     def get(self, server: str, mode: str) -> Place:
         """Another mode walks other listings, so it starts over."""
         for row in self._database.rows("SELECT * FROM backfill WHERE server = ? AND mode = ?", (server, mode)):
@@ -30,5 +27,4 @@ class BackfillPlaces:
     def put(self, server: str, place: Place) -> None:
         """Nothing is written if nothing differs."""
         if place != self.get(server, place.mode):
-            with self._database.write() as db:
-                db.table("backfill").insert({"server": server, **vars(place)}, replace=True)
+            self._database.insert("backfill", {"server": server, **vars(place)}, "REPLACE")

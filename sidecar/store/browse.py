@@ -1,12 +1,10 @@
 """Read-only queries of files and scans, which the catalog hands to the other parts. Each walks an index."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from sidecar.model import FileKey, Item, ItemKind, MediaFile, Reason, Record, Scan
-from sidecar.store.database import Database
-from sidecar.store.files import select_records
+from sidecar.store.files import Records
 from sidecar.store.rows import BY_KEY, file_of, scan_of
 from sidecar.store.seen import HAS_OURS
 
@@ -25,13 +23,7 @@ class Tagged(NamedTuple):
     tags: list[str]  # of its stored state
 
 
-class Browse:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    def get(self, key: FileKey) -> Record | None:
-        return next(iter(self._records(BY_KEY, key)), None)
-
+class Browse(Records):
     def of_item(self, server: str, item_id: str) -> list[Record]:
         return self._records("server = ? AND item_id = ?", (server, item_id), "files_by_item")
 
@@ -217,9 +209,6 @@ class Browse:
             "WHERE server = ? AND series_id = ? AND reason IN (?, ?) LIMIT 1"
         )
         return bool(self._database.value(sql, (item.server, item.series_id, Reason.PLAYING, Reason.NEXT_EPISODE)))
-
-    def _records(self, clause: str, parameters: Sequence[object], index: str = "") -> list[Record]:
-        return select_records(self._database, clause, parameters, index)
 
 
 def _on_list(name: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pydantic import TypeAdapter
 
 from sidecar.model import TOLERANCE, Marker, Record, SegmentType
-from sidecar.store.database import Database
+from sidecar.store.database import Queries
 from sidecar.store.rows import outdate
 
 
@@ -29,10 +29,7 @@ class Complaint:
 COMPLAINTS = TypeAdapter(list[Complaint])
 
 
-class Complaints:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Complaints(Queries):
     def of(self, content_hash: str) -> list[Complaint]:
         sql = "SELECT type, start, end, place, at, dismissed, id FROM complaints WHERE content_hash = ? ORDER BY id"
         return COMPLAINTS.validate_python(self._database.rows(sql, (content_hash,)))
@@ -40,7 +37,7 @@ class Complaints:
     def add(self, record: Record, complaint: Complaint) -> None:
         row = record.file.key._asdict() | vars(complaint) | {"content_hash": record.content_hash, "id": None}
         with self._database.write() as db:
-            db.execute(f"INSERT INTO complaints ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+            self._database.insert("complaints", row)
             outdate(db, "content_hash = ?", (record.content_hash,))
 
     def dismiss(self, complaint: Complaint) -> None:

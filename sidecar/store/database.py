@@ -153,6 +153,14 @@ class Database:
         """The first column of the first row, or None."""
         return next((next(iter(row.values())) for row in self.rows(sql, parameters)), None)
 
+    def execute(self, sql: str, parameters: Sequence[object] | Row = ()) -> int:
+        """One statement, as a transaction or within one. Gives the id of the row that it added, if any."""
+        with self.write() as db:
+            return db.execute(sql, parameters).lastrowid or 0
+
+    def insert(self, table: str, row: Row, verb: str = "INSERT") -> int:
+        return self.execute(f"{verb} INTO {table} ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+
     @contextmanager
     def write(self) -> Iterator[sqlite_utils.Database]:
         """One transaction. It may be nested, and must not span an await."""
@@ -201,3 +209,10 @@ class Database:
             room = f"{3 * megabytes(self.path)} MB"
             raise StoreError(f"{error} The whole upgrade needs up to {room} free. No data was lost.") from error
         self.db.execute("PRAGMA foreign_keys = ON")
+
+
+class Queries:
+    """The base of each class that reads and writes one part of the database."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database

@@ -9,7 +9,7 @@ from functools import cached_property
 from pydantic import TypeAdapter
 
 from sidecar.model import Item, Record, SegmentType, Spans
-from sidecar.store.database import Database, Row
+from sidecar.store.database import Queries, Row
 from sidecar.store.rows import SAME_SHOW, SPANS, outdate
 
 SAME_FILM = 0.2  # films share names, so their runtimes must also be within this share of each other
@@ -122,10 +122,7 @@ def place_name(item: Item) -> str:
     return item.name if item.episode is None else f"{item.season or 0}x{item.episode}"
 
 
-class Decisions:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Decisions(Queries):
     def of(self, content_hash: str) -> Decided:
         return _decided(
             self._database.rows("SELECT * FROM decisions WHERE content_hash = ? ORDER BY id", (content_hash,))
@@ -152,8 +149,7 @@ class Decisions:
             place_name(record.item),
             record.file.signature.runtime,
         )
-        with self._database.write() as db:
-            db.execute("REPLACE INTO departures VALUES (?, ?, ?, ?, ?, ?)", values)
+        self._database.execute("REPLACE INTO departures VALUES (?, ?, ?, ?, ?, ?)", values)
 
     def earlier(self, record: Record) -> Decided:
         """About the file's own earlier content, and about that of its episode or film which the server has lost."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sidecar.model import ScanResult
-from sidecar.store.database import Database, Row
+from sidecar.store.database import Queries, Row
 from sidecar.store.rows import outdate, result_of, result_row
 
 
@@ -16,10 +16,7 @@ class Entry:
     result: ScanResult
 
 
-class Imported:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Imported(Queries):
     def of(self, content_hash: str) -> Entry | None:
         rows = self._database.rows("SELECT * FROM imported WHERE content_hash = ?", (content_hash,))
         return next(map(entry_of, rows), None)
@@ -30,15 +27,12 @@ class Imported:
     def put(self, row: Row) -> None:
         """Takes an `entry_row`."""
         with self._database.write() as db:
-            db.execute(f"REPLACE INTO imported ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+            self._database.insert("imported", row, "REPLACE")
             outdate(db, "content_hash = ?", (row["content_hash"],))
 
 
 def entry_row(entry: Entry) -> Row:
-    return result_row(entry.result) | {
-        "title": entry.title,
-        "size": entry.size,
-    }
+    return result_row(entry.result) | {"title": entry.title, "size": entry.size}
 
 
 def entry_of(row: Row) -> Entry:

@@ -7,23 +7,30 @@ from pydantic import TypeAdapter
 
 from sidecar.model import Marker, Segment, SegmentType
 from sidecar.runtime.clock import DAY, HOUR
-from sidecar.store.database import Database
+from sidecar.store.database import Queries
 
 KEPT_FOR = 30 * DAY
 
 
 @dataclass(frozen=True)
-class StoredPlayback:
-    session_id: str
+class Watched:
+    """The part of a playback that the API shows as it is stored."""
+
     began_at: float  # when a poll first saw it
-    user_id: str  # the session's id, if the server names no user
-    user: str
     client: str
     item_id: str
     source_id: str
     title: str
     position: float  # as last seen
     runtime: float
+    went_back: dict[SegmentType, float]  # the place, in each marker that was skipped and then watched
+
+
+@dataclass(frozen=True)
+class StoredPlayback(Watched):
+    session_id: str
+    user_id: str  # the session's id, if the server names no user
+    user: str
     ended: bool
     readiness: str  # as it began
     ready: bool | None  # None if it does not count: the viewer only browsed, or it began before start-up
@@ -31,7 +38,6 @@ class StoredPlayback:
     theirs: tuple[Marker, ...] | None  # None if other providers' markers were never read
     skipped: frozenset[Segment]
     dry_run: bool  # so that `skipped` only says what would have been
-    went_back: dict[SegmentType, float]
 
 
 class LastPlay(NamedTuple):
@@ -44,16 +50,12 @@ class LastPlay(NamedTuple):
 DETAILS = TypeAdapter(StoredPlayback)
 
 
-class PlaybackLog:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class PlaybackLog(Queries):
     def put(self, server: str, playback: StoredPlayback) -> None:
         keys = server, playback.session_id, playback.began_at, playback.user_id, playback.user, playback.ready
-        with self._database.write() as db:
-            db.execute(
-                "REPLACE INTO playbacks VALUES (?, ?, ?, ?, ?, ?, ?)", (*keys, DETAILS.dump_json(playback).decode())
-            )
+        self._database.execute(
+            "REPLACE INTO playbacks VALUES (?, ?, ?, ?, ?, ?, ?)", (*keys, DETAILS.dump_json(playback).decode())
+        )
 
     def last_of_session(self, server: str, session_id: str) -> StoredPlayback | None:
         return next(iter(self._newest("session_id", server, session_id, 1)), None)
@@ -74,8 +76,7 @@ class PlaybackLog:
 
     def forget_old(self, now: float) -> None:
         if self._database.value("SELECT 1 FROM playbacks WHERE began_at < ? LIMIT 1", (now - KEPT_FOR,)):
-            with self._database.write() as db:
-                db.execute("DELETE FROM playbacks WHERE began_at < ?", (now - KEPT_FOR,))
+            self._database.execute("DELETE FROM playbacks WHERE began_at < ?", (now - KEPT_FOR,))
 
     def _newest(self, column: str, server: str, value: str, limit: int) -> list[StoredPlayback]:
         sql = f"SELECT details FROM playbacks WHERE server = ? AND {column} = ? ORDER BY began_at DESC LIMIT ?"

@@ -8,10 +8,7 @@ from pydantic import TypeAdapter
 from sidecar.model import (
     FileKey,
     Item,
-    ItemKind,
     MediaFile,
-    Method,
-    Reason,
     Record,
     Scan,
     ScanResult,
@@ -22,6 +19,7 @@ from sidecar.store.database import Row
 
 TYPES = TypeAdapter(tuple[TypeResult, ...])
 FILES = TypeAdapter(tuple[MediaFile, ...])
+ITEM, RECORD, SCAN = TypeAdapter(Item), TypeAdapter(Record), TypeAdapter(Scan)
 SPANS = TypeAdapter(tuple[tuple[float, float], ...])
 
 FRESH, NOTICED, JUST_CHANGED = 0, 1, 2  # the values of a file's `stale`
@@ -60,33 +58,10 @@ def file_of(row: Row) -> MediaFile:
 
 
 def record_of(row: Row, scan: Scan | None) -> Record:
-    file = file_of(row)
-    item = Item(
-        server=row["server"],
-        id=row["item_id"],
-        kind=ItemKind(row["kind"]),
-        name=row["name"],
-        series_id=row["series_id"],
-        series_name=row["series_name"],
-        season=row["season"],
-        episode=row["episode"],
-        last_episode=row["last_episode"],
-        files=(file,),
-        change_tag=row["change_tag"],
-        listed_at=0.0,  # older than anything that a server says
-    )
-    versions = FILES.validate_json(row["versions"])
-    return Record(
-        item,
-        file,
-        scan,
-        row["content_hash"],
-        row["gone_at"],
-        bool(row["retired"]),
-        bool(row["replaced"]),
-        row["series"],
-        versions,
-    )
+    file, versions = file_of(row), FILES.validate_json(row["versions"])
+    # A stored listing is older than anything that a server says.
+    item = ITEM.validate_python(row | {"id": row["item_id"], "files": (file,), "listed_at": 0.0})
+    return RECORD.validate_python(row | {"item": item, "file": file, "scan": scan, "versions": versions})
 
 
 def result_row(result: ScanResult) -> Row:
@@ -112,18 +87,7 @@ def scan_row(scan: Scan) -> Row:
 
 
 def scan_of(row: Row) -> Scan:
-    return Scan(
-        key=key_of(row),
-        signature=_signature_of(row),
-        result=result_of(row),
-        method=Method(row["method"]),
-        reason=Reason(row["reason"]),
-        finished_at=row["finished_at"],
-        seconds=row["seconds"],
-        bytes_read=row["bytes_read"],
-        requests=row["requests"],
-        id=row["id"],
-    )
+    return SCAN.validate_python(row | {"key": key_of(row), "signature": _signature_of(row), "result": result_of(row)})
 
 
 def key_of(row: Row) -> FileKey:

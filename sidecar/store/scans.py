@@ -3,21 +3,15 @@
 from dataclasses import replace
 
 from sidecar.model import FileKey, MediaFile, Method, Outcome, Reason, Scan
-from sidecar.store.database import Database
+from sidecar.store.database import Queries
 from sidecar.store.rows import BY_KEY, scan_of, scan_row
 
 OF_FILE = f"scans INDEXED BY scans_by_file WHERE {BY_KEY}"
 
 
-class Scans:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Scans(Queries):
     def add(self, scan: Scan) -> Scan:
-        row = scan_row(scan)
-        with self._database.write() as db:
-            added = db.execute(f"INSERT INTO scans ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
-        return replace(scan, id=added.lastrowid or 0)
+        return replace(scan, id=self._database.insert("scans", scan_row(scan)))
 
     def of_size(self, size: int) -> list[Scan]:
         """Those that a file of this size might turn out to match, newest first."""

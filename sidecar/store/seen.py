@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from sidecar.model import FileKey, Marker
-from sidecar.store.database import Database
+from sidecar.store.database import Queries
 from sidecar.store.rows import BY_KEY, outdate
 
 
@@ -28,10 +28,7 @@ SEEN = TypeAdapter(Seen)
 HAS_OURS = """instr(record, '"stamped":true') OR edl_path != ''"""
 
 
-class Sightings:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Sightings(Queries):
     def get(self, key: FileKey) -> Seen:
         return SEEN.validate_json(self._database.value(f"SELECT record FROM seen WHERE {BY_KEY}", key) or "{}")
 

@@ -1,16 +1,13 @@
 """Our own ids for series. Rows that share an `identity` are one show under several servers' ids."""
 
 from sidecar.model import Item
-from sidecar.store.database import Database
+from sidecar.store.database import Queries
 from sidecar.store.rows import SAME_SHOW, outdate
 
 MOST_LOOKALIKES = 50
 
 
-class Series:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Series(Queries):
     def id_of(self, item: Item) -> int:
         """0 for a film, and for a series with no row."""
         sql = "SELECT id FROM series WHERE server = ? AND series_id = ? AND (NOT id_in_doubt OR name = ?)"
@@ -59,5 +56,4 @@ class Series:
 
     def doubt_ids(self, server: str) -> None:
         """A rebuilt Emby gives old ids to other series. From now on an id counts only with the name that it had."""
-        with self._database.write() as db:
-            db.execute("UPDATE series SET id_in_doubt = 1 WHERE server = ?", (server,))
+        self._database.execute("UPDATE series SET id_in_doubt = 1 WHERE server = ?", (server,))

@@ -1,31 +1,26 @@
 """Which server each name stands for. Rows are keyed by name, so they must follow when an admin changes it."""
 
-from sidecar.store.database import Database
+from sidecar.store.database import Queries
 from sidecar.store.rows import outdate
 
 
-class Servers:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Servers(Queries):
     def ids(self) -> dict[str, str]:
         """By name. The id is empty for a name that has never been connected to since release 0.1."""
         return {row["name"]: row["id"] for row in self._database.rows("SELECT * FROM servers")}
 
     def remember(self, name: str, server_id: str) -> None:
-        with self._database.write() as db:
-            db.execute(
-                "INSERT INTO servers (name, id) VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET id = ?2",
-                (name, server_id),
-            )
+        self._database.execute(
+            "INSERT INTO servers (name, id) VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET id = ?2",
+            (name, server_id),
+        )
 
     def reaches(self) -> dict[str, str]:
         """What each server's plugins could do when it was last asked, as JSON."""
         return {row["name"]: row["reach"] for row in self._database.rows("SELECT * FROM servers WHERE reach != ''")}
 
     def remember_reach(self, name: str, reach: str) -> None:
-        with self._database.write() as db:
-            db.execute("UPDATE servers SET reach = ? WHERE name = ?", (reach, name))
+        self._database.execute("UPDATE servers SET reach = ? WHERE name = ?", (reach, name))
 
     def rename(self, old: str, new: str) -> None:
         """A file that has rows under both names keeps the scans of both."""

@@ -40,8 +40,7 @@ class Store:
 
     def audit(self, now: float, actor: Actor, action: str, record: Record) -> None:
         row = {"at": now, "actor": actor, "action": action, **record.file.key._asdict(), "title": record.item.title}
-        with self.database.write() as db:
-            db.table("audit").insert(row)
+        self.database.insert("audit", row)
 
     def close(self) -> None:
         self.database.close()

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from pydantic import TypeAdapter
+
 from sidecar.detect.request import DETECTOR_VERSION
 from sidecar.detect.season import ThemeSearch
 from sidecar.model import FileKey, Item, Learning, Record, SegmentType, Theme
-from sidecar.store.database import Database
+from sidecar.store.database import Queries
 from sidecar.store.rows import SAME_SHOW, key_of, outdate
 
 MOST_THEMES = 16  # of one type. A long-running series has had many, and each one costs the search a little
@@ -45,11 +47,11 @@ class UnfinishedSearch:
     bytes_read: int  # in all its turns
 
 
-class Themes:
-    """`series` is our own id for one."""
+RULINGS, SEARCHES = TypeAdapter(list[Ruling]), TypeAdapter(list[ThemeSearch])
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+
+class Themes(Queries):
+    """`series` is our own id for one."""
 
     def of(self, series: int, kind: SegmentType) -> dict[int, Theme]:
         """By id, newest first."""
@@ -68,26 +70,20 @@ class Themes:
             return db.execute(sql, (series, theme.type, theme.fingerprint)).lastrowid or 0
 
     def delete(self, series: int, kind: SegmentType, only: int | None = None) -> None:
-        with self._database.write() as db:
-            db.execute(
-                f"DELETE FROM themes WHERE {SAME_SHOW} AND type = ?2 AND id = ifnull(?3, id)", (series, kind, only)
-            )
+        self._database.execute(
+            f"DELETE FROM themes WHERE {SAME_SHOW} AND type = ?2 AND id = ifnull(?3, id)", (series, kind, only)
+        )
 
     def delete_if_unused(self, series: int) -> None:
         """A show's learnt themes go with its last file, so that a show that comes back starts clean."""
         taught = f"SELECT theme FROM theme_rulings WHERE {SAME_SHOW} AND action = 'teach'"
         unused = f"NOT EXISTS (SELECT 1 FROM files WHERE {SAME_SHOW})"
-        with self._database.write() as db:
-            db.execute(f"DELETE FROM themes WHERE {SAME_SHOW} AND id NOT IN ({taught}) AND {unused}", (series,))
+        self._database.execute(f"DELETE FROM themes WHERE {SAME_SHOW} AND id NOT IN ({taught}) AND {unused}", (series,))
 
     def rulings(self, series: int) -> list[Ruling]:
         """Oldest first."""
-        return [
-            Ruling(
-                RulingAction(row["action"]), SegmentType(row["type"]), row["season"], row["theme"], row["newest_scan"]
-            )
-            for row in self._database.rows(f"SELECT * FROM theme_rulings WHERE {SAME_SHOW} ORDER BY id", (series,))
-        ]
+        sql = f"SELECT * FROM theme_rulings WHERE {SAME_SHOW} ORDER BY id"
+        return RULINGS.validate_python(self._database.rows(sql, (series,)))
 
     def add_ruling(self, series: int, season: int | None, kind: SegmentType, action: RulingAction, theme: int) -> None:
         with self._database.write() as db:
@@ -104,17 +100,10 @@ class Themes:
             ORDER BY id
         """
         values = series, season, since_scan, DETECTOR_VERSION, Learning.GAVE_WAY, Learning.OUT_OF_BYTES, byte_limit
-        return [
-            ThemeSearch(
-                content_hash=row["content_hash"],
-                type=SegmentType(row["type"]),
-                status=Learning.UNSETTLED if row["byte_limit"] else Learning(row["status"]),
-                note=row["note"],
-                finished_at=row["finished_at"],
-                bytes_read=row["bytes_read"],
-            )
-            for row in self._database.rows(sql, values)
-        ]
+        rows = self._database.rows(sql, values)
+        return SEARCHES.validate_python(
+            row | {"status": Learning.UNSETTLED} if row["byte_limit"] else row for row in rows
+        )
 
     def add_search(self, record: Record, search: ThemeSearch, byte_limit: int) -> None:
         with self._database.write() as db:

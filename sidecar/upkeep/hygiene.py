@@ -20,10 +20,8 @@ class Hygiene:
 
     async def tick(self, now: float) -> Counters:
         counters: Counter[str] = Counter(retired=0, deleted=0, kept=0)
-        limits = (
-            now - self._common.settings.upkeep.retire_days * DAY,
-            now - self._common.settings.upkeep.delete_days * DAY,
-        )
+        upkeep = self._common.settings.upkeep
+        limits = now - upkeep.retire_days * DAY, now - upkeep.delete_days * DAY
         item_ids = self._catalog.browse.gone_item_ids(self._server, *limits)
         for first in range(0, len(item_ids), IDS_PER_REQUEST):
             await asyncio.sleep(0)
@@ -54,6 +52,6 @@ class Hygiene:
             if action == "deleted":
                 self._catalog.delete(record)
             else:
-                self._catalog.retire(record)
+                self._store.files.update(record.file.key, retired=1)
             self._store.audit(now, Actor.SIDECAR, action, record)
         return action

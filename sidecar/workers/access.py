@@ -124,10 +124,10 @@ class Access:
             if meter.stop.is_set():
                 raise Interrupted("more urgent work is waiting")
             await asyncio.sleep(RESERVED_WAIT_SECONDS)
-        size = usual = round(self._common.settings.scan.budget_mb * MEGABYTE)
+        size = usual = self._common.rules.most_bytes
         if (unspent := self._budgets.unspent(file)) is not None:
             share = max(unspent // self._common.settings.scan.workers, SMALLEST_SHARE) if shared else unspent
             size = min(usual, share, self._budgets.unreserved(file) or 0)
-        whole = min(usual, self._budgets.daily(file) or usual)
+        whole = self._common.rules.byte_limit(file)
         with self._budgets.reserve(file, size), self.charged(file, meter):
             yield Allowance(size, metered=size < usual, cut_short=size < whole, last_of_today=size == unspent)

@@ -122,7 +122,7 @@ async def test_playbacks_outlast_a_restart_for_30_days_and_stay_out_of_exports(r
 async def test_a_request_for_a_series_outlasts_a_restart(rig):
     episodes = rig.add_series(3)
     await rig.start(ScriptedScanner)
-    await rig.admin.scan_series(await rig.pipeline.link.server.item(episodes[0].id))
+    rig.admin.scan_all("den", await rig.admin.series(await rig.pipeline.link.server.item(episodes[0].id)))
     await rig.start(ScriptedScanner)
     await rig.tick("refresh")
     assert (len(rig.waiting()), len(rig.rows("bulk_requests"))) == (3, 1)

@@ -104,7 +104,7 @@ async def test_trust_in_one_server_does_not_spread_to_another(rig, self_signed):
     await rig.start(servers=[den | {"trust_certificate": True}, den | {"name": "loft", "url": f"{self_signed}/loft"}])
     assert rig.pipeline.link.up
     with pytest.raises(Misconfigured, match="is not trusted"):
-        await rig.daemon.connect("loft")
+        await rig.daemon.pipelines["loft"].connect()
     await rig.stop()
 
 

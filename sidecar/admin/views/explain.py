@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from sidecar.admin.views.prospect import prospect_of
-from sidecar.admin.views.shapes import Concern, Disagreement, File, Span
-from sidecar.admin.words import listed, sentence, timecode, version_name
+from sidecar.admin.views.shapes import Concern, Disagreement, File, Span, naming
+from sidecar.admin.words import listed, sentence, timecode
 from sidecar.app import Daemon
 from sidecar.catalog.delivery import Obstacle
 from sidecar.catalog.opinions import SecondOpinion
@@ -70,10 +70,7 @@ def summary(daemon: Daemon, state: FileState) -> File:
         )
         sentences += [f"Players get the {listed(theirs)} from another tool, such as Intro Skipper."] if theirs else []
     return File(
-        server=item.server,
-        item_id=item.id,
-        source_id=file.key.source_id,
-        title=item.title,
+        *naming(item, file),
         kind=item.kind,
         name=item.name,
         series_id=item.series_id,
@@ -88,7 +85,6 @@ def summary(daemon: Daemon, state: FileState) -> File:
         why=" ".join(dict.fromkeys(filter(None, sentences))),
         scan_pending=bool(prospect and prospect.state.is_coming),
         segments=state.plan.segments,
-        version=version_name(item, file),
         publish_pending=state.unserved[0] in (Obstacle.WAITING, Obstacle.FAILED) and not state.facts.gone,
         left_to_others=theirs,
         attention=[

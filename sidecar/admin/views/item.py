@@ -57,7 +57,6 @@ async def report(daemon: Daemon, name: str, item_id: str, source_id: str) -> sha
         scans=[shapes.ScanReport.of(scan, item, file) for scan in catalog.browse.scans_of(file.key, SCANS_SHOWN)],
         warning=warning,
         markers=list(map(shapes.ServedMarker.of, state.served)) if served else None,
-        markers_advice=state.facts.reach.removal_advice,
         withheld_for_versions=any(one.left_out[0] is Obstacle.OTHER_VERSION for one in state.deliveries),
         published_anyway=state.facts.decided.anyway,
         taught=await taught_in_season(daemon, item) if state.facts.edits else [],
@@ -112,10 +111,6 @@ def _spans(spans: Iterable[tuple[float, float | None]]) -> list[shapes.Span]:
 def after_change(daemon: Daemon, item: Item, file: MediaFile, receipt: Receipt) -> shapes.Changed:
     changed = summary(daemon, daemon.catalog.states.of(item, file))
     return shapes.Changed(**vars(changed), delivered=receipt.delivered, message=receipt.message)
-
-
-def why(daemon: Daemon, item: Item, file: MediaFile) -> str:
-    return summary(daemon, daemon.catalog.states.of(item, file)).why
 
 
 async def segments(daemon: Daemon, name: str, item_id: str) -> shapes.ItemSegments:

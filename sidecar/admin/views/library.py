@@ -33,11 +33,6 @@ async def listing(daemon: Daemon, text: str, only: Filter | None, offset: int) -
     return Listing(series, summaries(daemon, shown), more, warning, offset=offset)
 
 
-def count_on(daemon: Daemon, name: Filter) -> int:
-    """It stops one past a page."""
-    return daemon.catalog.browse.count(name, PAGE_SIZE + 1)
-
-
 async def _note_departures(daemon: Daemon, records: list[Record]) -> None:
     """The change feed does not list removals, and nobody should be sent to a file that has gone."""
     for name, pipeline in daemon.pipelines.items():

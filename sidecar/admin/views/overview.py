@@ -7,9 +7,8 @@ from sidecar.admin import doctor
 from sidecar.admin.checks.rules import refuses_remote_control
 from sidecar.admin.views import shapes
 from sidecar.admin.views.explain import summary
-from sidecar.admin.views.library import Filter, count_on
+from sidecar.admin.views.library import Filter
 from sidecar.admin.views.overview_shapes import (
-    Backfill,
     Discarded,
     Discards,
     Health,
@@ -23,6 +22,7 @@ from sidecar.admin.views.overview_shapes import (
     Status,
     Viewer,
 )
+from sidecar.admin.views.search import PAGE_SIZE
 from sidecar.admin.words import CAUSES, sentence
 from sidecar.app import Daemon
 from sidecar.demand.playbacks import Playback
@@ -108,12 +108,12 @@ def status(daemon: Daemon) -> Status:
         recent_reads=[Read(*cost) for cost in daemon.catalog.browse.recent_costs(SCANS_CHARTED)],
         retrying=_retrying(daemon),
         discard_count=dropped.count,
-        attention_count=count_on(daemon, Filter.ATTENTION),
+        attention_count=daemon.catalog.browse.count(Filter.ATTENTION, PAGE_SIZE + 1),
         problems=daemon.health.problems(),
         broken_off_bytes=sum(activity.broken_off),
         compared=compared,
         agreed=agreed,
-        disagreement_count=count_on(daemon, Filter.DISAGREEMENTS),
+        disagreement_count=daemon.catalog.browse.count(Filter.DISAGREEMENTS, PAGE_SIZE + 1),
     )
 
 
@@ -129,7 +129,7 @@ def _server(pipeline: Pipeline) -> ServerStatus:
         route_advice=routes.advice,
         backlog=len(pipeline.pending.backlog()),
         key_refused=pipeline.link.key_refused,
-        backfill=Backfill(**vars(progress)) if progress else None,
+        backfill=progress,
     )
 
 

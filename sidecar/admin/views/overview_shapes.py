@@ -5,6 +5,7 @@ from typing import Literal
 
 from sidecar.admin.views.shapes import Entry, File
 from sidecar.catalog.state import Readiness
+from sidecar.demand.backfill import Progress
 from sidecar.health.problems import HealthProblem, Kind
 from sidecar.runtime.activity import Cause
 
@@ -47,15 +48,6 @@ class Health:
 
 
 @dataclass(frozen=True)
-class Backfill:
-    mode: str
-    done: int
-    total: int  # 0 before the library is first listed
-    bytes_left: int | None  # an estimate, once a backfill scan has been measured
-    complete: bool
-
-
-@dataclass(frozen=True)
 class ServerStatus(ServerHealth):
     kind: str
     version: str
@@ -63,7 +55,7 @@ class ServerStatus(ServerHealth):
     route_advice: str
     backlog: int
     key_refused: bool
-    backfill: Backfill | None
+    backfill: Progress | None
 
 
 @dataclass(frozen=True)

@@ -24,41 +24,35 @@ from sidecar.store.decisions import Choice
 
 
 @dataclass(frozen=True)
-class Entry:
+class Named:
     server: str
     item_id: str
     source_id: str
     title: str
+    version: str  # tells it from the item's other versions; empty if there are none
+
+
+def naming(item: Item, file: MediaFile) -> tuple[str, str, str, str, str]:
+    return item.server, item.id, file.key.source_id, item.title, version_name(item, file)
+
+
+@dataclass(frozen=True)
+class Entry(Named):
     priority: int
     reason: Reason
     user_count: int
     last_viewed: float
-    version: str
     learning: bool  # the work is to learn its series' theme
 
     @classmethod
     def of(cls, entry: Candidate) -> Self:
-        return cls(
-            server=entry.key.server,
-            item_id=entry.item.id,
-            source_id=entry.key.source_id,
-            title=entry.item.title,
-            priority=entry.priority,
-            reason=entry.reason,
-            user_count=entry.user_count,
-            last_viewed=entry.last_viewed,
-            version=version_name(entry.item, entry.file),
-            learning=entry.learning,
-        )
+        named = naming(entry.item, entry.file)
+        return cls(*named, entry.priority, entry.reason, entry.user_count, entry.last_viewed, entry.learning)
 
 
 @dataclass(frozen=True)
-class ScanReport:
+class ScanReport(Named):
     id: int
-    server: str
-    item_id: str
-    source_id: str
-    title: str
     outcome: Outcome
     segments: list[Segment]
     notes: dict[SegmentType, str]
@@ -69,17 +63,13 @@ class ScanReport:
     bytes_read: int
     requests: int
     size: int
-    version: str
     left_to_others: list[SegmentType]  # not searched for, since another provider had marked them
 
     @classmethod
     def of(cls, scan: Scan, item: Item, file: MediaFile) -> Self:
         return cls(
+            *naming(item, file),
             id=scan.id,
-            server=scan.key.server,
-            item_id=item.id,
-            source_id=scan.key.source_id,
-            title=item.title,
             outcome=scan.result.outcome,
             segments=list(scan.result.segments),
             notes=dict(scan.result.notes),
@@ -90,7 +80,6 @@ class ScanReport:
             bytes_read=scan.bytes_read,
             requests=scan.requests,
             size=scan.signature.size,
-            version=version_name(item, file),
             left_to_others=[part.type for part in scan.result.types if part.status is Status.COVERED],
         )
 
@@ -146,13 +135,9 @@ class Disagreement:
 
 
 @dataclass(frozen=True)
-class File:
+class File(Named):
     """One version of an episode or a film."""
 
-    server: str
-    item_id: str
-    source_id: str
-    title: str
     kind: ItemKind
     name: str
     series_id: str
@@ -167,7 +152,6 @@ class File:
     why: str
     scan_pending: bool
     segments: list[Segment]
-    version: str  # tells it from the item's other versions; empty if there are none
     publish_pending: bool
     left_to_others: list[SegmentType]  # the types that another provider has marked
     attention: list[Concern]
@@ -338,7 +322,6 @@ class ItemReport:
     scans: list[ScanReport]
     warning: str
     markers: list[ServedMarker] | None  # what players get now; None if the server could not be asked
-    markers_advice: str  # where to change another provider's
     withheld_for_versions: bool
     published_anyway: bool
     taught: list[Taught]

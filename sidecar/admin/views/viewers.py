@@ -1,32 +1,24 @@
 """Recent playbacks by viewer, since someone who complains names themselves and not an episode."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from sidecar.admin.views.shapes import ServedMarker
 from sidecar.app import Daemon
 from sidecar.catalog.state import Readiness
 from sidecar.model import FileKey, SegmentType, User
-from sidecar.store.playbacks import LastPlay, StoredPlayback
+from sidecar.store.playbacks import LastPlay, StoredPlayback, Watched
 
 VIEWERS_SHOWN, PLAYBACKS_SHOWN = 25, 20
 
 
 @dataclass(frozen=True)
-class RecentPlayback:
+class RecentPlayback(Watched):
     server: str
-    item_id: str
-    source_id: str
-    title: str
-    client: str
-    began_at: float  # when a poll first saw it
-    position: float  # as last seen
-    runtime: float
     playing: bool
     readiness: Readiness  # as it began; for `unknown`, `offered` is what players got at start-up
     offered: list[ServedMarker]  # as it began
     others_known: bool  # false if other providers' markers were never read, so that `offered` may lack some
     auto_skipped: list[SegmentType]
-    went_back: dict[SegmentType, float]  # the place, in each marker that was skipped and then watched
     open_complaints: list[SegmentType]  # of those markers, the ones that no admin has changed or found right
 
 
@@ -78,19 +70,12 @@ def _report(daemon: Daemon, server: str, playback: StoredPlayback, playing: bool
     record = daemon.catalog.browse.get(FileKey(server, playback.source_id)) if playback.went_back else None
     complained_of = {one.type for one in daemon.catalog.states.of_record(record).complaints} if record else set()
     return RecentPlayback(
+        **{field.name: getattr(playback, field.name) for field in fields(Watched)},
         server=server,
-        item_id=playback.item_id,
-        source_id=playback.source_id,
-        title=playback.title,
-        client=playback.client,
-        began_at=playback.began_at,
-        position=playback.position,
-        runtime=playback.runtime,
         playing=playing,
         readiness=Readiness(playback.readiness),
         offered=sorted(offered, key=lambda marker: marker.start),
         others_known=playback.theirs is not None,
         auto_skipped=[kind for kind in SegmentType if kind in skipped],
-        went_back=playback.went_back,
         open_complaints=[kind for kind in playback.went_back if kind in complained_of],
     )

@@ -1,7 +1,6 @@
 """Kodi's edit decision lists, beside the videos. The disk is touched only when a list may have to change."""
 
 import errno
-from contextlib import suppress
 from pathlib import Path
 
 from sidecar.catalog.edl import is_stamped
@@ -75,8 +74,6 @@ def _put(path: Path, text: str, known: str, mount: Path | None) -> bool:
     elif found != text:
         with replacing(path) as draft:  # Kodi must never read half a line, which could be a much longer skip
             draft.write_bytes(text.encode())
-    with suppress(OSError):
-        path.with_suffix(".edl-part").unlink()  # the draft's name up to release 0.3
     return True
 
 
