@@ -13,9 +13,9 @@ K = TypeVar("K", bound=Hashable)
 class Backoff(Generic[K]):
     """Waits that double with each failure in a row, after `grace` failures that cost nothing."""
 
-    def __init__(self, clock: Clock, first: float, longest: float, grace: int = 0) -> None:
+    def __init__(self, clock: Clock, first: float, longest: float, grace: int = 0, keys: int = 10_000) -> None:
         self._clock, self._first, self._longest, self._grace = clock, first, longest, grace
-        self._failures: FIFOCache[K, tuple[int, float]] = FIFOCache(10_000)  # count, end of the wait
+        self._failures: FIFOCache[K, tuple[int, float]] = FIFOCache(keys)  # count, end of the wait
 
     def fail(self, key: K) -> None:
         count = self._failures.get(key, (0, 0.0))[0] + 1

@@ -14,6 +14,7 @@ from sidecar.upkeep.comparison import Comparison
 from sidecar.upkeep.pending import PendingChanges
 
 DUE_A_TICK = 2000
+MOST_FAILING = 1_000_000  # a whole library, since an item whose wait is forgotten is tried again at once
 MOST_UNLISTED = 1000  # the reconcile catches any more
 
 
@@ -28,7 +29,7 @@ class Changes:
     ) -> None:
         self._server, self._catalog = server, common.catalog
         self._pending, self._comparison, self._notice = pending, comparison, notice
-        self._retries: Backoff[str] = Backoff(common.clock, first=30, longest=HOUR)
+        self._retries: Backoff[str] = Backoff(common.clock, first=30, longest=HOUR, keys=MOST_FAILING)
         self._due_after = ""  # where the next tick goes on, if more files are due than one takes
         self._unlisted: FIFOCache[str, bool] = FIFOCache(MOST_UNLISTED)  # the server failed on these
 

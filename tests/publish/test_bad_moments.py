@@ -142,3 +142,12 @@ async def test_a_doubt_that_lasts_has_all_markers_read_back_only_once(rigged, mo
     before = rig.database_changes
     await rig.tick("reconcile", after=300)
     assert rig.database_changes == before
+
+
+async def test_the_loop_rests_however_many_files_keep_failing(rigged, monkeypatch):
+    rig, failing = await running(rigged, V12, BRIDGE), [(f"{n:032x}",) * 2 for n in range(11_000)]
+    browse = rig.daemon.catalog.browse
+    monkeypatch.setattr(browse, "due", lambda server, after, limit: [one for one in failing if one[0] > after][:limit])
+    monkeypatch.setattr(browse, "is_due", lambda server, item_id: True)
+    handled = [(await rig.tick("changes"))["handled"] for _ in range(7)]
+    assert (sum(handled), handled[-1]) == (len(failing), 0)
