@@ -144,7 +144,7 @@ def _describe(decided: Decision) -> str:
     spans = " and ".join(f"{start:g}-{end:g} s" for start, end in decided.spans)
     words = {Choice.DELETE: "a deletion", Choice.FOUND: "a return to the detected times", Choice.OURS: "Use ours"}
     words |= {Choice.THEIRS: "Keep theirs", Choice.NEITHER: "Put theirs back"}
-    return words.get(decided.choice) or f"the {decided.choice} {spans}" if decided.choice else ""
+    return words.get(decided.choice) or f"the {decided.choice} {spans}" if decided.choice else "an undo"
 
 
 def _open(data_dir: Path) -> Store:

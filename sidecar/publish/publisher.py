@@ -14,6 +14,7 @@ from sidecar.catalog.matching import alike, describe, without
 from sidecar.catalog.reach import Ability, Reach
 from sidecar.catalog.state import FileState
 from sidecar.common import Common
+from sidecar.config.rules import libraries_of
 from sidecar.model import FileKey, Item, Marker, MediaFile, Record
 from sidecar.publish.reading import read_markers
 from sidecar.publish.routes.discovery import discover
@@ -213,6 +214,9 @@ class Publisher:
     async def _read(self, record: Record, thorough: bool, withdrawing: bool = False) -> FileState:
         before, routes = self._seen.get(record.file.key).markers, self._routes
         markers, asked = await read_markers(self._link.server, routes, record.file, before or (), thorough)
+        # Intro Skipper erases its rows in a library where it is turned off, which is no word on any one marker.
+        libraries = libraries_of(record.file, self._link.libraries)[:1]
+        asked = [name for name in asked if not any(map(Ability(name).is_off_in, libraries))]
         # A plugin's answers and writes show what its build can do.
         self._take_reach(replace(self.reach, plugins=tuple(one.ability for one in self._routes if one.ability.types)))
         with self._common.store.database.write() if tuple(markers) != before else nullcontext():

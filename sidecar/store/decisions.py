@@ -77,7 +77,7 @@ class Decided:
     rows: tuple[Decision, ...] = ()  # oldest first
 
     def answer(self, kind: SegmentType | None, question: Question) -> Decision | None:
-        row = self._latest.get((kind, question))
+        row = self.latest.get((kind, question))
         return row if row and row.choice else None
 
     @cached_property
@@ -110,11 +110,11 @@ class Decided:
         return [before.answer(kind, question) or Decision(kind, question, None) for question in asked]
 
     @cached_property
-    def _latest(self) -> dict[tuple[SegmentType | None, Question], Decision]:
+    def latest(self) -> dict[tuple[SegmentType | None, Question], Decision]:
         return {(row.type, row.question): row for row in self.rows}
 
     def _standing(self, *choices: Choice) -> dict[SegmentType, Decision]:
-        return {row.type: row for row in self._latest.values() if row.type and row.choice in choices}
+        return {row.type: row for row in self.latest.values() if row.type and row.choice in choices}
 
 
 def place_name(item: Item) -> str:

@@ -89,9 +89,9 @@ def _apply(store: Store, batch: list[tuple[str, bytes]], keep_edits: bool, count
                 store.imported.put(row)
             content, decided = (row["content_hash"], row["size"], row["title"]), store.decisions.of(row["content_hash"])
             for new in DECISIONS.validate_json(decisions):
-                local, owner = decided.answer(new.type, new.question), decided.answer(new.type, Question.OWNER)
+                local, owner = decided.latest.get((new.type, new.question)), decided.answer(new.type, Question.OWNER)
                 if new.question is Question.TIMES and owner and owner.choice is Choice.THEIRS:
-                    local = local or owner
+                    local = local if local and local.choice else owner
                 is_edit, is_choice = new.question is Question.TIMES, new.question in (Question.TIMES, Question.OWNER)
                 # A copy here follows its provider, so it is never older than the file's.
                 clash = local and is_choice and (local.choice != new.choice or (is_edit and local.spans != new.spans))

@@ -1,5 +1,6 @@
 """Markers that were rejected stay away, and moving from another tool loses none unannounced."""
 
+import io
 import json
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from sidecar.admin.series import SeriesActions
 from sidecar.demo.standin.records import Segment, ticks
 from sidecar.model import SegmentType
+from sidecar.store.importing import import_markers
 from tests.rig import credits, intro
 from tests.standin import Dialect, PluginKind
 from tests.store.transfers import command, exported, import_text
@@ -238,3 +240,24 @@ async def test_put_back_restores_the_copies_after_a_plain_unpublish(rigged):
     await rig.stop()
     assert ("--put-back restores them" in (await command(rig, "unpublish")).output, rig.markers(episode)) == (True, [])
     assert ((await command(rig, "unpublish", "--put-back")).exit_code, rig.markers(episode)) == (0, THEIRS)
+
+
+async def test_a_copy_outlasts_the_erasing_of_a_library_where_its_provider_is_turned_off(rigged):
+    rig = await marked_library(rigged, 1, provider=PluginKind.INTRO_SKIPPER_D).start()
+    await adopt(rig)
+    await rig.tick("changes", "reconcile")
+    (episode,) = rig.episodes
+    rig.library.disabled_providers["Shows"] = ["Intro Skipper"]
+    delete_in_provider(rig, episode)
+    await rig.tick("refresh", "changes")
+    assert rig.markers(episode) == THEIRS
+
+
+async def test_an_older_export_says_so_when_it_brings_back_an_edit_that_was_undone(rigged):
+    rig, episode = await copied(rigged)
+    await rig.editor.edit(*await version(rig, episode), INTRO, [(100, 160)])
+    older = exported(rig.store)
+    await rig.editor.undo(*await version(rig, episode), INTRO)
+    clashes = []
+    import_markers(rig.store, io.BytesIO(older.encode()), clashes.append, keep_edits=True)
+    assert (len(clashes), rig.state(episode).facts.edits) == (1, {})

@@ -1,6 +1,6 @@
 """What the daily reconcile costs for each published file that has not changed.
 
-    python -m tests.benchmarks.reconcile [EPISODES]
+    python -m tests.benchmarks.daily_comparison [EPISODES]
 
 Each figure is the median of five runs. CPU is that of the daemon's thread; the time on the clock includes the stand-in.
 The yardstick is a pass that reads every file's markers back, as the reconcile does when any may have been wiped.
