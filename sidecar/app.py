@@ -172,7 +172,7 @@ class Daemon:
                 pipeline.coverage.raise_doubt("The clock jumped, so changes may have been missed.")
         if self._unshifted:
             # While this write fails, so does every job that checks the clock first, hygiene among them.
-            self.store.files.shift_gone_dates(self._unshifted)
+            self.catalog.shift_gone_dates(self._unshifted)
             self._unshifted = 0.0
 
     async def _watch(self, now: float) -> Counters:

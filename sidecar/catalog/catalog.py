@@ -128,6 +128,12 @@ class Catalog:
             self._files.update(record.file.key, gone_at=self._clock.now())
             self.choices.depart(record)
 
+    def retire(self, record: Record) -> None:
+        self._files.update(record.file.key, retired=1)
+
+    def shift_gone_dates(self, seconds: float) -> None:
+        self._files.shift_gone_dates(seconds)
+
     def delete(self, record: Record) -> None:
         with self._store.database.write():
             self._files.delete(record.file.key)

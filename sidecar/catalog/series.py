@@ -56,6 +56,9 @@ class SeriesCatalog:
                     series.join(own, other)
                     self._on_switch()
 
+    def doubt_ids(self, server: str) -> None:
+        self._store.series.doubt_ids(server)
+
     def facts(self, item: Item, file: MediaFile, result: ScanResult, byte_limit: int) -> SeriesFacts:
         if not (series := self._id_of(item)):
             return SeriesFacts()

@@ -52,6 +52,6 @@ class Hygiene:
             if action == "deleted":
                 self._catalog.delete(record)
             else:
-                self._store.files.update(record.file.key, retired=1)
+                self._catalog.retire(record)
             self._store.audit(now, Actor.SIDECAR, action, record)
         return action

@@ -35,7 +35,7 @@ async def follow_rename(server: MediaServer, store: Store, catalog: Catalog, nam
         # A full disk must not keep the server from being watched. The next connection tries again.
         with suppress(StoreError), store.database.write():
             if ids.get(server.name):
-                store.series.doubt_ids(server.name)
+                catalog.series.doubt_ids(server.name)
             store.servers.remember(server.name, own_id)
 
 
