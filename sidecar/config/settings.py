@@ -137,6 +137,9 @@ class DemandSettings(Section):
         description='"pilots" is the first episode of each series, "starts" adds films, and "all" is every video. '
         "Sizes are estimates, from recent scans.",
     )
+    backfill_gb_per_day: float = Field(
+        default=20, gt=0, title="Gigabytes a day for backfill", description="For each server. The rest waits a day."
+    )
     check_others: bool = Field(
         default=False,
         title="Check other providers",

@@ -234,6 +234,10 @@ class MediaServer(ABC):
             ]
         return Page(titles, start + len(rows) if len(rows) >= limit else None, total)
 
+    async def count(self, types: str, library: Library | None = None) -> int:
+        parent = library.id if library else None
+        return (await self._library_rows({"includeItemTypes": types, "parentId": parent}, 0, 1))[1]
+
     async def video_ids(self, start: int, limit: int, library: Library | None = None) -> list[str]:
         parent = library.id if library else None
         return await self._ids({"includeItemTypes": VIDEOS, "sortBy": "DateCreated", "parentId": parent}, start, limit)

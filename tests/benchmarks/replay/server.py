@@ -135,8 +135,8 @@ class MemoryServer:
         sequel = self.title_of(film.id).sequel
         return [self._items[item_id(sequel, 0)]] if sequel else []
 
-    async def change_tags(self, items):
-        return {item.id: item.change_tag for item in items}
+    async def change_tags(self, known):
+        return dict(known)
 
     async def newest_videos(self, start, limit, kind=None):
         return _page([item for item in self._items.values() if kind in (None, item.kind)], start, limit)
