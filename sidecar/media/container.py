@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import av
@@ -56,6 +57,8 @@ class Media:
         self.video = main_video(self._container)
         self.audio = self._container.streams.audio
         self.subtitles = self._container.streams.subtitles
+        # PyAV makes a new Fraction each time that it is asked, which is slow for every packet.
+        self._time_bases = cache(lambda index: (self._container.streams[index].time_base or 0).as_integer_ratio())
         self.origin = self._find_origin()
         self.duration: float = self._stated_duration()
         self._byte_map: ByteMap | None = None
@@ -104,8 +107,8 @@ class Media:
         ]
 
     def seconds(self, stream: Stream, timestamp: int) -> float:
-        assert stream.time_base
-        return timestamp * stream.time_base.numerator / stream.time_base.denominator - self.origin
+        numerator, denominator = self._time_bases(stream.index)
+        return timestamp * numerator / denominator - self.origin
 
     def time_of(self, packet: Packet) -> float:
         return self.seconds(packet.stream, timestamp_of(packet))

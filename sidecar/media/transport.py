@@ -1,11 +1,12 @@
 """Byte ranges of a mounted file or a URL. Whatever goes wrong here becomes a `MediaUnavailable`."""
 
-import os
 import re
 import stat
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 import httpx
 
@@ -30,16 +31,16 @@ class Version:
 class FileTransport:
     def __init__(self, location: Location) -> None:
         self._path = Path(location.target)
+        self._file: BinaryIO | None = None  # on a cloud mount, each opening can be a request
 
     def fetch(self, offset: int, length: int, arrived: Callable[[int], None] = lambda _: None) -> tuple[bytes, Version]:
-        # Opened anew each time, so that a file swapped by renaming is noticed.
         try:
             if not stat.S_ISREG(self._path.stat().st_mode):
                 raise MediaUnavailable("the path is not a regular file")
-            with self._path.open("rb") as file:
-                file.seek(offset)
-                data = file.read(length)
-                status = os.fstat(file.fileno())
+            self._file = self._file or self._path.open("rb")
+            self._file.seek(offset)
+            data = self._file.read(length)
+            status = self._path.stat()  # of the path, so that a file swapped by renaming is noticed
         except OSError as error:
             raise MediaUnavailable(f"the file cannot be read: {error.strerror}") from None
         arrived(len(data))
@@ -47,13 +48,15 @@ class FileTransport:
 
     def fetch_whole(self, target: str, most: int, arrived: Callable[[int], None]) -> bytes:
         """Another file, unless it is larger than `most`."""
-        other = FileTransport(Location(target))
-        if (size := other.fetch(0, 0)[1].size) > most:
-            raise MediaUnavailable("the file is too large")
-        return other.fetch(0, size, arrived)[0]
+        with closing(FileTransport(Location(target))) as other:
+            if (size := other.fetch(0, 0)[1].size) > most:
+                raise MediaUnavailable("the file is too large")
+            return other.fetch(0, size, arrived)[0]
 
     def close(self) -> None:
-        """Nothing stays open between fetches."""
+        if self._file:
+            self._file.close()
+            self._file = None
 
 
 class HttpTransport:

@@ -148,6 +148,19 @@ def test_a_file_touched_while_being_read_has_changed(file):
             source.read(500_000, 1)
 
 
+def test_a_file_is_opened_once_and_a_swap_by_renaming_is_still_noticed(file, monkeypatch):
+    (other := file.with_name("other")).write_bytes(DATA[1:])
+    opened, open_path = [], type(file).open
+    monkeypatch.setattr(type(file), "open", lambda *arguments: opened.append(open_path(*arguments)) or opened[-1])
+    with open_source(file) as source:
+        for offset in (100_000, 300_000, 200_000):
+            source.read(offset, 1)
+        other.replace(file)
+        with pytest.raises(MediaChanged):
+            source.read(500_000, 1)
+    assert [one.closed for one in opened] == [True]
+
+
 def test_the_hash_keeps_its_stored_format(file, server):
     expected = hashlib.sha256(b"700001\n" + DATA[:65536] + DATA[-65536:]).hexdigest()
     assert identify(Location(str(file)))[0] == identify(Location(server.url(file)))[0] == expected
