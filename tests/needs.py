@@ -49,17 +49,20 @@ def pytest_collection_modifyitems(config, items):
 
 @pytest.fixture(autouse=True, scope="session")
 def no_video_when_quick(request):
-    """A test is skipped as it asks for a stored clip or encodes one, so a new test needs no marker."""
+    """A test is skipped as it asks for a stored clip or encodes one, so a new test needs no marker.
+
+    Without the weights no clip can be scanned, so the same tests are skipped then.
+    """
     open_media = av.open
 
     def skip(*arguments):
-        pytest.skip("needs video")
+        pytest.skip(request.config.stash[MISSING_WEIGHTS] or "needs video")
 
     def open_to_read(file, mode="r", *arguments, **options):
         return skip() if mode == "w" else open_media(file, mode, *arguments, **options)
 
     with pytest.MonkeyPatch.context() as patch:
-        if request.config.option.quick:
+        if request.config.option.quick or request.config.stash[MISSING_WEIGHTS]:
             patch.setattr(clips, "made_once", skip)
             patch.setattr(av, "open", open_to_read)
         yield

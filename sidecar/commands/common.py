@@ -22,7 +22,7 @@ config_option = click.option(
 
 
 def fetch_weights() -> None:
-    """For the commands that scan without a daemon. They go on without the speech model, and say so."""
+    """For the commands that scan without a daemon. Without the speech model, they do only what needs no hearing."""
     notice = "Fetching the speech model (151 MB). This happens once."
     if missing := run_async(weights.fetch(on_start=lambda: click.echo(notice, err=True))):
         click.echo(f"Warning: {missing} {weights.EFFECT} {weights.FIX}", err=True)

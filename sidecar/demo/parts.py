@@ -85,7 +85,7 @@ def black(seconds: float, *, chapter: str | None = None, tune: int | None = None
 
 
 def theme(seconds: float, tune: int, *, chapter: str | None = None) -> Part:
-    return Part("theme", seconds, Scenery(shot_seconds=2.5), chapter=chapter, tune=tune)
+    return Part("theme", seconds, Scenery(shot_seconds=2.5), _title, chapter=chapter, tune=tune)
 
 
 def subtitles(seconds: float, *, chapter: str | None = None, tune: int | None = None) -> Part:
@@ -198,6 +198,10 @@ def _cards(size: Size, seconds: float, rng: random.Random) -> Painter:
         return "\n\n".join(f"{role}\n{_name(rng).upper()}" for role in rng.sample(ROLES, 2))
 
     return _pages(size, seconds, 3, 0.5, card)
+
+
+def _title(size: Size, seconds: float, rng: random.Random) -> Painter:
+    return _pages(size, seconds, seconds + 1, 0.5, lambda: _name(rng).upper())
 
 
 def _prose(size: Size, seconds: float, rng: random.Random) -> Painter:

@@ -1,1 +1,1 @@
-"""Evidence of credits and intros, and the rule that weighs it."""
+"""Finders propose where a segment may be, witnesses say what is there, and the gate decides."""

@@ -6,14 +6,16 @@ from dataclasses import dataclass, field, replace
 from sidecar.detect import learning, season
 from sidecar.detect import scan as scanning
 from sidecar.detect.request import Detection, LearnRequest, LearnResult, ScanRequest, SiblingResult
+from sidecar.detect.sound.weights import NoWeights
 from sidecar.media.errors import MediaUnavailable
 from sidecar.media.location import Location
-from sidecar.model import ItemKind, Learning, SegmentType, Theme, TypeResult
+from sidecar.model import ItemKind, Learning, SegmentType, Status, Theme, TypeResult
 
 
 @dataclass
 class Report:
     location: Location
+    episode: int = 0  # its place among the files, from 1
     detection: Detection = field(default_factory=Detection)
     bytes_read: int = 0  # with those of the siblings that were read for it
 
@@ -26,7 +28,7 @@ def detect_together(
     on_file: Callable[[], None] = lambda: None,
 ) -> list[Report]:
     """Episodes are siblings, in order. A file whose bytes cannot be had is reported as unreadable."""
-    batch = _Batch([Report(location) for location in locations], kind)
+    batch = _Batch([Report(location, number) for number, location in enumerate(locations, 1)], kind)
     for number in range(len(locations)):
         batch.scan(number, wanted)
         batch.settle(number, season.LEARNT_FIRST)
@@ -59,7 +61,7 @@ class _Batch:
 
     def standing(self, report: Report) -> Detection:
         """What the file's scans say, given the searches for themes so far."""
-        types = season.after_searches(report.detection, self.searches, self._newest_themes()).types
+        types = season.after_searches(report.detection, self.searches, self._newest_themes(), report.episode).types
         return replace(report.detection, types=types)
 
     def scan(self, number: int, wanted: frozenset[SegmentType]) -> None:
@@ -77,6 +79,13 @@ class _Batch:
             found = scanning.scan(request)
         except MediaUnavailable as error:
             found = Detection(unreadable=str(error), cost=error.cost)
+        except NoWeights as error:
+            if len(wanted) > 1:  # a type may need no hearing
+                for kind in filter(wanted.__contains__, scanning.SEARCH_ORDER):
+                    self.scan(number, frozenset([kind]))
+                return
+            found = scanning.scan(replace(request, wanted=frozenset()))
+            found = replace(found, types=scanning.none_of(request, Status.UNSURE, str(error)))
         found = replace(found, types=tuple(replace(one, newest_theme=newest.get(one.type, 0)) for one in found.types))
         report.detection = Detection(**vars(report.detection.updated_by(found)))
         report.bytes_read += found.cost.bytes_read
@@ -98,6 +107,8 @@ class _Batch:
         )
         try:
             learnt = learning.learn(request)
+        except NoWeights as error:
+            learnt = LearnResult(Learning.UNSETTLED, note=str(error))
         except MediaUnavailable as error:
             learnt = LearnResult(Learning.UNSETTLED, note=f"No theme could be learnt: {error}.", cost=error.cost)
         status = Learning.UNSETTLED if learnt.status.unfinished else learnt.status  # no later turn will come

@@ -8,7 +8,7 @@ from sidecar.detect.request import ScanRequest
 from sidecar.detect.spans import Span
 from sidecar.detect.text.signs import Sign
 from sidecar.media.container import Media
-from sidecar.model import Segment, SegmentType
+from sidecar.model import SegmentType
 
 HEEDED = 3  # the most siblings, and the most places where viewers stopped, that guide the search
 NEAR_SECONDS = 5.0
@@ -22,7 +22,7 @@ class Expected:
     stops: list[float]
 
     @classmethod
-    def of(cls, media: Media, request: ScanRequest, song: Segment | None) -> "Expected":
+    def of(cls, media: Media, request: ScanRequest, song: Span | None) -> "Expected":
         siblings = [
             Span(segment.start + media.duration - sibling.duration, segment.end + media.duration - sibling.duration)
             for sibling in request.sibling_results[:HEEDED]
@@ -33,7 +33,7 @@ class Expected:
         typical = {stops[len(stops) * (part + 1) // (HEEDED + 1)] for part in range(HEEDED) if stops}
         return cls(
             [claim.span for claim in chapter_claims(media, SegmentType.CREDITS) if claim.has_plausible_length],
-            [Span(song.start, song.end)] if song else [],
+            [song] if song else [],
             siblings,
             [media.duration - stop + NEAR_SECONDS / 2 for stop in typical],  # viewers leave as the credits begin
         )

@@ -1,96 +1,76 @@
-"""The rule for intros: a known theme, or else a chapter that is borne out, and never a spoken line."""
+"""Proposes the intro: where a known theme plays, or else a chapter of that name."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
-from sidecar.detect.episode import INTRO_SECONDS, MOMENT, Episode
-from sidecar.detect.index.dialogue import Dialogue
-from sidecar.detect.index.opening_chapter import NotBelieved, intro_from_chapter
-from sidecar.detect.omissions import Omission, leave_out
-from sidecar.detect.request import ScanRequest, SiblingResult
+from sidecar.detect.gate import admit
+from sidecar.detect.index.chapters import Claim, chapter_claims
+from sidecar.detect.proposal import Proposal, Witness
+from sidecar.detect.request import ScanRequest
 from sidecar.detect.season import NO_THEME_YET
-from sidecar.detect.sound.known import ThemeMatch, find_theme
-from sidecar.detect.sound.places import opening_places
-from sidecar.detect.sound.theme import KnownTheme, known_themes
-from sidecar.media.audio import Soundtrack
-from sidecar.media.container import Media
-from sidecar.media.errors import BudgetSpent, MediaUnreadable
-from sidecar.model import Segment, SegmentType, Status, TypeResult
+from sidecar.detect.sound.known import ThemeMatch, find_known_theme
+from sidecar.detect.sound.theme import known_themes
+from sidecar.detect.spans import Span
+from sidecar.detect.timeline import Timeline
+from sidecar.detect.witnesses.lettering import title_pages
+from sidecar.detect.witnesses.theme import clean_music, shared_pictures
+from sidecar.detect.zone import MOMENT, THEME_SECONDS, Zone
+from sidecar.model import SegmentType, Status, TypeResult
 
 INTRO = SegmentType.INTRO
 UNDECODABLE = "There is no decoder for the sound."
 
 
-def find_intro(media: Media, request: ScanRequest, dialogue: Dialogue | None = None) -> TypeResult:
+def find_intro(timeline: Timeline, request: ScanRequest) -> TypeResult:
     """Reads no other file. Where comparing this one with others could help, `wants_theme` is set."""
-    themes = known_themes(request.themes, INTRO)
-    themes = [theme for theme in themes if not theme.outdated] or themes
-    if not media.audio:
+    if not timeline.media.audio:
         return TypeResult(INTRO, Status.ABSENT, note="The file has no sound in which to find an intro.")
-    if not (sound := Soundtrack.of(media, themes[0].language if themes else "")):
+    if not timeline.sound:
         return TypeResult(INTRO, Status.UNSURE, note=UNDECODABLE)
-    try:
-        return _search(Episode(sound, dialogue), themes, usual_places(request.sibling_results))
-    except BudgetSpent:
-        return TypeResult(INTRO, Status.OUT_OF_BYTES, note="The byte budget ran out before an intro was found.")
-    except MediaUnreadable as error:
-        return TypeResult(INTRO, Status.UNSURE, note=f"The search for an intro stopped: {error}.")
-
-
-def usual_places(results: Sequence[SiblingResult]) -> list[float]:
-    return [(part.start + part.end) / 2 for result in results for part in result.segments if part.type is INTRO]
-
-
-def find_opening_theme(episode: Episode, themes: Sequence[KnownTheme], hints: Sequence[float]) -> ThemeMatch | None:
-    """`themes` come newest first. One that an admin taught corrects those before it, so they are tried last."""
-    corrected = next((number + 1 for number, theme in enumerate(themes) if theme.taught), len(themes))
-    match = None
-    for group in (themes[:corrected], themes[corrected:]):
-        if not (match and match.is_enough):
-            match = find_theme(episode, group, opening_places(episode, group, hints), episode.is_opening) or match
-    return match
-
-
-def _search(episode: Episode, themes: Sequence[KnownTheme], hints: Sequence[float]) -> TypeResult:
-    match = find_opening_theme(episode, themes, hints)
+    themes, zone = known_themes(request.themes, INTRO), Zone(timeline, INTRO)
+    themes = [theme for theme in themes if not theme.outdated] or themes
+    match = find_known_theme(zone, themes, request.sibling_results)
     if match and match.is_enough:
-        # What an admin taught may have a narrator, whose lines are then the theme's own.
-        whole = match.segment(INTRO, "theme")
-        if not (segment := whole if match.theme.taught else _without_lines(episode, whole)):
-            return TypeResult(INTRO, Status.UNSURE, note="Subtitles show that people speak while the theme plays.")
-        return replace(_found(segment), theme=match.theme.name, wants_theme=match.theme.outdated)
+        result = admit(timeline, INTRO, [_by_theme(match)])
+        return replace(result, theme=match.theme.name * bool(result.segments), wants_theme=match.theme.outdated)
 
-    status, note = _why_none(episode, themes, match)
-    for claim in episode.claims:
-        try:
-            if not (segment := _without_lines(episode, intro_from_chapter(claim, episode))):
-                raise NotBelieved("people speak in it")
-        except NotBelieved as doubt:
-            note += f' The chapter "{claim.title}" was not believed: {doubt}.'
-        else:
-            return replace(_found(segment), wants_theme=True)  # a theme is surer, and may show that this is story
-    return TypeResult(INTRO, status, note=note, wants_theme=episode.has_gaps())
+    status, note = _why_none(zone, bool(themes), match)
+    for claim in zone.claims:
+        if _may_be_a_cold_open(claim, zone):
+            note += f' The chapter "{claim.title}" was not believed: a cold open may have that name.'
+            continue
+        evidence = f'The chapter "{claim.title}" is named like an intro.'
+        result = admit(timeline, INTRO, [Proposal(claim.span, "chapter", 0.8, evidence, (title_pages,))])
+        if result.segments or result.status is Status.OUT_OF_BYTES:
+            return replace(result, wants_theme=True)  # a theme is surer, and may show that this is story
+        note += f" {result.note}"
+    return TypeResult(INTRO, status, note=note, wants_theme=zone.has_gaps())
 
 
-def _why_none(episode: Episode, themes: Sequence[KnownTheme], match: ThemeMatch | None) -> tuple[Status, str]:
+def _by_theme(match: ThemeMatch) -> Proposal:
+    pictures: Witness = title_pages
+    if match.shown and not match.theme.outdated:
+        if match.span.start <= MOMENT:  # a match stops a moment short of each end
+            match = replace(match, span=Span(0.0, match.span.end))
+        pictures = partial(shared_pictures, match)
+    sound = (partial(clean_music, match),)
+    return Proposal(
+        match.span, "theme", *match.described("theme"), (pictures,), sound, match.left_out, match.theme.taught
+    )
+
+
+def _why_none(zone: Zone, has_theme: bool, match: ThemeMatch | None) -> tuple[Status, str]:
     if match and match.over_other_pictures:
         return Status.UNSURE, "The theme plays over other pictures than the titles', which may be story."
     if match:
         return Status.UNSURE, f"Only {match.span.length:.0f} s of the theme play, which may be story."
-    if not episode.has_gaps():
+    if not zone.has_gaps():
         return Status.ABSENT, "The subtitles leave no gap for an intro."
-    if themes:
-        return Status.ABSENT, "The series' theme does not play on its own in the first 15 minutes."
+    if has_theme:
+        return Status.ABSENT, "The series' theme does not play on its own in the opening."
     return Status.UNSURE, NO_THEME_YET
 
 
-def _without_lines(episode: Episode, segment: Segment) -> Segment | None:
-    """The longest part with no spoken line in it, if that is most of it."""
-    lines = episode.dialogue.spoken(segment.start, segment.end, episode.sound)
-    parts = leave_out(segment, [Omission(line, "subtitles show that people speak") for line in lines])
-    longest = max(parts, key=lambda part: part.length, default=None)
-    return longest if longest and longest.length >= max(INTRO_SECONDS.start, segment.length / 2) else None
-
-
-def _found(segment: Segment) -> TypeResult:
-    return TypeResult(INTRO, Status.FOUND, (replace(segment, start=0.0) if segment.start <= MOMENT else segment,))
+def _may_be_a_cold_open(claim: Claim, zone: Zone) -> bool:
+    recaps = sum(recap.span.length for recap in chapter_claims(zone.media, SegmentType.RECAP))
+    return claim.span.start - recaps < THEME_SECONDS.start and "intro" in claim.title.casefold()

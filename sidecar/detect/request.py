@@ -7,7 +7,7 @@ from sidecar.media.meter import Cost
 from sidecar.model import ItemKind, Learning, ScanResult, Segment, SegmentType, Theme
 
 # Raise this when a change alters results: older scans then stop being current.
-DETECTOR_VERSION = 3
+DETECTOR_VERSION = 4
 
 DEFAULT_BYTE_BUDGET = 1_000_000_000
 

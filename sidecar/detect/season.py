@@ -65,9 +65,17 @@ def with_chapter_held(result: TypeResult) -> TypeResult:
 
 
 def after_searches(
-    result: ScanResult, searches: Sequence[ThemeSearch], newest_themes: Mapping[SegmentType, int]
+    result: ScanResult,
+    searches: Sequence[ThemeSearch],
+    newest_themes: Mapping[SegmentType, int],
+    episode: int | None = None,
 ) -> ScanResult:
-    """Ends each type's wait for a theme if the season's searches say that no more is to be learnt for this content."""
+    """Ends each type's wait for a theme if the season's searches say that no more is to be learnt for this content.
+
+    `episode` is its number in the season.
+    """
+    if reopens_the_season(episode or 0):
+        searches = [search for search in searches if search.content_hash == result.content_hash]
 
     def settled(part: TypeResult) -> TypeResult:
         has_theme = part.type in newest_themes
@@ -81,12 +89,18 @@ def after_searches(
         ):
             return part  # the new theme has yet to be looked for, and may show that the held segment is story
         # The scan's own doubt stands unless it was only that no theme was known.
-        if part.segments or part.held or part.theme_near or has_theme or part.type in PLACED_BY:
+        if part.segments or part.held or part.theme_near or has_theme or part.type is not SegmentType.INTRO:
             return without_waiting(part)
         status = Status.ABSENT if search.status is Learning.NONE_SHARED else Status.UNSURE
         return replace(part, wants_theme=False, status=status, note=_with_note(part, search.note))
 
     return replace(result, types=tuple(map(settled, result.types)))
+
+
+def reopens_the_season(episode: int) -> bool:
+    """Titles may begin late in a season. So episodes 5, 9, 17, 33 and each 32nd after those search for themselves."""
+    before = episode - 1
+    return before > SIBLINGS and (before.bit_count() == 1 or before % 32 == 0)
 
 
 def without_waiting(result: TypeResult) -> TypeResult:

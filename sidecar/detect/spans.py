@@ -42,3 +42,8 @@ def without(span: Span, holes: Iterable[Span]) -> list[Span]:
         parts.append(Span(start, min(hole.start, span.end)))
         start = max(start, hole.end)
     return [part for part in (*parts, Span(start, span.end)) if part.length > 0]
+
+
+def within(span: Span, others: Iterable[Span]) -> list[Span]:
+    """The parts of `span` that the others cover, in order."""
+    return without(span, without(span, (other for other in others if other.length > 0)))

@@ -28,7 +28,7 @@ LONGEST_GAP_SECONDS = 3.0  # how far past a window a track that has no sound the
 LONGEST_KEPT_SECONDS = 60  # of what lies between a keyframe and the window
 SILENCE = np.zeros(CELL, np.float32)
 
-TOP_UP_SECONDS = 0.25
+TOP_UP_SECONDS = 0.15
 LARGEST_FETCH = 12_000_000  # bytes; well inside the source's cache
 WORTH_A_REQUEST = 131_072  # bytes; a smaller gap between two packets is read through
 
@@ -60,6 +60,7 @@ class Soundtrack:
         self._track = track
         self.track_number = track.index
         self.cells: dict[int, Samples] = {}  # all that has been heard, by its place in the file
+        self.talk_scores: dict[int, float] = {}  # what a listener has made of it, by half second
         self._wide_cells: dict[int, NDArray[np.float16]] = {}
         self._packets_tried = self._packets_decoded = 0
 

@@ -1,13 +1,15 @@
 """The subtitle files beside a video. One that is missing, too large or broken is passed over."""
 
-import warnings
+import html
+import io
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+import av
 import chardet
-import pysubs2
 
 from sidecar.media.errors import MediaUnavailable
 from sidecar.media.location import Location
@@ -26,20 +28,25 @@ class SubtitleFile:
         """Raises ValueError if the bytes are not subtitles."""
         encoding = chardet.detect(data, max_bytes=MOST_BYTES, prefer_superset=True)["encoding"]
         text = data.decode(encoding or "utf-8", "replace").replace("\0", "")
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                parsed = pysubs2.SSAFile.from_string("\n".join(text.splitlines()))
-        except Exception as error:  # the library lets many kinds of error through
-            raise ValueError("not a subtitle file") from error
-        self._events = sorted(event for event in parsed if not event.is_comment)
-        self.lines = readable_lines(
-            (event.start / 1000, event.duration / 1000, number) for number, event in enumerate(self._events)
+        text = "\n".join(text.lstrip("\ufeff").strip().splitlines()) + "\n"
+        kind = (
+            "webvtt" if text.startswith("WEBVTT") else "ass" if re.search("^Dialogue:", text, re.MULTILINE) else "srt"
         )
+        try:
+            with av.open(io.BytesIO(text.encode()), "r", kind) as file:
+                packets = [packet for packet in file.demux() if packet.size and packet.pts is not None]
+                times = [
+                    (float((one.pts or 0) * one.time_base), float((one.duration or 0) * one.time_base))
+                    for one in packets
+                ]
+        except av.FFmpegError as error:
+            raise ValueError("not a subtitle file") from error
+        self._texts = [html.unescape(bytes(packet).decode(errors="replace")) for packet in packets]
+        self.lines = readable_lines((*timed, number) for number, timed in enumerate(times))
 
     def text(self, line: Subtitle) -> str:
-        """In the form of an ASS track's line, with its style and markup."""
-        event = self._events[line.offset or 0]
-        return f"0,0,{event.style},,0,0,0,,{event.text}"
+        """With its markup, and for ASS its style, as a track inside a video has it."""
+        return self._texts[line.offset or 0]
 
 
 def subtitle_files(source: Source) -> Iterator[SubtitleFile]:

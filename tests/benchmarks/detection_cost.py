@@ -2,8 +2,8 @@
 
     python -m tests.benchmarks.detection_cost CORPUS
 
-CORPUS holds `full/`: three long 1080p episodes and their labels.json. Copies of them with subtitles and in other
-containers (12 GB) are made in a temporary folder. That and the baseline need ffmpeg, with chromaprint.
+CORPUS holds `full/`, with three long 1080p episodes, and `roll-film-length/`. Copies with subtitles and
+in other containers (12 GB) are made in a temporary folder. That and the baseline need ffmpeg, with chromaprint.
 """
 
 import json
@@ -31,6 +31,9 @@ CREDITS = frozenset([SegmentType.CREDITS])
 LINE_EVERY = 3.5  # seconds
 TRACKS, FONTS, FONT_BYTES = 30, 12, 2_000_000
 CHROMAPRINT = "-vn -ac 2 -f chromaprint -fp_format raw -"
+STORY_BEFORE = 70  # seconds, in the copy with credits over picture
+LIGHTER = f"blend=c0_mode=lighten:shortest=1:enable=gte(t\\,{STORY_BEFORE})"
+AS_THE_EPISODES = "-c:v libx264 -preset veryfast -crf 19 -maxrate 5M -bufsize 10M -g 96"
 # Few frames a second keep the encode short; a decoder's memory depends on their size, not their number.
 TO_4K = "-vf fps=1,scale=3840:2160 -pix_fmt yuv420p10le -c:v libx265 -preset ultrafast -g 8 -x265-params log-level=none"
 
@@ -175,6 +178,35 @@ def measure_containers(worker, file, truth, subtitled, work):
     compare(f"{TRACKS} subtitle tracks with fonts", laden, subtitled)
 
 
+def measure_over_picture(worker, file, truth, work):
+    """The episode's last minutes, with its lettering laid over its own story. A scan hears all of such credits."""
+    label = next(label for label in truth["segments"] if label["type"] == "credits")
+    start = label["start"][1] - STORY_BEFORE
+    blend = (
+        f"-ss 600 -i {file} -filter_complex [1:v]setpts=PTS-STARTPTS[story];[0:v][story]{LIGHTER} -map 0:a -c:a copy"
+    )
+    ffmpeg_cpu(f"-ss {start}", file, f"{blend} {AS_THE_EPISODES} {work / 'over.mkv'}")
+    for name, copy in (("Matroska", work / "over.mkv"), ("MP4", remux(work / "over.mkv", work / "over.mp4"))):
+        run = worker.scan(copy)
+        seconds, marked = truth["duration"] - label["start"][1], sum(one.length for one in run.detection.segments)
+        print(
+            f"{seconds:.0f} s of credits over picture, in {name}: {run.megabytes:.1f} MB in {run.requests} requests, "
+            f"{run.cpu:.1f} s of CPU; {marked:.0f} s marked",
+            flush=True,
+        )
+
+
+def measure_film(worker, folder, work):
+    [(name, truth)] = json.loads((folder / "labels.json").read_text()).items()
+    (film := work / "film.mkv").symlink_to(folder / name)
+    run = worker.scan(film, ItemKind.MOVIE)
+    verdict = "right" if is_right(run, truth) else "WRONG"
+    print(
+        f"A film's roll: {run.megabytes:.1f} MB in {run.requests} requests, {run.cpu:.1f} s of CPU; {verdict}",
+        flush=True,
+    )
+
+
 def measure_4k(worker, episode, work):
     ffmpeg_cpu("-sseof -80", episode, f"{TO_4K} -c:a copy {work / '4k.mkv'}")
     run = worker.scan(work / "4k.mkv")
@@ -190,6 +222,8 @@ def main(folder):
         with Worker(server) as worker:
             subtitled = measure_episodes(worker, files, truths, work)
             measure_containers(worker, files[0], truths[0], subtitled, work)
+            measure_over_picture(worker, files[0], truths[0], work)
+            measure_film(worker, folder.with_name("roll-film-length"), work)
         with Worker(server) as worker:
             measure_4k(worker, files[0], work)
 

@@ -40,6 +40,7 @@ class Piece:
     talk: bool = False
     words: int | None = None
     picture: int | None = None
+    name: bool = False  # a series' name in large letters, which even the smallest file can show
     card: bool = False  # its pictures are a few marks on black
     lettering: str = ""  # over its pictures, or alone on a card. A file that has any is large enough to be read
     chapter: str = ""
@@ -57,7 +58,7 @@ def story(seconds, **more):
 
 
 def titles(seconds=30, tune=1, **more):
-    return Piece(seconds, tune, picture=tune, **more)
+    return Piece(seconds, tune, picture=tune, **({"name": "lettering" not in more} | more))
 
 
 STORY_AFTER = (story(5), Piece(55))  # silence is the quickest to make and to search
@@ -196,6 +197,10 @@ def _frames(pieces, seed, scale):
                     shot[:] = 16
                     shot[15:21, 16:48] = 16 if piece.lettering else rng.integers(90, 200, (6, 32))
                 image = Image.fromarray(shot).resize((64 * scale, 36 * scale), Image.Resampling.BILINEAR)
+                if piece.name and at // (4 * FPS) % 2 == 0:
+                    draw = ImageDraw.Draw(image)
+                    draw.rectangle([side * scale for side in (12, 12, 52, 24)], 16)
+                    draw.text((32 * scale, 18 * scale), "TIDES", 235, ImageFont.load_default(11 * scale), "mm")
                 if piece.lettering:
                     face, middle = (
                         ImageFont.load_default(2 * scale if piece.card else 4 * scale),

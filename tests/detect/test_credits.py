@@ -64,7 +64,15 @@ def test_lettering_that_proves_too_little_is_unsure():
     assert "too little" in detection.note
 
 
-def test_cards_in_a_script_that_is_not_read_are_unsure():
+def test_many_cards_in_a_script_that_is_not_read_are_credits_by_how_they_are_set():
+    texts = [
+        "\u0e01" * job + "\n" + "\u0e01" * name
+        for job, name in zip((4, 6, 8, 5, 7, 9), (9, 7, 5, 11, 9, 7), strict=True)
+    ]
+    assert_spans(detect([story(10), *cards(texts)]), (10, 34))
+
+
+def test_a_few_cards_in_a_script_that_is_not_read_are_unsure():
     detection = detect([story(10), *cards(["\u0e01" * count + "\n" + "\u0e01" * 5 for count in (7, 9, 11)])])
     assert (detection.outcome, detection.segments) == (Outcome.UNSURE, ())
 
@@ -118,8 +126,8 @@ def test_an_intro_only_scan_looks_at_no_credits():
 
 def test_an_ending_song_is_only_asked_for_where_it_could_change_the_answer():
     over_picture = credit_cards(15, background=PICTURE)
-    assert detect([story(11), credits_roll(12)]).types[0].theme_near is None
-    assert 20 < detect([story(20), over_picture, story(6)]).types[0].theme_near < 35
+    assert detect([story(11), credits_roll(12)], Encoding()).types[0].theme_near is None
+    assert 20 < detect([story(20), over_picture, story(6)], Encoding()).types[0].theme_near < 35
 
 
 def test_an_ending_song_is_learnt_and_bridges_pauses_in_the_lettering():
@@ -134,7 +142,7 @@ def test_an_ending_song_is_learnt_and_bridges_pauses_in_the_lettering():
     learnt = learn(LearnRequest(Location(str(first)), SegmentType.CREDITS, near, (Location(str(second)),)))
     assert 0 < learnt.cost.sibling_bytes[0] < learnt.cost.bytes_read
     found = detect(second, themes=learnt.themes)
-    assert_spans(found, (56, 91))
+    assert_spans(found, (59, 91))
     assert found.segments[0].source == "lettering+theme"
 
 

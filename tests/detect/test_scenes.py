@@ -39,9 +39,22 @@ def test_a_voice_over_plain_credits_stays_too():
     assert_spans(detect(dubbed(clip(PLAIN), talk=[(0, 20), (32, 38)])), (20, 32), (38, 50))
 
 
-def test_talk_is_heard_where_there_are_bytes_only_for_spot_checks(monkeypatch):
-    monkeypatch.setattr("sidecar.detect.sound.listening.PLAIN_ALLOWANCE", 1)
-    assert_spans(detect(dubbed(clip(PLAIN), talk=[(0, 32)])), (32, 50))
+@pytest.mark.parametrize("parts", [PLAIN, OVER_PICTURE], ids=["plain", "over picture"])
+@pytest.mark.parametrize("at", [27, 33, 38])
+def test_a_few_lines_anywhere_in_a_large_files_credits_stay(monkeypatch, parts, at):
+    monkeypatch.setattr("sidecar.detect.witnesses.talk.FEW_BYTES", 0)
+    segments = detect(dubbed(clip(parts), talk=[(at, at + 4)])).segments
+    assert segments or (parts, at) == (OVER_PICTURE, 33)  # whose lulls are both part of the scene
+    assert all(segment.end <= at + 0.5 or segment.start >= at + 3.5 for segment in segments)
+
+
+def test_subtitles_that_end_early_do_not_stand_in_for_listening():
+    assert_spans(detect(dubbed(clip(PLAIN), [(0, 32)], [Subtitles(spoken(0, 18))])), (32, 50))
+
+
+def test_a_pause_between_subtitles_needs_no_hearing(without_weights):
+    path = dubbed(clip([*PLAIN, story(9)]), tracks=[Subtitles(spoken(0, 18) + spoken(52, 58))])
+    assert_spans(detect(path), (20, 50))
 
 
 def test_last_words_over_black_stay():
@@ -76,11 +89,6 @@ def test_a_lone_sentence_over_plain_credits_counts_only_if_it_is_heard(parts, ta
     assert_spans(detect(dubbed(clip(parts), talk, [Subtitles(lines)])), *expected)
 
 
-def test_without_the_weights_a_lone_sentence_is_believed(without_weights):
-    tracks = [Subtitles(spoken(0, 20) + spoken(34, 35))]
-    assert_spans(detect(dubbed(clip(PLAIN), tracks=tracks)), (20, 34), (35, 50))
-
-
 def test_a_forced_track_does_not_stand_in_for_listening():
     assert_spans(detect(dubbed(clip(PLAIN), [(0, 32)], [Subtitles(spoken(0, 20), forced=True)])), (32, 50))
 
@@ -92,12 +100,12 @@ def test_no_picture_is_read_where_subtitles_show_speech():
     assert subtitled.cost.bytes_read < bare.cost.bytes_read
 
 
-@pytest.mark.parametrize(("parts", "outcome"), [(OVER_PICTURE, Outcome.UNSURE), (PLAIN, Outcome.FOUND)])
-def test_cards_over_picture_are_unsure_if_the_sound_cannot_be_decoded(tmp_path, parts, outcome):
+@pytest.mark.parametrize("parts", [OVER_PICTURE, PLAIN])
+def test_cards_are_unsure_if_the_sound_cannot_be_decoded(tmp_path, parts):
     (path := tmp_path / "a.mkv").write_bytes(dubbed(clip(parts)).read_bytes().replace(b"A_FLAC", b"A_NONE", 1))
     detection = detect(path)
-    assert detection.outcome is outcome
-    assert ("cannot be decoded" in detection.note) == (outcome is Outcome.UNSURE)
+    assert detection.outcome is Outcome.UNSURE
+    assert "cannot be decoded" in detection.note
 
 
 @needs_corpus

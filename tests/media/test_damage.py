@@ -54,6 +54,14 @@ def test_a_chapter_is_cut_back_where_it_is_damaged_and_says_so(tmp_path):
     assert "from 16 s to 32 s is left out, because it cannot be decoded" in segment.evidence
 
 
+def test_whatever_the_budget_no_marker_spans_damage(tmp_path):
+    (path := tmp_path / "a.mkv").write_bytes(clip(SCENE_BETWEEN).read_bytes())
+    whole = detect(with_hole(path, 55, 83)).cost.bytes_read
+    for share in (0.5, 0.7, 0.9):
+        segments = detect(path, byte_budget=int(share * whole)).segments
+        assert all(segment.end <= 56 or segment.start >= 81 for segment in segments)
+
+
 def test_credits_that_may_lie_in_the_damage_are_unsure(tmp_path):
     (path := tmp_path / "a.mkv").write_bytes(clip([story(40), credits_roll(14), story(10)]).read_bytes())
     [result] = detect(with_hole(path, 39, 56)).types

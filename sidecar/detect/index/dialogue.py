@@ -1,7 +1,6 @@
 """A map of the dialogue, from the subtitles' times. A few lines are read, to tell speech from lyrics and signs."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
 from functools import cache
 
 from sidecar.detect.index.lines import LineKind, kind_of_line, words_of
@@ -17,23 +16,19 @@ FEWEST_LINES_A_MINUTE = 3  # a track with fewer translates only signs or foreign
 SAME_SCENE_SECONDS = 20.0  # lines between two spoken ones this near are taken for speech, unread
 SAME_LINE_SECONDS = 1.0  # karaoke and moving signs are many events for one line
 LISTEN_SECONDS = 4.0  # to each stretch of doubtful lines, this much at a time
-NEAR_SECONDS = 6.0  # between a segment and the line beside it
 
 
 class Dialogue:
     """Without subtitles it knows of no line and is not complete. A subtitle file counts only if it fits the sound."""
 
-    def __init__(self, media: Media, *, on_trial: bool = False) -> None:
-        """`on_trial` takes a subtitle file unchecked. The caller must then check it before publishing on its word."""
-        subtitles = _chosen(media, checked=not on_trial)
+    def __init__(self, media: Media, sound: Soundtrack | None) -> None:
+        subtitles = _chosen(media, sound)
         self.lines = subtitles.lines if subtitles else []  # of every kind; their times are free
         # Whether a gap means that nobody speaks. The lines of a forced track still show that somebody does.
         self.is_complete = bool(subtitles and _is_complete(subtitles, len(self.lines), media))
         self.is_from_a_file = isinstance(subtitles, SubtitleFile)
-        self.is_on_trial = on_trial and self.is_from_a_file
         self._text = cache(lambda line: subtitles.text(line) if subtitles else None)
         self._kind = cache(lambda line: kind_of_line(self._text(line)))
-        self._vetoed_seconds = 0.0
 
     def spoken(self, start: float, end: float, sound: Soundtrack | None = None) -> list[Span]:
         """The spoken lines that overlap a stretch. Doubtful ones count, unless `sound` is given and has no talk."""
@@ -43,7 +38,6 @@ class Dialogue:
         for stretch in joined(doubtful, LISTEN_SECONDS):
             heard = Span(max(stretch.start, start), min(stretch.end, end))
             spoken += _with_talk(heard, sound) if sound else [stretch]
-        self._vetoed_seconds += sum(Span(start, end).overlap(span) for span in spoken)
         return joined(spoken)
 
     def gaps(self, start: float, end: float, least: float, *, keep_doubtful: bool = False) -> list[Span]:
@@ -74,19 +68,6 @@ class Dialogue:
     def is_speech(self, line: Subtitle) -> bool:
         return kind_of_line(self._text(line)) is not LineKind.NOT_SPEECH
 
-    def is_borne_out_by(self, found: Sequence[Span]) -> bool:
-        """Whether intros or credits that were found confirm a file on trial: its lines stop for each, and only just.
-
-        Lines that have vetoed something since the last call need a check of their own.
-        """
-        vetoed, self._vetoed_seconds = self._vetoed_seconds > SAME_LINE_SECONDS, 0.0
-        beside = (
-            self.lines_within(span.start - NEAR_SECONDS, span.start)
-            + self.lines_within(span.end, span.end + NEAR_SECONDS)
-            for span in found
-        )
-        return not vetoed and all(any(map(self.is_speech, lines)) for lines in beside)
-
     def _classified(self, start: float, end: float) -> list[tuple[Subtitle, LineKind]]:
         lines = self.lines_within(start, end)
         kinds: list[LineKind] = []
@@ -99,7 +80,7 @@ class Dialogue:
         return list(zip(lines, kinds, strict=True))
 
 
-def _chosen(media: Media, *, checked: bool) -> Subtitles | None:
+def _chosen(media: Media, sound: Soundtrack | None) -> Subtitles | None:
     """A full track of text comes first, since its times need no check."""
     track = SubtitleTrack.of(media)
     if track and not track.is_pictures and _is_complete(track, len(track.lines), media):
@@ -110,7 +91,7 @@ def _chosen(media: Media, *, checked: bool) -> Subtitles | None:
             for line in file.lines
             if kind_of_line(file.text(line)) is not LineKind.NOT_SPEECH
         ]
-        if _is_complete(file, len(spoken), media) and (not checked or fits_the_sound(spoken, media)):
+        if _is_complete(file, len(spoken), media) and sound and fits_the_sound(spoken, sound):
             return file
     return track
 

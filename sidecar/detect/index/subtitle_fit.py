@@ -31,14 +31,14 @@ class Edge(NamedTuple):
     quiet: Span
 
 
-def fits_the_sound(spoken: Sequence[Span], media: Media) -> bool:
+def fits_the_sound(spoken: Sequence[Span], sound: Soundtrack) -> bool:
+    media = sound.media
     if sum(line.start > media.duration for line in spoken) > MOST_LINES_PAST_THE_END:
         return False
     key = content_hash(media.source), hash(tuple(spoken))
     if key not in _verdicts:
-        sound = Soundtrack.of(media)
         try:
-            _verdicts[key] = sound is not None and _mostly_agree(_edges(spoken, media), sound)
+            _verdicts[key] = _mostly_agree(_edges(spoken, media), sound)
         except MediaUnreadable:
             return False
     return _verdicts[key]

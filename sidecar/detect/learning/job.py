@@ -4,24 +4,26 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
-from sidecar.detect.episode import Episode
 from sidecar.detect.intro import UNDECODABLE
 from sidecar.detect.learning.progress import Progress, ResumableSource
-from sidecar.detect.learning.search import learn_ending_song, learn_intro, learn_taught
+from sidecar.detect.learning.search import learn_taught, learn_theme
 from sidecar.detect.recaps.learning import learn_pattern
 from sidecar.detect.request import LearnRequest, LearnResult
 from sidecar.detect.season import PLACED_BY
+from sidecar.detect.sound.talk_model import talk_model
 from sidecar.detect.sound.theme import known_themes
+from sidecar.detect.timeline import Timeline
+from sidecar.detect.zone import Zone
 from sidecar.media.audio import Soundtrack
 from sidecar.media.container import Media
 from sidecar.media.errors import BudgetSpent, Interrupted, MediaChanged, MediaUnavailable, MediaUnreadable, ServerAway
 from sidecar.media.meter import Cost, Meter
 from sidecar.media.source import Budget, Source
-from sidecar.model import Learning, SegmentType
+from sidecar.model import Learning
 
 
 def learn(request: LearnRequest, meter: Meter | None = None) -> LearnResult:
-    """Blocks until done or interrupted. Raises `MediaUnavailable` when the bytes cannot be had."""
+    """Blocks until done or interrupted. Raises `MediaUnavailable` when the bytes cannot be had, and `NoWeights`."""
     budget = Budget(request.byte_budget, meter or Meter())
     progress = Progress(request.progress)
     with ExitStack() as stack:
@@ -54,6 +56,8 @@ def _learn(
 ) -> LearnResult:
     if not siblings and not request.taught:
         return LearnResult(Learning.UNSETTLED, note="There is no other episode to learn a theme from.")
+    if not request.taught:
+        talk_model()  # whatever episodes share must be heard, so without the weights nothing is read
     known = known_themes(request.themes, request.type)
     media = open_media(own)
     if not Soundtrack.of(media):
@@ -74,20 +78,19 @@ def _learn(
 
     if request.type in PLACED_BY:
         return learn_pattern(request, asker, episodes)
+    zones = [Zone(episode, request.type) for episode in episodes]
     if request.taught:
-        return learn_taught(asker, request.type, request.taught)
+        return learn_taught(zones[0], request.taught)
     if len(episodes) == 1:
         return LearnResult(Learning.UNSETTLED, note="No neighbouring episode could be read.")
-    if request.type is SegmentType.INTRO:
-        return learn_intro(asker, episodes, [theme for theme in known if not theme.outdated], request.sibling_results)
-    return learn_ending_song(asker, episodes, request.near)
+    return learn_theme(zones[episodes.index(asker)], zones, [theme for theme in known if not theme.outdated], request)
 
 
-def _in_one_language(files: Sequence[Media], preferred: str) -> list[Episode]:
+def _in_one_language(files: Sequence[Media], preferred: str) -> list[Timeline]:
     """The files that have sound. Their language is the one that most of them have, and in a tie the first file's."""
     languages = [sound.language for media in files if (sound := Soundtrack.of(media, preferred))]
     language = max(languages, key=lambda one: sum(any(t.language == one for t in media.audio) for media in files))
-    return [Episode(sound) for media in files if (sound := Soundtrack.of(media, language))]
+    return [timeline for media in files if (timeline := Timeline(media, language=language)).sound]
 
 
 def _cost(own: Source, siblings: Sequence[Source]) -> Cost:

@@ -1,6 +1,7 @@
-"""Whether sound that two episodes share is an intro.
+"""Whether sound that two episodes share is a theme.
 
-An intro is music without talk over the same pictures. A third episode or a chapter can make up for what it lacks.
+Two episodes may share a scene, and any number may share a piece of score. So titles need the same pictures in three
+episodes, or their lettering. An ending needs the same pictures in three.
 """
 
 from collections.abc import Sequence
@@ -12,15 +13,12 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from sidecar.detect.agreement import Agreement
-from sidecar.detect.episode import INTRO_SECONDS, MOMENT, USUAL_SECONDS, Episode
 from sidecar.detect.index.chapters import type_named
 from sidecar.detect.index.rhythm import rhythm_of
 from sidecar.detect.learning.shared import Comparison, Shared
-from sidecar.detect.omissions import Omission
-from sidecar.detect.picture.cards import OTHER_WORDS, compare_cards, end_cards, without_other_cards
+from sidecar.detect.picture.cards import compare_cards, end_cards, without_other_cards
 from sidecar.detect.picture.thumbnails import compare_pictures, is_plain
 from sidecar.detect.picture.titles import (
-    OTHER_PICTURES,
     cheap_times,
     own_pictures,
     pictures_of,
@@ -30,25 +28,25 @@ from sidecar.detect.picture.titles import (
 )
 from sidecar.detect.sound.alignment import Live
 from sidecar.detect.sound.fingerprint import FRAME_SECONDS
-from sidecar.detect.sound.known import find_theme, omissions
-from sidecar.detect.sound.places import opening_places
+from sidecar.detect.sound.known import find_known_theme
 from sidecar.detect.sound.theme import KnownTheme
 from sidecar.detect.sound.voice import find_talk
 from sidecar.detect.spans import Span, without
+from sidecar.detect.witnesses.lettering import shows_title, spread_over
+from sidecar.detect.zone import MOMENT, THEME_SECONDS, USUAL_SECONDS, Zone
 from sidecar.media.audio import Samples, Soundtrack
 from sidecar.model import SegmentType
 
-PEOPLE_TALK = "people talk"
-
 LONGEST_CUE_SECONDS = 28  # stock cues, studio logos and repeated footage seldom last longer
 LONGEST_ADVERT_SECONDS = 35
+LONGEST_STING_SECONDS = 10  # a studio's, which opens every file
 NEAR = 2 * MOMENT  # a match stops a moment short of each end
 
 
 class Refusal(Enum):
     TALK = "Neighbouring episodes share only talk, which may be a recap or an advert."
     NO_TITLES = "Neighbouring episodes share only a logo, a reused cue or another programme's credits."
-    UNBACKED = "Two episodes share music that may be a theme, but no third one or chapter backs it."
+    UNBACKED = "Two episodes share music that may be a theme, but neither a third one nor lettering shows it."
 
 
 class Doubt(IntEnum):
@@ -64,7 +62,7 @@ class Doubt(IntEnum):
 
 
 @dataclass(frozen=True)
-class Proposal:
+class Candidate:
     theme: KnownTheme
     doubt: Doubt
 
@@ -73,14 +71,16 @@ class Proposal:
         return -self.doubt, self.theme.seconds
 
 
-def judge(shared: Shared, episodes: Sequence[Episode], comparison: Comparison) -> Proposal | Refusal:
+def judge(shared: Shared, episodes: Sequence[Zone], comparison: Comparison) -> Candidate | Refusal:
     one, other = shared.one, shared.other
-    if not (shared.match.run and one.is_opening(shared.span) and other.is_opening(shared.match.span)):
+    if not (shared.match.run and one.fits(shared.span) and other.fits(shared.match.span)):
         return Refusal.NO_TITLES
     pictures, has_own_pictures = _shared_pictures(shared, shared.span)
     titles = pictures and _without_other_cards(shared, pictures)
+    if one.type is SegmentType.CREDITS:
+        return _as_ending(shared, titles, [episode for episode in episodes if episode not in (one, other)], comparison)
     whole = titles or shared.span
-    if whole.length < (INTRO_SECONDS.start if titles else LONGEST_CUE_SECONDS):
+    if whole.length < (THEME_SECONDS.start if titles else LONGEST_CUE_SECONDS):
         return Refusal.NO_TITLES
     talk = find_talk(shared.sound, *whole)
     if _is_an_advert(whole, talk):
@@ -93,16 +93,29 @@ def judge(shared: Shared, episodes: Sequence[Episode], comparison: Comparison) -
 
     # Talk that only two episodes share may be a recap. In three it is a narrator's.
     others = [episode for episode in episodes if episode not in (one, other)]
-    wider = [(whole, PEOPLE_TALK), (pictures or whole, OTHER_WORDS), (shared.span, OTHER_PICTURES)]
     span = whole
-    theme, backed = _with_the_others(shared, span, bool(titles), wider, others, comparison)
+    theme, backed = _with_the_others(shared, span, bool(titles), others, comparison)
     if unbacked := [part for spoken in talk for part in without(spoken, backed) if part.length > MOMENT / 2]:
         span = _without_talk_at_its_ends(whole, unbacked)
         if span.length < (USUAL_SECONDS.start if titles else LONGEST_CUE_SECONDS) or _is_an_advert(span, talk):
             return Refusal.TALK
-        theme, backed = _with_the_others(shared, span, bool(titles), wider, others, comparison)
+        theme, backed = _with_the_others(shared, span, bool(titles), others, comparison)
     doubt = _doubt(shared, theme, is_backed=bool(backed), has_others=bool(others), is_narrated=_is_narrated(span, talk))
-    return doubt if isinstance(doubt, Refusal) else Proposal(theme, doubt)
+    return doubt if isinstance(doubt, Refusal) else Candidate(theme, doubt)
+
+
+def _as_ending(
+    shared: Shared, shown: Span | None, others: Sequence[Zone], comparison: Comparison
+) -> Candidate | Refusal:
+    """Without its pictures it is only a song, which vouches for the sound under credits and makes none."""
+    span, closes = shared.span, shared.one.closes
+    if span.length < USUAL_SECONDS.start or not closes(span) or _is_narrated(span, find_talk(shared.sound, *span)):
+        return Refusal.NO_TITLES
+    if shown and shown.length >= USUAL_SECONDS.start and closes(shown):
+        theme, backed = _with_the_others(shared, shown, True, others, comparison)
+        if backed:
+            return Candidate(theme, Doubt.NONE)
+    return Candidate(_theme_of_both(shared, span, has_pictures=False), Doubt.REUSED_CUE)
 
 
 def _doubt(
@@ -110,14 +123,20 @@ def _doubt(
 ) -> Doubt | Refusal:
     """`is_backed` says that one of the other episodes has the theme too."""
     one, other, titles = shared.one, shared.other, bool(theme.pictures)
-    span = theme.heard[one.content_hash]
-    there = theme.heard[other.content_hash]
+    span = theme.heard[one.timeline.content_hash]
+    there = theme.heard[other.timeline.content_hash]
+    has_lettering = cache(lambda: sum(map(shows_title, spread_over(one.timeline.pages, span))) > 1)
+    if not ((titles and is_backed) or has_lettering()):
+        return Refusal.NO_TITLES if is_backed else Refusal.UNBACKED
     if titles and (_is_a_chapter(one, span) or _is_a_chapter(other, there)):
         return Doubt.NONE
     at_start = [part.start < NEAR for part in (span, there)]
     plain = all(is_plain(one.thumbnails.at(time).pixels) for time in cheap_times(one.thumbnails, span))
     # A roll has new names each week, or is cut off where a recording begins.
-    if (plain and (not titles or sum(at_start) == 1)) or (all(at_start) and span.length < USUAL_SECONDS.start):
+    if plain and (not titles or sum(at_start) == 1):
+        return Refusal.NO_TITLES
+    is_short_opener = all(at_start) and span.length < USUAL_SECONDS.start
+    if is_short_opener and (plain or span.length < LONGEST_STING_SECONDS or not has_lettering()):
         return Refusal.NO_TITLES
     if not is_backed and not (titles and USUAL_SECONDS.holds(span.length)):
         return Refusal.UNBACKED
@@ -134,7 +153,7 @@ def _doubt(
     return max(doubt for doubt, applies in doubts.items() if applies)
 
 
-def theme_of(episode: Episode, music: Span, titles: Span | None = None, sound: Soundtrack | None = None) -> KnownTheme:
+def theme_of(episode: Zone, music: Span, titles: Span | None = None, sound: Soundtrack | None = None) -> KnownTheme:
     """`titles` may reach beyond the music, and without them the theme has no pictures."""
     first, last = (round(time / FRAME_SECONDS) for time in music)
     sound = sound or episode.sound
@@ -147,7 +166,7 @@ def theme_of(episode: Episode, music: Span, titles: Span | None = None, sound: S
         times = sorted({*outside, *cheap_times(episode.thumbnails, inside)})
         pictures = pictures_of(episode.thumbnails, times, zero)
         theme = replace(theme, pictures=pictures, rhythm=rhythm_of(episode.media, titles))
-    return replace(theme, heard={episode.content_hash: titles or music})
+    return replace(theme, heard={episode.timeline.content_hash: titles or music})
 
 
 def _shared_pictures(shared: Shared, music: Span) -> tuple[Span | None, bool]:
@@ -196,52 +215,38 @@ def _without_talk_at_its_ends(span: Span, talk: Sequence[Span]) -> Span:
 
 
 def _with_the_others(
-    shared: Shared,
-    span: Span,
-    has_pictures: bool,
-    wider: Sequence[tuple[Span, str]],
-    others: Sequence[Episode],
-    comparison: Comparison,
+    shared: Shared, span: Span, has_pictures: bool, others: Sequence[Zone], comparison: Comparison
 ) -> tuple[KnownTheme, list[Span]]:
-    """The theme that `span` would make, and the parts of `span` that other episodes play too. Copies do not count.
-
-    `wider` holds the stretches from which `span` was narrowed, each with the reason. The theme notes where each
-    episode has it, which spares that episode's own scan the same reads.
-    """
-    theme, backed = _theme_of_both(shared, span, has_pictures, omissions(span, *wider)), []
-    pairs = [(episode, theme.heard[episode.content_hash]) for episode in (shared.one, shared.other)]
+    """The theme that `span` would make, and the parts of `span` that other episodes play too. Copies do not count."""
+    theme, backed = _theme_of_both(shared, span, has_pictures=has_pictures), []
+    pairs = [(episode, theme.heard[episode.timeline.content_hash]) for episode in (shared.one, shared.other)]
     music = max(span.start, shared.span.start)
     for third in others:
-        match = find_theme(third, [theme], opening_places(third, [theme], []), third.is_opening)
+        match = find_known_theme(third, [theme], ())
         if not match or not match.is_enough or any(comparison.are_copies(*pair, third, match.span) for pair in pairs):
             continue
         # Two episodes may name the same place. A third that names another shows that the card is story in all.
-        cards = [card for card, reason in match.left_out if reason == OTHER_WORDS]
-        before = sum(card.length for card in cards if card.start < match.span.start)
-        narrower = Span(span.start + before, span.end - sum(card.length for card in cards) + before)
-        if cards and narrower.length >= INTRO_SECONDS.start:
-            return _with_the_others(shared, narrower, has_pictures, [(span, OTHER_WORDS), *wider], others, comparison)
-        theme = theme.heard_in(third.content_hash, match.span, match.left_out)
-        backed += [Span(music + part.start - MOMENT, music + part.end + MOMENT) for part in match.played]
+        before, after = match.span.start - match.titles.start, match.titles.end - match.span.end
+        narrower = Span(span.start + before, span.end - after)
+        if before + after > 1.5 * MOMENT and narrower.length >= THEME_SECONDS.start:
+            return _with_the_others(shared, narrower, has_pictures, others, comparison)
+        theme = theme.heard_in(third.timeline.content_hash, match.span)
+        played = ((piece.run.start * FRAME_SECONDS, piece.run.stop * FRAME_SECONDS) for piece in match.pieces)
+        backed += [Span(music + start - MOMENT, music + end + MOMENT) for start, end in played]
     return theme, backed
 
 
-def _theme_of_both(shared: Shared, span: Span, has_pictures: bool, left_out: Sequence[Omission]) -> KnownTheme:
-    def in_other(span: Span) -> Span:
-        return Span(max(0.0, shared.in_other(span.start)), shared.in_other(span.end))
-
+def _theme_of_both(shared: Shared, span: Span, *, has_pictures: bool) -> KnownTheme:
     music = Span(max(span.start, shared.span.start), min(span.end, shared.span.end))
     theme = theme_of(shared.one, music, span if has_pictures else None, shared.sound)
     if has_pictures:
         cards = end_cards(shared.one.thumbnails, span)
         theme = replace(theme, cards={time - music.start: card for time, card in cards.items()})
-    there = [Omission(in_other(part), reason) for part, reason in left_out]
-    return theme.heard_in(shared.one.content_hash, span, left_out).heard_in(
-        shared.other.content_hash, in_other(span), there
-    )
+    there = Span(max(0.0, shared.in_other(span.start)), shared.in_other(span.end))
+    return theme.heard_in(shared.one.timeline.content_hash, span).heard_in(shared.other.timeline.content_hash, there)
 
 
-def _is_a_chapter(episode: Episode, span: Span) -> bool:
+def _is_a_chapter(episode: Zone, span: Span) -> bool:
     """Whether a chapter has the same ends, and its name does not say that it is something else."""
     return any(
         max(abs(chapter.start - span.start), abs(chapter.end - span.end)) <= NEAR

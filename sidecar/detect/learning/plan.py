@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidecar.detect.episode import INTRO_SECONDS, MOMENT, USUAL_SECONDS, Episode
 from sidecar.detect.index.rhythm import MOST_LEADS, leads
 from sidecar.detect.sound.alignment import PROBE_SECONDS
 from sidecar.detect.sound.places import SEARCH_BYTES
 from sidecar.detect.spans import Span, without
+from sidecar.detect.zone import MOMENT, THEME_SECONDS, USUAL_SECONDS, Zone
+from sidecar.model import SegmentType
 
 PROBE_STRIDE = 7.0  # or more, since probes begin at keyframes
 STRETCH_SECONDS = PROBE_STRIDE + PROBE_SECONDS
@@ -40,7 +41,7 @@ class Need(IntEnum):
 class Listen(NamedTuple):
     """A stretch of an episode, or a probe if it is no longer than one."""
 
-    episode: Episode
+    episode: Zone
     span: Span
 
     @property
@@ -48,7 +49,7 @@ class Listen(NamedTuple):
         return (self.span.length + READ_OVERHEAD_SECONDS) * self.episode.bytes_per_second
 
 
-def following_leads(episodes: Sequence[Episode], *, on_trial: bool) -> Iterator[Listen]:
+def following_leads(episodes: Sequence[Zone]) -> Iterator[Listen]:
     """Where chapters or keyframes say that two episodes may show the same."""
     pairs = list(combinations(episodes, 2))
     for one, other in pairs:
@@ -58,19 +59,19 @@ def following_leads(episodes: Sequence[Episode], *, on_trial: bool) -> Iterator[
         (lead, one, other)
         for one, other in pairs
         for lead in leads(one.rhythm, other.rhythm)
-        if one.is_in_a_gap(lead.here, on_trial=on_trial) and other.is_in_a_gap(lead.there, on_trial=on_trial)
+        if one.is_in_a_gap(lead.here) and other.is_in_a_gap(lead.there)
     ]
     for lead, one, other in sorted(ranked, key=lambda entry: -entry[0].score)[:MOST_LEADS]:
         yield from at_both(one, lead.here, other, lead.there)
 
 
-def at_both(one: Episode, here: float, other: Episode, there: float) -> Iterator[Listen]:
+def at_both(one: Zone, here: float, other: Zone, there: float) -> Iterator[Listen]:
     """Tests whether two moments are the same, to within about a second. Both are best at keyframes."""
     yield Listen(one, Span(here, here + 3 * PROBE_SECONDS))
     yield Listen(other, Span(there + PROBE_SECONDS, there + 2 * PROBE_SECONDS))
 
 
-def sweeps(episodes: Sequence[Episode], spent: float = 0.0) -> tuple[list[Listen], list[Listen]]:
+def sweeps(episodes: Sequence[Zone], spent: float = 0.0) -> tuple[list[Listen], list[Listen]]:
     """The first minutes, and then the rest of the opening and what short themes slip between.
 
     The second episode's first minutes are always compared with the others', since the first may be a pilot. The bit
@@ -88,7 +89,7 @@ def sweeps(episodes: Sequence[Episode], spent: float = 0.0) -> tuple[list[Listen
         sparse = {span: Need.ALWAYS for spans in probes.get(episode, ()) for span in spans}
         if episode is swept[-1] and len(swept) == SWEPT_EPISODES:
             sparse |= dict.fromkeys(_outer_probes(probes[episode]), Need.SCENE_BESIDE)
-        dense = [span for gap in early if episode in probes for span in _probes(episode, gap, INTRO_SECONDS.start)]
+        dense = [span for gap in early if episode in probes for span in _probes(episode, gap, THEME_SECONDS.start)]
         if episode is not swept[-1]:
             stretches = [span for gap in _wide(episode) for span in _stretches(episode, gap, seconds)]
             sparse |= dict.fromkeys(stretches, Need.ALWAYS if episode is swept[0] else Need.THIRD_PAIR)
@@ -100,18 +101,19 @@ def sweeps(episodes: Sequence[Episode], spent: float = 0.0) -> tuple[list[Listen
 
     room = sum(gap.length for episode in swept for gap in episode.gaps) / len(swept)
     allowance = max(SEARCH_BYTES, BYTES_FOR_A_SECOND * room) - spent
+    is_intro = episodes[0].type is SegmentType.INTRO  # an ending is swept from the end, and is never short
     if not all(episode.media.indexed for episode in swept):
         allowance *= 2  # no keyframes can point at a late theme, and recordings often begin early
     first: list[Listen] = []
     further: list[Listen] = []
-    for need, listen in sorted(steps, key=lambda step: (step[0], step[1].span)):
+    for need, listen in sorted(steps, key=lambda step: (step[0], step[1].span.start * (1 if is_intro else -1))):
         allowance -= listen.expected_bytes
         if need is Need.ALWAYS or allowance >= 0:
             (first if need <= Need.THIRD_PAIR else further).append(listen)
-    return first, further
+    return first, further * is_intro
 
 
-def _wide(episode: Episode) -> list[Span]:
+def _wide(episode: Zone) -> list[Span]:
     return [gap for gap in episode.gaps if gap.length >= USUAL_SECONDS.start]
 
 
@@ -125,7 +127,7 @@ def _first_seconds(gaps: Sequence[Span]) -> list[Span]:
     return early
 
 
-def _stretches(episode: Episode, gap: Span, seconds: float) -> Iterator[Span]:
+def _stretches(episode: Zone, gap: Span, seconds: float) -> Iterator[Span]:
     count = max(1, round(gap.length / STRETCH_STRIDE) - 1)
     for number in range(1, count + 1):
         start = max(gap.start, gap.start + gap.length * number / (count + 1) - seconds / 2)
@@ -133,7 +135,7 @@ def _stretches(episode: Episode, gap: Span, seconds: float) -> Iterator[Span]:
         yield Span(start, start + seconds)
 
 
-def _probes(episode: Episode, gap: Span, stride: float) -> list[Span]:
+def _probes(episode: Zone, gap: Span, stride: float) -> list[Span]:
     """As few as leave no `stride` of the gap without one, where the keyframes allow."""
     starts = [gap.start - PROBE_SECONDS]
     while max(starts[-1], gap.start) + stride + PROBE_SECONDS < gap.end:
@@ -148,7 +150,7 @@ def _outer_probes(by_gap: Sequence[list[Span]]) -> Iterator[Span]:
         yield from (*probes[: middle - 1], *probes[middle + 1 :])
 
 
-def _keyframe_within(episode: Episode, span: Span) -> float:
+def _keyframe_within(episode: Zone, span: Span) -> float:
     """The last one, since reading can only begin at a keyframe. If there is none, the next."""
     if not episode.media.indexed:
         return span.end
@@ -156,7 +158,7 @@ def _keyframe_within(episode: Episode, span: Span) -> float:
     return key if key >= span.start else max(following, span.end)
 
 
-def _like_chapters(one: Episode, other: Episode) -> Iterator[tuple[float, float]]:
+def _like_chapters(one: Zone, other: Zone) -> Iterator[tuple[float, float]]:
     """The middles of chapters that are named like an intro, or that are equally long and no regular division."""
     for ours, theirs in product(one.claims, other.claims):
         half = min(ours.span.length, theirs.span.length) / 2 - PROBE_SECONDS
@@ -166,8 +168,8 @@ def _like_chapters(one: Episode, other: Episode) -> Iterator[tuple[float, float]
             yield here.middle - PROBE_SECONDS, there.middle - PROBE_SECONDS
 
 
-def _odd_chapters(episode: Episode) -> list[Span]:
+def _odd_chapters(episode: Zone) -> list[Span]:
     spans = [Span(chapter.start, chapter.end) for chapter in episode.media.chapters()]
     lengths = [round(span.length) for span in spans]
-    possible = [span for span in spans if INTRO_SECONDS.holds(span.length) and episode.opening.holds(span.start)]
+    possible = [span for span in spans if THEME_SECONDS.holds(span.length) and episode.span.holds(span.start)]
     return [span for span in possible if lengths.count(round(span.length)) == 1]

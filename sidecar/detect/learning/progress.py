@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from sidecar.detect.arrays import Arrays, pack_arrays, part_of, unpack_arrays
-from sidecar.detect.episode import Episode
+from sidecar.detect.timeline import Timeline
 from sidecar.media.audio import CELL, RATE, Soundtrack
 from sidecar.media.container import Media
 from sidecar.media.identity import content_hash
@@ -73,7 +73,7 @@ class Progress:
     def __init__(self, packed: bytes) -> None:
         self._saved = unpack_arrays(packed)
         self._sources: list[ResumableSource] = []
-        self._episodes: Sequence[Episode] = ()
+        self._episodes: Sequence[Timeline] = ()
 
     def open(self, source: ResumableSource) -> Media:
         if self._saved:
@@ -84,7 +84,7 @@ class Progress:
         source.is_open = True
         return media
 
-    def restore(self, episodes: Sequence[Episode]) -> None:
+    def restore(self, episodes: Sequence[Timeline]) -> None:
         """Sound and pictures go by content, so that those of a file since replaced are ignored."""
         self._episodes = episodes
         for episode in episodes:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from sidecar.detect.agreement import Agreement
-from sidecar.detect.episode import INTRO_SECONDS, Episode
 from sidecar.detect.learning.plan import Listen
 from sidecar.detect.sound.alignment import (
     MOST_CANDIDATES,
@@ -18,6 +17,7 @@ from sidecar.detect.sound.alignment import (
 )
 from sidecar.detect.sound.fingerprint import FRAME_REACH, FRAME_SECONDS, NORMAL, WINDOW
 from sidecar.detect.spans import Span
+from sidecar.detect.zone import THEME_SECONDS, Zone
 from sidecar.media.audio import Soundtrack
 
 # Two files that share this much of their length, or more than an intro lasts, are copies or recuts of one episode.
@@ -30,8 +30,8 @@ COPY_CHECK_SECONDS = 45  # this far to either side of a match, such files still 
 class Shared:
     """The same sound, with nothing over it, in two files."""
 
-    one: Episode  # the match's reference
-    other: Episode
+    one: Zone  # the match's reference
+    other: Zone
     match: Match
 
     @property
@@ -58,9 +58,9 @@ class Comparison:
     """Holds what has been heard so far. Each new piece is tried against those of the other episodes."""
 
     def __init__(self) -> None:
-        self.copies: set[frozenset[Episode]] = set()  # pairs that turned out to be one episode twice
-        self._excerpts: list[tuple[Episode, Excerpt]] = []
-        self._probes: list[tuple[Episode, Probe]] = []
+        self.copies: set[frozenset[Zone]] = set()  # pairs that turned out to be one episode twice
+        self._excerpts: list[tuple[Zone, Excerpt]] = []
+        self._probes: list[tuple[Zone, Probe]] = []
         self._traced: list[Shared] = []
 
     def listen(self, steps: Iterable[Listen]) -> Iterator[Shared]:
@@ -79,15 +79,15 @@ class Comparison:
                 for other, probe in list(self._probes):
                     yield from self._try(episode, excerpt, other, probe)
 
-    def are_copies(self, one: Episode, here: Span, other: Episode, there: Span) -> bool:
+    def are_copies(self, one: Zone, here: Span, other: Zone, there: Span) -> bool:
         """For two files in which the same theme has been found. It lies at about the same time in copies."""
-        if abs(here.start - there.start) < INTRO_SECONDS.start and frozenset((one, other)) not in self.copies:
+        if abs(here.start - there.start) < THEME_SECONDS.start and frozenset((one, other)) not in self.copies:
             alignment = Alignment(Live(one.sound), other.sound, NORMAL, 0, there.start - here.start)
             if _goes_on(alignment, there):
                 self.copies.add(frozenset((one, other)))
         return frozenset((one, other)) in self.copies
 
-    def _try(self, one: Episode, excerpt: Excerpt, other: Episode, probe: Probe) -> Iterator[Shared]:
+    def _try(self, one: Zone, excerpt: Excerpt, other: Zone, probe: Probe) -> Iterator[Shared]:
         if one is other or frozenset((one, other)) in self.copies:
             return
         candidates = [guess for guess in probe.alignments(excerpt) if not self._was_traced(one, other, guess)]
@@ -95,15 +95,15 @@ class Comparison:
             return
         shared = Shared(one, other, _in_the_cleanest_language(one, other, _slide_along_loops(match)))
         self._traced.append(shared)
-        if shared.span.length < INTRO_SECONDS.start:
+        if shared.span.length < THEME_SECONDS.start:
             return
-        longest = min(INTRO_SECONDS.end, LARGEST_SHARE * one.duration)
+        longest = min(THEME_SECONDS.end, LARGEST_SHARE * one.duration)
         if shared.span.length > longest or _goes_on(shared.match.alignment, shared.match.span):
             self.copies.add(frozenset((one, other)))
         else:
             yield shared
 
-    def _was_traced(self, one: Episode, other: Episode, guess: Alignment) -> bool:
+    def _was_traced(self, one: Zone, other: Zone, guess: Alignment) -> bool:
         middles = {one: (guess.anchor + WINDOW / 2) * FRAME_SECONDS, other: guess.time(guess.anchor + WINDOW / 2)}
         return any(
             {seen.one, seen.other} == {one, other}
@@ -120,12 +120,12 @@ def _goes_on(alignment: Alignment, span: Span) -> bool:
     return next((found for found in agreements if found is not Agreement.BLANK), None) is Agreement.SAME
 
 
-def _in_the_cleanest_language(one: Episode, other: Episode, match: Match) -> Match:
+def _in_the_cleanest_language(one: Zone, other: Zone, match: Match) -> Match:
     """A dub's voice may read out the titles, which leaves less to share than the original has."""
-    languages = [language for language in one.soundtracks if language in other.soundtracks]
+    languages = [language for language in one.timeline.soundtracks if language in other.timeline.soundtracks]
     for language in languages[:MOST_LANGUAGES]:
-        if (copy := other.soundtracks[language]) is not match.alignment.copy:
-            alignment = replace(match.alignment, reference=Live(one.soundtracks[language]), copy=copy)
+        if (copy := other.timeline.soundtracks[language]) is not match.alignment.copy:
+            alignment = replace(match.alignment, reference=Live(one.timeline.soundtracks[language]), copy=copy)
             if len(run := alignment.trace(hopping=True)) > len(match.run) + 2 * WINDOW:
                 match = Match(alignment, run)
     return match
@@ -133,7 +133,7 @@ def _in_the_cleanest_language(one: Episode, other: Episode, match: Match) -> Mat
 
 def _slide_along_loops(match: Match) -> Match:
     """Music that loops also matches itself a few bars off, but for less long; the copy then plays on beside it."""
-    while len(match.run) * FRAME_SECONDS <= INTRO_SECONDS.end:
+    while len(match.run) * FRAME_SECONDS <= THEME_SECONDS.end:
         excerpt = Excerpt(match.alignment.reference, match.run)
         rivals = [
             guess

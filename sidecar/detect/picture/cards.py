@@ -13,8 +13,6 @@ from sidecar.detect.text.lettering import Grey, Line, find_lines, halved
 from sidecar.detect.text.reading import read_words
 from sidecar.detect.text.wording import LEGIBLE
 
-OTHER_WORDS = "its card has words that other episodes lack"
-
 INSIDE_SECONDS = 0.1  # from an end to the first picture that is looked at
 STILL_SECONDS = 0.3
 # Grey levels of 255.

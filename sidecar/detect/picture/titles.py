@@ -10,12 +10,10 @@ from itertools import filterfalse, pairwise
 import numpy as np
 
 from sidecar.detect.agreement import Agreement
-from sidecar.detect.episode import MOMENT
 from sidecar.detect.picture.thumbnails import SYNC_SECONDS, Pixels, Thumbnails
 from sidecar.detect.spans import Span, joined, without
+from sidecar.detect.zone import MOMENT
 from sidecar.media.audio import Samples
-
-OTHER_PICTURES = "the theme plays over pictures that other episodes lack"
 
 SCENE_SECONDS = 6  # a card with this week's names is shorter
 LONGEST_GAG_SECONDS = 15
@@ -33,10 +31,12 @@ def times_to_compare(music: Span) -> list[float]:
 
 
 def cheap_times(thumbnails: Thumbnails, span: Span) -> list[float]:
-    """Both ends, and keyframes between them."""
+    """Both ends and keyframes between them, and where keyframes are far apart, other times too."""
     apart = max(MOMENT, span.length / MOST_PICTURES)
     keys = {thumbnails.keyframe_before(float(time)) for time in np.arange(span.start + apart, span.end, apart)}
-    return sorted({span.start, span.end, *(key for key in keys if span.holds(key))})
+    times = sorted({span.start, span.end, *(key for key in keys if span.holds(key))})
+    steps = (np.arange(start, end, 2 * SCENE_SECONDS).tolist() for start, end in pairwise(times))
+    return [*(time for step in steps for time in step), span.end]
 
 
 def pictures_of(thumbnails: Thumbnails, times: Sequence[float], zero: float) -> dict[float, Pixels]:

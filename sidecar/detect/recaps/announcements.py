@@ -55,15 +55,15 @@ MOST_ROWS = 3
 class Announcement:
     time: float
     words: str
-    on_card: bool
+    source: str  # "subtitles", "card" or "chapter"
     is_certain: bool  # else a scene could have the same words
 
     @property
-    def source(self) -> str:
-        return "card" if self.on_card else "subtitles"
+    def on_card(self) -> bool:
+        return self.source == "card"
 
     def __str__(self) -> str:
-        return f'A {"card" if self.on_card else "subtitle"} announces it ("{self.words}")'
+        return f'A {self.source.removesuffix("s")} announces it ("{self.words}")'
 
 
 def certainty(text: str, kind: SegmentType, taught: Collection[str] = ()) -> bool | None:
@@ -85,7 +85,7 @@ def in_subtitles(
 ) -> Iterator[Announcement]:
     for line in lines:
         if (is_certain := certainty(words := dialogue.words(line), kind, taught)) is not None:
-            yield Announcement(line.start, _shown(words), False, is_certain)
+            yield Announcement(line.start, _shown(words), "subtitles", is_certain)
 
 
 def on_cards(
@@ -94,7 +94,7 @@ def on_cards(
     for page in map(pages.at_keyframe, times):
         words = "\n".join(page.text.words) if page.text and not page.dense else ""
         if (is_certain := certainty(words, kind, taught)) is not None:
-            yield Announcement(page.time, _shown(words), True, is_certain)
+            yield Announcement(page.time, _shown(words), "card", is_certain)
 
 
 def keyframes(pages: Pages, span: Span, apart: float = 1.5) -> Iterator[float]:

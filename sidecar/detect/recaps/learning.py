@@ -10,16 +10,26 @@ from itertools import combinations, islice
 import numpy as np
 
 from sidecar.detect.agreement import Agreement
-from sidecar.detect.episode import Episode
+from sidecar.detect.index.chapters import LONGEST
 from sidecar.detect.picture.thumbnails import compare_pictures
 from sidecar.detect.recaps import preview, recap
 from sidecar.detect.recaps.announcements import Announcement, keyframes, letters_of
-from sidecar.detect.recaps.music import CLEAN, PROBE_SECONDS, SHARED_SOMEWHERE, STEP, Signs, best_place, shared_music
+from sidecar.detect.recaps.music import (
+    CLEAN,
+    PROBE_SECONDS,
+    SHARED_SOMEWHERE,
+    STEP,
+    Recording,
+    Signs,
+    best_place,
+    shared_music,
+)
 from sidecar.detect.recaps.pattern import Pattern, known_patterns
-from sidecar.detect.recaps.setting import ADJOINING_SECONDS, LONGEST_RECAP, SHORTEST, Setting
+from sidecar.detect.recaps.rooms import ADJOINING_SECONDS, SHORTEST, SHORTEST_MUSIC, rooms_for
 from sidecar.detect.request import LearnRequest, LearnResult
 from sidecar.detect.sound.voice import find_talk
 from sidecar.detect.spans import Span
+from sidecar.detect.timeline import Timeline
 from sidecar.model import Learning, SegmentType, Theme
 
 RECAP, PREVIEW = SegmentType.RECAP, SegmentType.PREVIEW
@@ -37,12 +47,12 @@ CARD_SEARCH_SECONDS, CARD_SEARCH_STRIDE = 45.0, 2.0  # before the credits
 class _Side:
     """One episode's part in some shared music."""
 
-    setting: Setting
+    timeline: Timeline
     room: Span
     span: Span
 
     def signs(self, span: Span) -> Signs:
-        recording = self.setting.recording(self.room)
+        recording = Recording.of(self.timeline.sound, self.room)
         assert recording
         return recording.signs(*span)
 
@@ -50,35 +60,40 @@ class _Side:
 Pair = tuple[_Side, _Side]
 
 
-def learn_pattern(request: LearnRequest, asker: Episode, episodes: Sequence[Episode]) -> LearnResult:
+def learn_pattern(request: LearnRequest, asker: Timeline, episodes: Sequence[Timeline]) -> LearnResult:
     """`episodes` are in the series' order, and include the one that asks."""
     segments = {result.content_hash: result.segments for result in request.sibling_results}
     segments[asker.content_hash] = request.settled
-    settings = [Setting(one.media, segments.get(one.content_hash, ()), sound=one.sound) for one in episodes]
+    for episode in episodes:
+        episode.settled += segments.get(episode.content_hash, ())
     if request.taught:
-        return _learn_taught(request.type, settings[0], Span(*request.taught))
-    return _learn_shared(request.type, settings, request.themes)
+        return _learn_taught(request.type, asker, Span(*request.taught))
+    return _learn_shared(request.type, episodes, request.themes)
 
 
-def _learn_shared(kind: SegmentType, episodes: Sequence[Setting], themes: Sequence[Theme]) -> LearnResult:
+def _learn_shared(kind: SegmentType, episodes: Sequence[Timeline], themes: Sequence[Theme]) -> LearnResult:
     # A season's first episode seldom has a recap. A preview's place is only known once the credits are.
-    compared = episodes[1:] if kind is RECAP else [episode for episode in episodes if episode.credits][:3]
+    compared = (
+        episodes[1:]
+        if kind is RECAP
+        else [episode for episode in episodes if episode.spans_of(SegmentType.CREDITS)][:3]
+    )
     if len(compared) < 2:
         return LearnResult(Learning.UNSETTLED, note=f"There are too few episodes to learn a {kind} from.")
     known = known_patterns(themes, kind)
     if any(_is_heard(kind, pattern, episode) for pattern in known for episode in compared[:2]):
         return LearnResult(Learning.NONE_SHARED, note=f"The season's {kind} music is already known.")
     for inner in (False, True):
-        rooms = {episode: room for episode in compared if (room := episode.room(kind, inner=inner))}
+        rooms = {episode: room for episode in compared if (room := rooms_for(kind, episode).get(inner))}
         pattern = _recap_pattern(rooms, episodes[0], inner) if kind is RECAP else _preview_pattern(rooms, inner)
         if pattern and not any(_adds_nothing_to(other, pattern) for other in known):
             return LearnResult(Learning.LEARNT, (pattern.theme(kind),))
     return LearnResult(Learning.NONE_SHARED, note=f"The season's episodes have no {kind} in common.")
 
 
-def _learn_taught(kind: SegmentType, episode: Setting, span: Span) -> LearnResult:
-    rooms = [(inner, room) for inner, room in episode.rooms(kind).items() if room.overlap(span) > span.length / 2]
-    if not (SHORTEST <= span.length <= LONGEST_RECAP and rooms):
+def _learn_taught(kind: SegmentType, episode: Timeline, span: Span) -> LearnResult:
+    rooms = [(inner, room) for inner, room in rooms_for(kind, episode).items() if room.overlap(span) > span.length / 2]
+    if not (SHORTEST <= span.length <= LONGEST and rooms):
         place = "at the start or just after the intro" if kind is RECAP else "at the end or just before the credits"
         return LearnResult(Learning.UNSETTLED, note=f"A {kind} must last from 4 s to 3 minutes, and lie {place}.")
     inner, room = rooms[0]
@@ -110,12 +125,12 @@ def _adds_nothing_to(known: Pattern, new: Pattern) -> bool:
     return known.inner == new.inner and same_music
 
 
-def _pairs(rooms: dict[Setting, Span], kind: SegmentType) -> Iterator[Pair]:
+def _pairs(rooms: dict[Timeline, Span], kind: SegmentType) -> Iterator[Pair]:
     """Each two episodes that share music where a recap would begin or a preview end."""
     for (one, here), (other, there) in combinations(rooms.items(), 2):
         if kind is RECAP and not _may_open_alike(_Side(one, here, here), _Side(other, there, there)):
             continue
-        first, second = one.recording(here), other.recording(there)
+        first, second = Recording.of(one.sound, here), Recording.of(other.sound, there)
         at, expected = here.start + SLACK_SECONDS, there.start + SLACK_SECONDS
         if kind is PREVIEW:
             back = min(TAIL_SECONDS, here.length, there.length) / 2 + SLACK_SECONDS
@@ -130,14 +145,14 @@ def _may_open_alike(*pair: _Side) -> bool:
     pictures = []
     for side in pair:
         opening = Span(max(0, side.room.start - SLACK_SECONDS / 2), side.room.start + ADJOINING_SECONDS)
-        first = next(keyframes(side.setting.pages, opening), None)
-        if first is None or recap.announcement_in(side.setting, side.room, Span(first - 0.01, first + 0.01)):
+        first = next(keyframes(side.timeline.pages, opening), None)
+        if first is None or recap.announcement_in(side.timeline, side.room, Span(first - 0.01, first + 0.01)):
             return True
-        pictures.append(side.setting.thumbnails.at(side.setting.thumbnails.keyframe_before(first)).pixels)
+        pictures.append(side.timeline.thumbnails.at(side.timeline.thumbnails.keyframe_before(first)).pixels)
     return compare_pictures(pictures[0], pictures[1:]) is not Agreement.DIFFERENT
 
 
-def _recap_pattern(rooms: dict[Setting, Span], first_episode: Setting, inner: bool) -> Pattern | None:
+def _recap_pattern(rooms: dict[Timeline, Span], first_episode: Timeline, inner: bool) -> Pattern | None:
     if not (pairs := sorted(_pairs(rooms, RECAP), key=lambda pair: -pair[0].span.length)):
         return None
     one, other = pairs[0]
@@ -147,13 +162,13 @@ def _recap_pattern(rooms: dict[Setting, Span], first_episode: Setting, inner: bo
         start = one.span.start if announced.time - one.span.start <= ADJOINING_SECONDS else announced.time
         side = replace(one, span=Span(start, max(one.span.end, start + 0.1)))
         pattern = replace(_pattern(RECAP, side, inner), has_card=announced.on_card, words=_same_words(announced, also))
-        is_proven = announced.is_certain or bool(pattern.words) or side.span.length >= recap.SHORTEST_MUSIC
+        is_proven = announced.is_certain or bool(pattern.words) or side.span.length >= SHORTEST_MUSIC
     else:
         pattern = _pattern(RECAP, one, inner)
         is_proven = _opens_with_a_sting(one, other) and not _is_heard(RECAP, pattern, first_episode)
     if not is_proven:
         return None
-    ends = {side.setting: side for pair in reversed(pairs) for side in pair}.values()  # each episode's longest share
+    ends = {side.timeline: side for pair in reversed(pairs) for side in pair}.values()  # each episode's longest share
     lengths = [side.span.length for side in ends if side.room.end - side.span.end <= ADJOINING_SECONDS]
     if lengths:
         # The longest recap outlasts what it shares with any other, so it alone may fall short of the titles.
@@ -164,12 +179,12 @@ def _recap_pattern(rooms: dict[Setting, Span], first_episode: Setting, inner: bo
 
 def _recap_announcement(side: _Side) -> Announcement | None:
     last = min(side.span.end + ADJOINING_SECONDS, side.span.start + LOGO_SECONDS)
-    return recap.announcement_in(side.setting, side.room, Span(max(0, side.room.start - SLACK_SECONDS / 2), last))
+    return recap.announcement_in(side.timeline, side.room, Span(max(0, side.room.start - SLACK_SECONDS / 2), last))
 
 
 def _opens_with_a_sting(one: _Side, other: _Side) -> bool:
     """Both open with the same sound and picture. The music then goes on under talk and other pictures."""
-    start, sound = one.span.start, one.setting.sound
+    start, sound = one.span.start, one.timeline.sound
     if one.span.length < SHORTEST_UNANNOUNCED or not sound:
         return False
     sting = one.signs(Span(start + 0.1, start + STING_SECONDS))
@@ -181,18 +196,18 @@ def _opens_with_a_sting(one: _Side, other: _Side) -> bool:
     )
 
 
-def _is_heard(kind: SegmentType, pattern: Pattern, episode: Setting) -> bool:
+def _is_heard(kind: SegmentType, pattern: Pattern, episode: Timeline) -> bool:
     """By one probe where the pattern's music should begin."""
-    room = episode.room(kind, inner=pattern.inner)
-    if not (room and len(pattern.music) and (recording := episode.recording(room))):
+    room = rooms_for(kind, episode).get(pattern.inner)
+    if not (room and len(pattern.music) and (recording := Recording.of(episode.sound, room))):
         return False
     start = SLACK_SECONDS + (room.start + pattern.lead if kind is RECAP else room.end - pattern.lead)
     return best_place(recording.signs(start, start + PROBE_SECONDS), pattern.music)[0] >= 1.5 * SHARED_SOMEWHERE
 
 
 def _same_picture(one: _Side, other: _Side, seconds_in: float) -> bool:
-    pixels = one.setting.thumbnails.at(one.span.start + seconds_in).pixels
-    return compare_pictures(pixels, other.setting.thumbnails.around(other.span.start + seconds_in)) is Agreement.SAME
+    pixels = one.timeline.thumbnails.at(one.span.start + seconds_in).pixels
+    return compare_pictures(pixels, other.timeline.thumbnails.around(other.span.start + seconds_in)) is Agreement.SAME
 
 
 def _closing_sting(sides: Sequence[_Side]) -> Signs:
@@ -203,12 +218,12 @@ def _closing_sting(sides: Sequence[_Side]) -> Signs:
     spans = [
         Span(side.span.end - STING_SECONDS, min(side.room.end - SHORTEST, side.span.start + recap.LONGEST_UNPROVEN))
         for side in sides
-        if side.setting.titles and not side.setting.dialogue.is_complete
+        if side.timeline.spans_of(SegmentType.INTRO) and not side.timeline.dialogue.is_complete
     ]
     shared: list[Signs] = []
     if len(spans) == len(sides) >= 3 and all(span.length > STING_SECONDS for span in spans):
         others = [side.signs(span) for side, span in zip(sides[1:], spans[1:], strict=True)]
-        first = max(spans[0].start, sides[0].span.start + recap.SHORTEST_MUSIC)
+        first = max(spans[0].start, sides[0].span.start + SHORTEST_MUSIC)
         for start in np.arange(first, spans[0].end - STING_SECONDS, STEP).tolist():
             sting = sides[0].signs(Span(start, start + STING_SECONDS))
             if all(best_place(sting, other)[0] >= CLEAN for other in others):
@@ -219,14 +234,14 @@ def _closing_sting(sides: Sequence[_Side]) -> Signs:
     return shared[-2:][0] if 0 < len(shared) * STEP <= LONGEST_STING else np.zeros(0, np.float32)
 
 
-def _preview_pattern(rooms: dict[Setting, Span], inner: bool) -> Pattern | None:
+def _preview_pattern(rooms: dict[Timeline, Span], inner: bool) -> Pattern | None:
     # Before the credits, a season's last scenes share music too, so nothing is heard there unless a card is seen.
     if inner and not any(_preview_announcement(episode, room, room) for episode, room in islice(rooms.items(), 1)):
         return None
-    pairs = [pair for pair in _pairs(rooms, PREVIEW) if pair[0].span.length >= preview.SHORTEST_MUSIC]
+    pairs = [pair for pair in _pairs(rooms, PREVIEW) if pair[0].span.length >= SHORTEST_MUSIC]
     # The shortest, since two episodes' last scenes may end on the same cue.
     for one, other in sorted(pairs, key=lambda pair: pair[0].span.length)[:1]:
-        announced, also = (_preview_announcement(side.setting, side.room, side.span) for side in (one, other))
+        announced, also = (_preview_announcement(side.timeline, side.room, side.span) for side in (one, other))
         if announced and also and announced.time < one.span.middle:
             start = one.span.start if announced.time - one.span.start <= ADJOINING_SECONDS else announced.time
             return _pattern(PREVIEW, replace(one, span=Span(start, one.span.end)), inner)
@@ -244,7 +259,7 @@ def _same_words(one: Announcement, other: Announcement) -> str:
     return letters_of(one.words) if letters_of(one.words) == letters_of(other.words) else ""
 
 
-def _preview_announcement(episode: Setting, room: Span, span: Span) -> Announcement | None:
+def _preview_announcement(episode: Timeline, room: Span, span: Span) -> Announcement | None:
     searched = Span(max(span.start - SLACK_SECONDS, span.end - CARD_SEARCH_SECONDS), span.end)
     return preview.announcement_in(episode, span, keyframes(episode.pages, searched, CARD_SEARCH_STRIDE))
 
@@ -255,8 +270,8 @@ def _closes_with_a_card(one: _Side, other: _Side, pairs: Sequence[Pair]) -> bool
     An ending song may also run on under a last scene and a logo. So the card must change its words from week to week,
     or the music must begin apart from the credits in some episode.
     """
-    sound = one.setting.sound
-    cards = [side.setting.pages.at(side.span.end - SLACK_SECONDS) for side in (one, other)]
+    sound = one.timeline.sound
+    cards = [side.timeline.pages.at(side.span.end - SLACK_SECONDS) for side in (one, other)]
     if not (sound and one.span.length <= LONGEST_UNANNOUNCED_PREVIEW and cards[0].styled_like(cards[1])):
         return False
     words = {letters_of(" ".join(card.text.words)) for card in cards if card.text}

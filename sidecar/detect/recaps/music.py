@@ -36,8 +36,8 @@ class Recording:
     span: Span
 
     @classmethod
-    def of(cls, sound: Soundtrack, span: Span) -> "Recording":
-        return cls(lambda start, end: _evened(sound.samples(start, end)), span)
+    def of(cls, sound: Soundtrack | None, span: Span) -> "Recording | None":
+        return cls(lambda start, end: _evened(sound.samples(start, end)), span) if sound else None
 
     @classmethod
     def stored(cls, signs: Signs) -> "Recording":

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sidecar.detect.agreement import Agreement
-from sidecar.detect.episode import INTRO_SECONDS
 from sidecar.detect.sound.fingerprint import (
     FRAME_REACH,
     FRAME_SECONDS,
@@ -27,6 +26,7 @@ from sidecar.detect.sound.fingerprint import (
     windows,
 )
 from sidecar.detect.spans import Span
+from sidecar.detect.zone import THEME_SECONDS
 from sidecar.media.audio import LONGEST_LEAD_SECONDS, Soundtrack
 
 PROBE_SECONDS = 1.25  # one window at any speed
@@ -43,7 +43,7 @@ HOP = 128  # between the windows that are heard on the way there; a wrong tempo 
 LONGEST_GAP = 48  # a sound effect or a dubbed title may interrupt a theme for this long
 LEAST_CLEAN = 64  # anything shorter between two interruptions may be a pause in dialogue
 EDGE = WINDOW // 2  # a window can pass while half of it is quiet story, so this much is given back
-LONGEST_TRACE = INTRO_SECONDS.end / FRAME_SECONDS + HOP
+LONGEST_TRACE = THEME_SECONDS.end / FRAME_SECONDS + HOP
 
 
 class Reference(Protocol):
@@ -97,18 +97,16 @@ class Alignment:
     def time(self, frame: float) -> float:
         return self.at + (frame - self.anchor) * FRAME_SECONDS / self.speed.tempo
 
+    def frame(self, time: float) -> float:
+        return self.anchor + (time - self.at) * self.speed.tempo / FRAME_SECONDS
+
     def window_near(self, time: float) -> int:
         """Read the copy where that is cheapest, at `time` or a little before. Returns the frame of that window."""
         start = self.copy.read_near(time, PROBE_SECONDS + 2 * SLACK * FRAME_SECONDS) + FRAME_REACH
-        return self.anchor + math.ceil((start - self.at) * self.speed.tempo / FRAME_SECONDS) + SLACK
+        return math.ceil(self.frame(start)) + SLACK
 
     def span(self, run: range) -> Span:
         return Span(max(0.0, self.time(run.start)), min(self.copy.duration, self.time(run.stop)))
-
-    def is_read(self, frame: int) -> bool:
-        """Whether the window that starts at `frame` can be judged without reading more of the copy."""
-        last = frame + WINDOW - 1
-        return self.copy.has(self.time(frame - SLACK) - FRAME_REACH, self.time(last + SLACK) + FRAME_REACH)
 
     def agreement(self, frame: int) -> Agreement:
         return self.agreements(frame, frame + 1).get(frame, Agreement.BLANK)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sidecar.detect.sound.weights import NoWeights, read_weights, weights_file
+from sidecar.detect.sound.weights import read_weights, weights_file
 from sidecar.detect.sound.whisper import FRAME, RATE, Encoder, Floats
 from sidecar.media.audio import Samples
 
@@ -47,12 +47,9 @@ class TalkModel:
         return np.asarray(np.maximum(inputs @ head["hidden"] + head["hidden_bias"], 0) @ head["output"] + head["bias"])
 
 
-def talk_model() -> TalkModel | None:
-    """None without the weights. They are looked for each time, so a running worker uses them once they arrive."""
-    try:
-        return _loaded(weights_file())
-    except NoWeights:
-        return None
+def talk_model() -> TalkModel:
+    """Raises `NoWeights`. They are looked for each time, so a running worker uses them once they arrive."""
+    return _loaded(weights_file())
 
 
 @cache

@@ -1,24 +1,22 @@
 """A theme as the detector knows it, and the bytes in which it is stored."""
 
 import hashlib
-import json
 import struct
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from sidecar.detect.arrays import pack_arrays, timed_arrays, timed_bytes, unpack_arrays
 from sidecar.detect.index.rhythm import NO_RHYTHM, Rhythm
-from sidecar.detect.omissions import Omission
 from sidecar.detect.picture.thumbnails import HEIGHT, WIDTH, Pixels, is_plain
 from sidecar.detect.sound.fingerprint import BANDS, FRAME_SECONDS, WINDOW, Levels
 from sidecar.detect.spans import Span
 from sidecar.model import SegmentType, Theme
 
 HEADER = struct.Struct("B3s")  # format, language
-SOUND_ONLY_FORMAT, CARDLESS_FORMAT, FORMAT = 1, 2, 3
+FORMAT = 4  # 1 has only sound, 2 no cards, and up to 3 two episodes' shared scene could become a theme
 STORED_STEP_DB = 1.5
 FEWEST_FRAMES = 3 * WINDOW
 
@@ -34,17 +32,15 @@ class KnownTheme:
     heard: dict[str, Span] = field(default_factory=dict)  # by content hash: where it is in the files that taught it
     taught: bool = False  # by an admin
     name: str = ""  # once stored: a digest of its bytes
-    outdated: bool = False  # learnt without pictures, or without reading its cards, so its ends may hold story
+    outdated: bool = False  # learnt under an earlier release's rules, so it may hold story
     cards: dict[float, bytes] = field(default_factory=dict)  # close-ups of the cards at its ends
-    left_out: dict[str, list[Omission]] = field(default_factory=dict)  # by content hash: what lies beside `heard`
 
     @property
     def seconds(self) -> float:
         return len(self.levels) * FRAME_SECONDS
 
-    def heard_in(self, content_hash: str, span: Span, left_out: Sequence[Omission] = ()) -> "KnownTheme":
-        heard, omissions = self.heard | {content_hash: span}, self.left_out | {content_hash: list(left_out)}
-        return replace(self, heard=heard, left_out=omissions)
+    def heard_in(self, content_hash: str, span: Span) -> "KnownTheme":
+        return replace(self, heard=self.heard | {content_hash: span})
 
     def pack(self) -> bytes:
         steps = np.round(np.maximum(self.levels, -120) / STORED_STEP_DB).astype(np.int8)
@@ -57,7 +53,6 @@ class KnownTheme:
                 "hashes": np.array(list(self.heard), str),
                 "spans": np.array(list(self.heard.values())),
                 "taught": np.array(self.taught),
-                "left out": np.array(json.dumps(self.left_out)),
                 **timed_arrays("card", self.cards),
             }
         )
@@ -69,14 +64,14 @@ class KnownTheme:
             version, code = HEADER.unpack_from(stored)
             body, language = stored[HEADER.size :], code.rstrip(b"\0").decode("ascii", "ignore")
             name = hashlib.sha256(stored).hexdigest()[:8]
-            if version == SOUND_ONLY_FORMAT:
+            if version == 1:
                 return cls(_levels(zlib.decompress(body)), language, name=name, outdated=True)
-            if version not in (CARDLESS_FORMAT, FORMAT):
+            if not 1 < version <= FORMAT:
                 return None
             arrays = unpack_arrays(body)
             pictures, taught = arrays["pictures"].reshape(-1, HEIGHT, WIDTH), bool(arrays["taught"])
             ends_on_a_card = any(map(is_plain, [*pictures[:1], *pictures[-1:]]))
-            left_out = json.loads(str(arrays.get("left out", "{}")))
+            is_proven = len(pictures) and len(arrays["hashes"]) >= 3 and not (version == 2 and ends_on_a_card)
             return cls(
                 _levels(arrays["changes"].tobytes()),
                 language,
@@ -85,9 +80,8 @@ class KnownTheme:
                 dict(zip(arrays["hashes"].tolist(), map(Span._make, arrays["spans"].tolist()), strict=True)),
                 taught,
                 name,
-                outdated=version == CARDLESS_FORMAT and ends_on_a_card and not taught,
+                outdated=not (version == FORMAT or taught or is_proven),
                 cards=timed_bytes("card", arrays),
-                left_out={key: [Omission(Span(*span), why) for span, why in left_out[key]] for key in left_out},
             )
         except (struct.error, zlib.error, KeyError, ValueError):
             return None

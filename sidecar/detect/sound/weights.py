@@ -8,6 +8,7 @@ import hashlib
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
@@ -24,7 +25,7 @@ SHA256 = "77f812e044700a0ee7d6747735c9d24b79a6290b61c293e0fd172c3f24e464e0"
 FOLDER_VARIABLE = "SIDECAR_SCAN__WEIGHTS_DIR"
 CONNECT_SECONDS = 5
 
-EFFECT = "Songs may be taken for talk, and quiet talk under music may be missed."
+EFFECT = "Until it is there, nothing is marked that must first be heard for talk, as most credits must."
 FIX = (
     f"Put {FILE} from https://huggingface.co/{REPOSITORY} in a folder, and name that folder in scan.weights_dir "
     f"({FOLDER_VARIABLE})."
@@ -32,7 +33,7 @@ FIX = (
 
 
 class NoWeights(Problem):
-    """The weights are missing or wrong. Detection goes on without them."""
+    """The weights are missing or wrong. A scan that needs them waits."""
 
 
 def use_folder(folder: Path | None) -> None:
@@ -82,8 +83,16 @@ async def fetch(on_start: Callable[[], object] = lambda: None) -> str:
         if child.returncode is None:
             child.kill()
             await child.wait()
+        await asyncio.to_thread(_remove_partial_files)
     cause = printed.decode(errors="replace").strip().rpartition("\n")[2]
     return f"The speech model could not be fetched from Hugging Face. {cause}".strip() if child.returncode else ""
+
+
+def _remove_partial_files() -> None:
+    """The hub's client never resumes one. Those of a download that a crash ended go after the next one."""
+    for path in weights_file().parents[2].glob("blobs/*.incomplete"):
+        with suppress(OSError):
+            path.unlink()
 
 
 def _blocks(path: Path, part: range, size: int) -> Iterator[bytes]:

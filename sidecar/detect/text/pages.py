@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
+from sidecar.detect.index.rhythm import rhythm_of
 from sidecar.detect.spans import Span
 from sidecar.detect.text.lettering import (
     CELL,
@@ -41,6 +42,7 @@ UNCHANGED_MEAN, CHANGED_LEVELS, MOST_CHANGED_SHARE = 0.5, 12, 0.0002
 CUT_RATIO, CUT_LEVELS = 3, 3  # a cut changes the picture this many times more than motion does, and by this much more
 EMBLEM_MARGIN = 0.25  # of the frame, on each side of the place where a logo has its emblem
 
+CARDS_RATE = 0.75  # of the file's average; a stretch that takes more bytes a second may be a scene
 HIDDEN_SCENE_SECONDS = 0.75  # extra bytes worth this much of the file's average picture call for a closer look
 
 # Rolls cross the screen in 2 to 30 s.
@@ -147,14 +149,17 @@ class Pages:
         )
 
     def may_hide_scene(self, start: float, end: float) -> bool:
-        """Whether the stretch between two plain keyframes takes more bytes than the stretches beside it explain."""
-        length = end - start
-        rate = self._media.byte_rate(start, end)
-        beside = self._media.byte_rate(start - length, start), self._media.byte_rate(end, end + length + TICK)
-        if rate is None or not any(beside):
-            return length > HOP_SECONDS + TICK
-        usual = self._media.source.size / self.duration
-        return (rate - min(filter(None, beside))) * length > HIDDEN_SCENE_SECONDS * usual
+        """Whether the index leaves room for a scene between two plain pages. At a constant bit rate it always does."""
+        around = rhythm_of(self._media, Span(start - DISTANT_KEYFRAMES, end + DISTANT_KEYFRAMES))
+        between = around[(around[:, 0] + around[:, 1] > start + TICK) & (around[:, 0] < end - TICK)]
+        if not len(between) or between[:, 1].sum() < end - start - 2 * TICK:
+            return True
+        usual, rates = self._media.source.size / self.duration, between[:, 2] / between[:, 1]
+        extra = (rates - np.quantile(around[:, 2] / around[:, 1], 0.25)) * between[:, 1]
+        # A roll takes an even rate, so a still card within it shows by taking less.
+        return bool(
+            rates.max() > min(CARDS_RATE * usual, 1.5 * rates.min()) or extra.max() > HIDDEN_SCENE_SECONDS * usual
+        )
 
     def _look(self, time: float, grey: Grey) -> Page:
         if time not in self._pages:

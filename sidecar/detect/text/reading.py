@@ -10,11 +10,7 @@ from statistics import median
 import numpy as np
 from PIL import Image
 
-from sidecar.detect.text.lettering import (
-    Grey,
-    Line,
-    around,
-)
+from sidecar.detect.text.lettering import Grey, Line, around
 from sidecar.detect.text.models import STRIP_HEIGHT, read_line
 from sidecar.detect.text.wording import LEGIBLE, Meaning, Wording, judge_line, judge_sentence
 
@@ -23,6 +19,7 @@ LINES_READ = 3
 ROLL_SHAPE = 0.7  # a dense page's typical line counts as this much of its length
 
 SAME_WIDTH = 0.08  # of a line's own
+SAME_OUTLINE = 0.8  # a correlation
 SAME_BOX_PIXELS = 2.5
 SAME_PITCH = 1.25  # the ratio within which the letters of two cards count as equally wide
 
@@ -127,8 +124,13 @@ class Text:
         """Two names are often of one width, so on cards that resemble each other the widest lines are compared."""
         if not self.resembles(other):
             return False
-        if self.is_list or not (self.is_legible and other.is_legible):
+        if self.is_list:
             return True
+        if not (self.is_legible and other.is_legible):  # in Hangul, all names are of one width
+            return all(
+                np.corrcoef(_outline(a), _outline(b))[0, 1] > SAME_OUTLINE
+                for a, b in zip(self.strips, other.strips, strict=True)
+            )
         return SequenceMatcher(None, self._line(0)[0], other._line(0)[0]).ratio() > 0.5
 
     def same_as(self, other: "Text") -> bool:
@@ -176,6 +178,10 @@ def built_up(in_order: Iterable[Text | None]) -> set[Text]:
     texts = [text for text in in_order if text]
     stages = [text for pair in pairwise(texts) if pair[0].grows_into(pair[1]) for text in pair]
     return {text for text in texts if any(text.same_as(stage) for stage in stages)}
+
+
+def _outline(strip: Grey) -> Grey:
+    return np.asarray(Image.fromarray(strip).resize((40, 8), Image.Resampling.BOX)).ravel()
 
 
 def _same_box(a: Line, b: Line) -> bool:

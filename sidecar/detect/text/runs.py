@@ -14,6 +14,7 @@ from sidecar.detect.text.wording import Wording
 LONGEST_BLANK, LONGEST_BLANK_AT_END = 10.0, 30.0  # logos included
 # Seconds of picture that may lie between two cards: plain cards, cards over picture, and those in a song or chapter.
 LONGEST_FADE, LONGEST_PAUSE, LONGEST_BACKED_PAUSE = 2.0, 4.0, 15.0
+LONGEST_STRIDE = 20.0  # seconds between two pictures that are looked at
 SHORTEST_SCENE = 1.5  # less picture than this at the very end is a sting or a stray frame
 
 BACK, ON = -1, 1
@@ -29,11 +30,7 @@ class Role(Enum):
 class LetteringRun:
     span: Span
     pages: tuple[Page, ...]  # those that were looked at, in order
-    after_black: bool = False
     refused: tuple[Span, ...] = ()  # lettering before and after it that may be story
-
-    def within(self, span: Span) -> "LetteringRun":
-        return LetteringRun(span, tuple(page for page in self.pages if span.holds(page.time)))
 
 
 class RunFinder:
@@ -61,18 +58,24 @@ class RunFinder:
             pages, reached_bound = self._follow(pages, ON, bounds.end)
             pages = self._follow(pages[::-1], BACK, bounds.start)[0][::-1]
             seen += pages
-            kept = without_story_at_ends(pages, seen, self._pages, self._backed)
+            is_last = reached_bound and bounds.end == latest
+            kept = without_story_at_ends(pages, seen, self._pages, self._backed, is_last=is_last)
             if len(kept) in (0, len(pages)):
-                end = limit if reached_bound and bounds.end == latest else pages[-1].time
-                before = self._pages.seen_in(Span(pages[0].time - STEP_SECONDS - TICK, pages[0].time))
-                after_black = any(page.blank for page in before)
+                end = limit if is_last else pages[-1].time
                 span, times = Span(pages[0].time, end), [page.time for page in seen]
                 refused = without(Span(min(times), max(times)), [span])
-                return LetteringRun(span, tuple(kept), after_black, tuple(refused))
+                return LetteringRun(span, tuple(kept), tuple(refused))
             # The true edge lies between a page of story and the nearest page kept.
             start = max((page.time + TICK for page in pages if page.time < kept[0].time), default=bounds.start)
             end = min((page.time - TICK for page in pages if page.time > kept[-1].time), default=bounds.end)
             pages, bounds = kept, Span(start, end)
+
+    def judged_within(self, run: LetteringRun, page: Page) -> tuple[Page, bool]:
+        """A page that lies among those of a run, after a closer look, and whether it belongs to the run."""
+        lettered = [one for one in run.pages if one.text]
+        before = [one for one in lettered if one.time <= page.time] or lettered[:1]
+        page = self._look_again(page, before)
+        return page, self._role(page, before, is_decoding=True) is not Role.PICTURE
 
     def _follow(self, pages: list[Page], way: int, bound: float) -> tuple[list[Page], bool]:
         """Adds the pages that come next in one direction, and tells whether they last up to `bound`."""
@@ -101,13 +104,26 @@ class RunFinder:
 
     def _next_keyframe(self, pages: list[Page], way: int, bound: float) -> Page | None:
         last = pages[-1]
+        if last.plain and last.dense and (far := self._along_a_roll(last, way, bound)):
+            return far
         for time in (time for time in self._hops(last, way) if way * (bound - time) >= 0):
             page = self._look_again(self._pages.at_keyframe(time), pages)
             is_new = way * (page.time - last.time) > 0 and way * (bound - page.time) >= 0
             # Where the ground changes, a scene under the cards may end, so that is found to the second.
-            if is_new and page.plain == last.plain and self._role(page, pages) is Role.LETTERING:  # noqa: SIM102
-                if not (page.plain and self._pages.may_hide_scene(*sorted((last.time, page.time)))):
+            if is_new and page.plain == last.plain and self._role(page, pages) is Role.LETTERING:
+                is_near = abs(page.time - last.time) <= HOP_SECONDS
+                if is_near or not (page.plain and self._pages.may_hide_scene(*sorted((last.time, page.time)))):
                     return page
+        return None
+
+    def _along_a_roll(self, last: Page, way: int, bound: float) -> Page | None:
+        """A roll takes an even rate of bytes, so the index shows how far it goes on."""
+        for seconds in (LONGEST_STRIDE, LONGEST_STRIDE / 2):
+            key = self._pages.video.span(last.time + way * seconds)[0]
+            is_far = way * (bound - last.time) > seconds + HOP_SECONDS and way * (key - last.time) > HOP_SECONDS
+            if is_far and not self._pages.may_hide_scene(*sorted((last.time, key))):
+                page = self._pages.at_keyframe(key)
+                return page if page.plain and page.dense and page.text and way * (bound - page.time) > 0 else None
         return None
 
     def _next_picture(self, pages: list[Page], way: int, bound: float) -> tuple[Page | None, bool]:
@@ -182,8 +198,8 @@ class RunFinder:
 
     def _reads_as_story(self, page: Page, pages: list[Page]) -> bool:
         assert page.text
-        if page.has_unknown_script and not self._is_backed(page):
-            return True
+        if page.has_unknown_script and len(page.text.lines) == 1 and not self._is_backed(page):
+            return not any(recent.has_unknown_script and page.styled_like(recent) for recent in _recent(pages))
         if page.text.wording is Wording.MAYBE_CREDIT:
             return not any(map(page.styled_like, _recent(pages)))
         return page.text.wording is Wording.SENTENCE

@@ -8,11 +8,10 @@ from statistics import median, mode
 from sidecar.detect.text.pages import Pages
 from sidecar.detect.text.reading import Text, built_up
 from sidecar.detect.text.runs import LetteringRun
-from sidecar.detect.text.story import distinct_texts
+from sidecar.detect.text.story import CARDS_COMPARED, MANY_PAGES, distinct_texts
 from sidecar.detect.text.wording import Wording
 
-MANY_PAGES, MANY_SECONDS = 5, 18.0
-PAGES_READ = 8
+MANY_SECONDS = 18.0
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ def _read(texts: list[Text]) -> tuple[set[str], Wording | None]:
     """The jobs named on a spread of pages, and how most of those read. It stops once it has two jobs."""
     jobs: set[str] = set()
     wordings = []
-    for text in texts[:: max(1, len(texts) // PAGES_READ)]:
+    for text in texts[:: max(1, len(texts) // CARDS_COMPARED)]:
         jobs |= text.meaning.jobs
         wordings.append(text.wording)
         if len(jobs) > 1:

@@ -4,7 +4,7 @@ A job word proves little. What counts is how a card is set, and whether it is se
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 
 from sidecar.detect.spans import Span
 from sidecar.detect.text.page import Page
@@ -14,22 +14,43 @@ from sidecar.detect.text.wording import Wording
 
 ESTABLISHED_SECONDS = 8.5  # of names alone; a job title establishes credits at once
 SERIES = 3  # this many cards that are set alike need no job title
+MANY_PAGES = 5
 CARDS_COMPARED = 8
 
 
-def without_story_at_ends(run: list[Page], seen: list[Page], pages: Pages, backed: Sequence[Span]) -> list[Page]:
-    """`seen` holds the run's pages, and those that were already taken off it."""
+def without_story_at_ends(
+    run: list[Page], seen: list[Page], pages: Pages, backed: Sequence[Span], *, is_last: bool
+) -> list[Page]:
+    """`seen` holds the run's pages, and those that were already taken off it. `is_last` says that no scene follows."""
     lettered = [page for page in run if page.text]
     story: list[Page] = []
     for end in lettered[:1] + lettered[-1:]:
         if not (end.plain or end.dense or _is_backed(end, backed)):
             story += _captions_like(end, run, seen, pages) or _sign_like(end, lettered, pages)
+        if end.has_unknown_script and not (_is_backed(end, backed) or _is_one_of_many(end, seen)):
+            story += [page for page in lettered if page.text and end.text and page.text.resembles(end.text)]
+    story += [] if is_last else _opening_a_scene(lettered, pages)
     for page in reversed(lettered):
         if not (page.text and page.text.wording is Wording.MAYBE_CREDIT and not page.text.meaning.jobs):
             break
         story += [] if pages.is_rolling(page) else [page]
     kept = [number for number, page in enumerate(run) if page not in story]
     return _from_first_credit(run[kept[0] : kept[-1] + 1], seen, pages, backed) if kept else []
+
+
+def _is_one_of_many(page: Page, seen: list[Page]) -> bool:
+    """Cards that cannot be read are judged by how they are set: a few short lines, page after page."""
+    alike = (other for other in seen if other.has_unknown_script and other.styled_like(page) and len(other.lines) > 1)
+    return bool(page.text and len(page.text.lines) > 1) and len(list(distinct_texts(alike))) >= MANY_PAGES
+
+
+def _opening_a_scene(lettered: list[Page], pages: Pages) -> list[Page]:
+    """A last card or two of few words that name no job, as "Meanwhile" or a place. A series of them is names."""
+    unlike_credits = (Wording.NAME, Wording.UNCLEAR)
+    last = list(
+        takewhile(lambda p: p.text and len(p.lines) <= 2 and p.text.wording in unlike_credits, reversed(lettered))
+    )
+    return last if last and len(list(distinct_texts(last))) < SERIES and not pages.is_rolling(last[0]) else []
 
 
 def _captions_like(page: Page, run: list[Page], seen: list[Page], pages: Pages) -> list[Page]:
@@ -85,7 +106,7 @@ def _opens_credits(run: list[Page], backed: Sequence[Span]) -> bool:
     assert text
     if text.wording is Wording.MAYBE_CREDIT:
         return False
-    if page.dense or text.is_surely_credit:
+    if page.dense or text.is_surely_credit or (page.has_unknown_script and _is_one_of_many(page, run)):
         return True
     is_backed, series = _is_backed(page, backed), 0
     for other in islice(distinct_texts(other for other in run if other.styled_like(page)), CARDS_COMPARED):

@@ -41,6 +41,8 @@ JOB_TITLES_CJK = _any_of(
     """,
     "{}",
 )
+# Guests are named over an episode's first scene, and not in its titles.
+GUESTS = _any_of("guests? also_starring co-?starring gast(?:stars?)? invit[eéa]\\w* ospit[ei]")
 # What only the owner of a work writes. It makes a credit of a line that is no sentence.
 OWNERSHIP = _any_of(
     r"""

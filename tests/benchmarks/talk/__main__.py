@@ -14,9 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sidecar.detect.sound.silero import voices_in
 from sidecar.detect.sound.talk_model import BLOCK, HEAD, TalkModel, features, with_context
-from sidecar.detect.sound.voice import LONGEST_PAUSE, talk_in
+from sidecar.detect.sound.voice import talk_in
 from sidecar.detect.sound.weights import read_weights, weights_file
 from sidecar.detect.sound.whisper import Encoder
 from tests.benchmarks.talk.fitting import fitted
@@ -50,11 +49,6 @@ def is_right(passage, heard):
     return sum(span.overlap(passage.talk) for span in heard) >= passage.talk.length / 2
 
 
-def without_weights(samples):
-    narrow = np.fft.irfft(np.fft.rfft(samples), len(samples) // 2) / 2
-    return voices_in(narrow.astype(np.float32), LONGEST_PAUSE)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
@@ -76,9 +70,9 @@ def main():
     models = [TalkModel(encoder, fitted(inputs[rows], talks[rows])) for rows in kept]
     results = defaultdict(list)
     for passage in passages(recordings, options.corpus):
-        answers = talk_in(models[passage.fold].scores(passage.samples)), without_weights(passage.samples)
-        results[passage.kind].append([is_right(passage, heard) for heard in answers])
-    print("| Passages | Count | Right | Right without the weights |\n| --- | --- | --- | --- |")
+        scores = models[passage.fold].scores(passage.samples)
+        results[passage.kind].append([is_right(passage, talk_in(scores, is_plain=plain)) for plain in (False, True)])
+    print("| Passages | Count | Right over picture | Right on a plain ground |\n| --- | --- | --- | --- |")
     for kind, rows in results.items():
         print(f"| {kind} | {len(rows)} |", " | ".join(map(str, np.sum(rows, axis=0))), "|")
 

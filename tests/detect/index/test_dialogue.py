@@ -57,7 +57,7 @@ def test_a_line(text, kind):
 @pytest.mark.parametrize(("name", "codec"), [("a.mkv", "subrip"), ("a.mp4", "mov_text")])
 def test_lyrics_leave_a_gap_in_the_dialogue(name, codec):
     with with_tracks(Subtitles(SCRIPT, codec), name=name) as media:
-        dialogue = Dialogue(media)
+        dialogue = Dialogue(media, None)
         assert dialogue.is_complete
         assert rounded(dialogue.gaps(0, 90, 5)) == [(20.5, 48)]
         assert dialogue.spoken(25, 45) == []
@@ -66,7 +66,7 @@ def test_lyrics_leave_a_gap_in_the_dialogue(name, codec):
 def test_the_full_track_is_chosen_over_signs_and_commentary():
     others = Subtitles(spoken(0, 90), title="Signs & Songs"), Subtitles(spoken(0, 90), title="Commentary")
     with with_tracks(*others, Subtitles(SCRIPT)) as media:
-        assert rounded(Dialogue(media).gaps(0, 90, 5)) == [(20.5, 48)]
+        assert rounded(Dialogue(media, None).gaps(0, 90, 5)) == [(20.5, 48)]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_the_full_track_is_chosen_over_signs_and_commentary():
 )
 def test_a_partial_track_shows_speech_but_not_silence(tracks):
     with with_tracks(*tracks) as media:
-        dialogue = Dialogue(media)
+        dialogue = Dialogue(media, None)
         assert not dialogue.is_complete
         assert bool(dialogue.spoken(0, 5)) == bool(tracks)
 
@@ -82,7 +82,7 @@ def test_a_partial_track_shows_speech_but_not_silence(tracks):
 def test_the_sound_decides_about_lines_that_are_pictures():
     pictures = Subtitles(spoken(0, 20, PICTURE) + spoken(40, 60, PICTURE), "hdmv_pgs_subtitle")
     with with_tracks(pictures, talk=[(0, 20)]) as media:
-        dialogue = Dialogue(media)
+        dialogue = Dialogue(media, None)
         assert dialogue.spoken(30, 90)
         assert rounded(dialogue.spoken(0, 90, Soundtrack.of(media))) == [(0, 20)]
 
@@ -90,11 +90,11 @@ def test_the_sound_decides_about_lines_that_are_pictures():
 def test_a_picture_stays_up_until_the_next_cue():
     cues = [(5, 5, PICTURE), (12, 12, CLEAR), (40, 40, PICTURE), (41, 41, CLEAR)]
     with with_tracks(Subtitles(tuple(cues), "hdmv_pgs_subtitle")) as media:
-        assert rounded(Dialogue(media).spoken(0, 90)) == [(5, 12), (40, 41)]
+        assert rounded(Dialogue(media, None).spoken(0, 90)) == [(5, 12), (40, 41)]
 
 
 def test_a_sign_that_is_drawn_anew_for_each_frame_hides_no_line():
     frames = tuple((at / 25, (at + 1) / 25, r"1,0,Sign,,0,0,0,,{\pos(1,2)}Bakery") for at in range(2000))
     lines = spoken(30, 40, "2,0,Default,,0,0,0,,Stay here.")
     with with_tracks(Subtitles(tuple(sorted(frames + lines)), "ass")) as media:
-        assert rounded(Dialogue(media).gaps(0, 90, 5)) == [(0, 30), (40, 90)]
+        assert rounded(Dialogue(media, None).gaps(0, 90, 5)) == [(0, 30), (40, 90)]

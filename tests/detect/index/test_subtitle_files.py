@@ -1,9 +1,8 @@
 """Subtitle files beside a video: which are read, and which are believed."""
 
-import pysubs2
 import pytest
 
-from sidecar.detect.index.dialogue import Dialogue
+from sidecar.detect.timeline import Timeline
 from sidecar.media.container import Media
 from sidecar.media.location import Location
 from sidecar.media.source import Budget, Source
@@ -21,7 +20,7 @@ def video():
 
 def gaps(path):
     with opened(path) as media:
-        return [(round(start), round(end)) for start, end in Dialogue(media).gaps(0, 150, 8)]
+        return [(round(start), round(end)) for start, end in Timeline(media).dialogue.gaps(0, 150, 8)]
 
 
 GAPS, NO_LINES = [(20, 32), (62, 77), (97, 150)], [(0, 150)]
@@ -30,16 +29,35 @@ GAPS, NO_LINES = [(20, 32), (62, 77), (97, 150)], [(0, 150)]
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_is_read_however_it_was_saved(tmp_path, encoding):
     with opened(video().with_file(tmp_path, encoding=encoding).path) as media:
-        dialogue = Dialogue(media)
+        dialogue = Timeline(media).dialogue
         assert dialogue.is_complete
         assert dialogue.words(dialogue.lines[0]).startswith("Précédemment, le café")
 
 
-@pytest.mark.parametrize("suffix", [".ass", ".ssa", ".vtt"])
-def test_other_formats(tmp_path, suffix):
+def clock(time):
+    return f"0:{int(time // 60):02}:{time % 60:05.2f}"
+
+
+EVENTS = "[Events]\nFormat: Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text\n"
+EVENT = "Dialogue: 0,{},{},Default,,0,0,0,,{}\n"
+FORMATS = {
+    "a short colour code": (".ass", "[Script Info]\n[V4+ Styles]\nStyle: Default,Arial,20,&HF\n" + EVENTS, EVENT),
+    "no styles": (".ssa", "[Script Info]\n" + EVENTS, EVENT.replace("0,", "Marked=0,", 1)),
+    "a long header": (".ass", "[Script Info]\n" + "; A remark.\n" * 9000 + EVENTS, EVENT),
+    "names and notes": (".vtt", "WEBVTT\n\n", "NOTE Check this.\n\nA cue.\n0{}0 --> 0{}0\n{}\n\n"),
+}
+
+
+@pytest.mark.parametrize("case", FORMATS)
+def test_other_formats(tmp_path, case):
+    suffix, header, event = FORMATS[case]
     path = video().with_file(tmp_path, suffix=".txt").path
-    pysubs2.load(path.with_suffix(".txt")).save(path.with_suffix(suffix))
+    events = (event.format(clock(start), clock(end), text) for start, end, text in video().cues)
+    path.with_suffix(suffix).write_text(header + "".join(events), "utf-8")
     assert gaps(path) == GAPS
+    with opened(path) as media:
+        dialogue = Timeline(media).dialogue
+        assert list(map(dialogue.words, dialogue.lines)) == [text for *_, text in video().cues]
 
 
 @pytest.mark.parametrize(("shift", "expected"), [(0, GAPS), (4, NO_LINES), (25, NO_LINES), (70, NO_LINES)])
@@ -78,7 +96,7 @@ def test_a_file_is_not_read_if_it_is(tmp_path, padding, excluded):
     path.with_suffix(".en.srt").write_text(subrip(video().cues) + "\n" * padding)
     with Source(Location(str(path), excluded_names=excluded), Budget(10**9)) as source, Media(source) as media:
         before = source.bytes_read
-        assert (Dialogue(media).lines, source.bytes_read) == ([], before)
+        assert (Timeline(media).dialogue.lines, source.bytes_read) == ([], before)
 
 
 def test_a_file_that_does_not_fit_gives_the_same_intro_as_none(tmp_path):

@@ -8,6 +8,7 @@ import pytest
 from sidecar.detect.learning.plan import sweeps
 from sidecar.detect.sound.alignment import PROBE_SECONDS
 from sidecar.detect.spans import Span
+from sidecar.model import SegmentType
 
 
 @dataclass(eq=False)
@@ -17,7 +18,7 @@ class Outline:
     keyframe_seconds: float = 2
     bytes_per_second: float = 750_000
     gaps: list = field(default_factory=lambda: [Span(0, 930)])
-    indexed = True
+    indexed, type = True, SegmentType.INTRO
 
     @property
     def media(self):

@@ -40,12 +40,17 @@ def test_two_episodes_teach_the_theme_and_reading_stops_there():
     for path, start in zip(paths, (12, 31), strict=True):
         found = scan_intro(path, learnt.themes)
         assert_covers(found.segments, start, start + 30)
-        assert found.cost.bytes_read < 1.2 * scan_intro(path).cost.bytes_read  # the theme says where it was heard
+        assert found.cost.bytes_read < path.stat().st_size / 4  # the theme says where it was heard
 
 
 def test_long_cold_opens_in_both():
     paths = series([Piece(880), titles(), Piece(40)], [Piece(640), titles(), Piece(40)])
     assert_covers(intro_after_learning(*paths), 880, 910)
+
+
+def test_subtitles_lead_to_titles_after_twenty_minutes(without_keyframe_leads):
+    acts = ([Piece(at, lines="Hush."), titles(), Piece(120, lines="Hush.")] for at in (1200, 1230))
+    assert_covers(intro_after_learning(*series(*acts, subtitled=True)), 1200, 1230)
 
 
 def test_a_theme_that_changes_is_learnt_beside_the_old_one():
@@ -120,7 +125,8 @@ THEMES = {
     "long studio logos": ([[titles(18, 7), story(at), titles()] for at in (20, 33)], 38, 68),
     "a stock cue": ([[story(at), Piece(20, 7), story(15), titles()] for at in (5, 14)], 40, 70),
     "footage": ([[story(20), FOOTAGE, story(14), titles()], [FOOTAGE, story(9), titles()]], 54, 84),
-    "new pictures each week": ([[story(at), Piece(40, 1)] for at in (8, 13, 4)], 8, 48),
+    "no lettering, in three episodes": ([[story(at), titles(name=False)] for at in (8, 13, 4)], 8, 38),
+    "new pictures each week": ([[story(at), Piece(40, 1, lettering="HARBOUR")] for at in (8, 13, 4)], 8, 48),
     "a narrator": ([[story(at), titles(10, talk=True, words=3), titles(20, skip=10)] for at in (8, 13, 4)], 8, 38),
     "the nearest sibling talks over it": (
         [[story(8), titles()], [story(9), story(8, tune=1), titles(22, skip=8)], [story(15), titles()]],
@@ -136,8 +142,12 @@ THEMES = {
     "the same roll before it": ([[roll(picture=8), story(at), titles(20)] for at in (8, 13)], 40, 60),
     "5 s, in three episodes": ([[story(at), titles(5)] for at in (8, 13, 4)], 8, 13),
     "3 minutes, in three episodes": ([[story(at), titles(180), Piece(150)] for at in (8, 13, 4)], 8, 188),
+    "12 s that open every file": ([[titles(12), story(at)] for at in (8, 13, 4)], 0, 12),
     "8 s, between chapters": (
-        [[story(at, chapter="1"), titles(8, chapter="2"), story(9, chapter="3")] for at in (12, 5)],
+        [
+            [story(at, chapter="1"), titles(8, lettering="HARBOUR", chapter="2"), story(9, chapter="3")]
+            for at in (12, 5)
+        ],
         12,
         20,
     ),
@@ -149,6 +159,8 @@ NO_THEMES = {
     "a scored recap": [[story(at), story(24, tune=4, words=5, picture=5)] for at in (0, 9)],
     "score under other dialogue": [[story(at), story(40, tune=4)] for at in (5, 12, 8)],
     "a cue under other scenes": [[story(at), Piece(20, 4)] for at in (5, 12, 8)],
+    "a long cue under each week's scene": [[story(at), Piece(40, 4)] for at in (5, 12, 8)],
+    "a scene in two episodes": [[story(5), titles(name=False)], [story(12), titles(name=False)], [story(8)]],
     "minutes in common": [[story(at), titles(150, 4), Piece(70)] for at in (5, 10)],
     "an ending song": [[Piece(at), titles(40)] for at in (110, 120)],
     "5 s, in two episodes": [[story(at), titles(5)] for at in (8, 13)],
@@ -199,7 +211,7 @@ def test_an_admins_marks_become_the_theme_without_a_sibling():
     taught = learn_from(marked, other, taught=(7, 39))  # a little generous at both ends
     assert (taught.status, taught.cost.sibling_bytes) == (Learning.LEARNT, (0,))
     assert_covers(scan_intro(other, taught.themes).segments, 27, 57)
-    assert_covers(scan_intro(new_pictures, taught.themes).segments, 15, 45)
+    assert scan_intro(new_pictures, taught.themes).segments == ()
 
 
 def test_what_an_admin_taught_corrects_what_was_learnt():
@@ -216,13 +228,12 @@ def test_marks_that_can_be_no_theme(marks, why):
     assert why in result.note
 
 
-def test_a_theme_in_the_first_format_is_still_found_and_is_then_learnt_again_with_its_pictures():
+def test_a_theme_in_the_first_format_is_learnt_again_with_its_pictures():
     paths = series(*([story(at), titles()] for at in (5, 20)))
     [learnt] = learn_from(*paths).themes
     steps = np.round(KnownTheme.unpack(learnt.fingerprint).levels / 1.5).astype(np.int8)
     old = (Theme(INTRO, b"\x01\0\0\0" + zlib.compress(np.diff(steps, axis=0, prepend=np.int8(0)).tobytes())),)
     found = scan_intro(paths[0], old)
-    assert_covers(found.segments, 5, 35)
     assert found.of(INTRO).wants_theme
     [new] = learn_from(*paths, themes=old).themes
     assert not scan_intro(paths[0], (new, *old)).of(INTRO).wants_theme

@@ -53,14 +53,14 @@ def test_a_card_with_the_weeks_own_words_is_no_part_of_the_titles(case, shot):
     found = [scan_intro(path, themes).segments for path in paths]
     for segments, at in zip(found, cold_opens, strict=True):
         assert_covers(segments, at, at + 30)
-    assert any("left out, because its card has words" in segment.evidence for [segment] in found)
 
 
 def test_a_card_that_says_the_same_belongs_to_the_titles_until_an_episode_has_other_words():
     first, second, third = series(*map(with_place_card, (8, 13, 4), PLACES["only the third differs"]))
     themes = learn_from(first, second).themes
     assert_covers(scan_intro(second, themes).segments, 13, 48)
-    assert_covers(scan_intro(third, themes).segments, 4, 34)
+    assert_covers(segments := scan_intro(third, themes).segments, 4, 34)
+    assert "left out, because its card has words" in segments[0].evidence
 
 
 def test_a_release_that_keeps_its_black_bars():

@@ -62,7 +62,7 @@ def test_types_never_overlap_what_is_settled():
     )
     detection = detect(HONEST, wanted=BOTH, settled=(intro, credits))
     assert spans(detection) == [(RECAP, 0, 6)]
-    assert "another type" in detection.of(PREVIEW).note
+    assert "it belongs to the credits" in detection.of(PREVIEW).note
 
 
 def test_a_film_has_no_recap():

@@ -41,6 +41,14 @@ def test_a_subtitle_announces_it(bits, span):
     assert ending(*bits).spans(PREVIEW) == [span]
 
 
+@pytest.mark.parametrize(
+    ("after", "spans"), [((BLACK, scene(15)), [(120, 135)]), ((scene(30),), [])], ids=["after black", "with no break"]
+)
+def test_a_scene_after_a_preview_that_a_card_announces_stays(after, spans):
+    own = ending(CREDITS, Bit(2, card="NEXT TIME ON LIGHTHOUSE"), scene(12), *after, track=False)
+    assert own.spans(PREVIEW) == [pytest.approx(span, abs=1) for span in spans]
+
+
 @pytest.mark.parametrize("words", ["Next time...", "Next time, bring a boat."])
 def test_a_last_scene_may_speak_of_next_time(words):
     assert ending(CREDITS, scene(2.5, lines=(words,)), scene(12.5)).spans(PREVIEW) == []

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sidecar.detect.season import without_waiting
+from sidecar.media.container import Chapter, Media
 from sidecar.model import Learning, SegmentType, Status
 from tests.detect.recaps.episodes import BLACK, TITLES, Bit, episode, learnt, lines_of, scene
 
@@ -71,14 +71,24 @@ def test_a_file_that_was_timed_for_a_cut_with_a_recap_gives_none(tmp_path):
     assert own.search(RECAP, pilot().with_file(tmp_path)).of(RECAP).status is Status.ABSENT
 
 
-def test_with_the_earlier_episode_gone_black_ends_it_once_learning_has_had_its_turn(tmp_path):
+def test_with_the_earlier_episode_gone_black_does_not_end_it_since_that_may_lie_in_the_cold_open(tmp_path):
     gone = pilot().with_file(tmp_path)
     for file in tmp_path.iterdir():
         file.unlink()
     own = second(ANNOUNCED, scene(20), BLACK, scene(15), track=True)
     result = own.search(RECAP, gone).of(RECAP)
-    assert (result.segments, result.wants_theme) == ((), True)
-    assert without_waiting(result).segments[0].end == pytest.approx(23, abs=0.6)
+    assert (result.status, result.segments, result.held) == (Status.UNSURE, (), ())
+
+
+def test_a_recap_may_follow_a_scene():
+    own = second(scene(20), ANNOUNCED, scene(20, lines=QUOTES), BLACK, scene(5), track=True)
+    assert own.spans(RECAP, pilot(track=True)) == [pytest.approx((20, 43), abs=1)]
+
+
+def test_subtitles_shorten_a_chapter_that_holds_the_cold_open_too(monkeypatch):
+    monkeypatch.setattr(Media, "chapters", lambda _: [Chapter("Recap", 0, 30)])
+    own = second(scene(20, lines=QUOTES), scene(10), track=True)
+    assert own.spans(RECAP, pilot(track=True)) == [(0, 20)]
 
 
 def test_a_card_and_the_seasons_music_find_recaps_of_any_length():

@@ -34,27 +34,35 @@ def test_format_1_stays_readable():
     assert np.array_equal(theme.levels, np.tile(np.arange(32) * -1.5, (64, 1)))
 
 
-def test_a_theme_in_format_1_is_found_by_its_sound_alone():
+def test_a_theme_in_format_1_is_found_by_its_sound_where_lettering_vouches_for_the_picture():
     steps = np.round(KnownTheme.unpack(usual_themes()[0].fingerprint).levels / 1.5).astype(np.int8)
     stored = b"\x01eng" + zlib.compress(np.diff(steps, axis=0, prepend=np.int8(0)).tobytes())
-    assert_covers(scan_intro(episode("e.mkv", USUAL), (Theme(INTRO, stored),)).segments, 21, 61)
+    path = episode("e.mkv", [story(21), titles(40, lettering="HARBOUR"), story(70)])
+    assert_covers(scan_intro(path, (Theme(INTRO, stored),)).segments, 21, 61)
 
 
-@pytest.mark.parametrize("ends_on_a_card", [False, True])
-def test_format_2_is_found_and_is_learnt_again_if_a_card_may_have_joined_it(ends_on_a_card):
-    stored = usual_themes()[0].fingerprint
-    names = "changes", "times", "pictures", "rhythm", "hashes", "spans", "taught"
-    arrays = {name: unpack_arrays(stored[4:])[name] for name in names}
+@pytest.mark.parametrize(
+    ("version", "teachers", "taught", "ends_on_a_card", "is_kept"),
+    [(2, 3, False, False, True), (2, 3, False, True, False), (3, 2, False, False, False), (3, 1, True, False, True)],
+)
+def test_an_earlier_format_is_learnt_again_if_story_may_have_joined_it(
+    version, teachers, taught, ends_on_a_card, is_kept
+):
+    arrays = unpack_arrays(usual_themes()[0].fingerprint[4:])
+    arrays |= {"hashes": np.array(list("abc"[:teachers])), "spans": np.ones((teachers, 2)), "taught": np.array(taught)}
     if ends_on_a_card:
         arrays["pictures"][-1] = 16
-    found = scan_intro(episode("e.mkv", USUAL), (Theme(INTRO, b"\2eng" + pack_arrays(arrays)),)).of(INTRO)
-    assert (found.segments[0].start, found.wants_theme) == (pytest.approx(21, abs=1), ends_on_a_card)
+    stored = bytes([version]) + b"eng" + pack_arrays(arrays)
+    found = scan_intro(episode("e.mkv", USUAL), (Theme(INTRO, stored),)).of(INTRO)
+    assert found.wants_theme != is_kept
+    if is_kept:
+        assert_covers(found.segments, 21, 61)
 
 
 def test_damaged_themes_and_later_formats_are_passed_over():
     good = usual_themes()[0].fingerprint
     flipped = good[:99] + bytes([good[99] ^ 1]) + good[100:]
-    bad = tuple(Theme(INTRO, stored) for stored in (b"", b"\1\2\3\4", good[:50], flipped, b"\4" + good[1:]))
+    bad = tuple(Theme(INTRO, stored) for stored in (b"", b"\1\2\3\4", good[:50], flipped, b"\5" + good[1:]))
     path = episode("e.mkv", USUAL)
     assert scan_intro(path, bad).segments == ()
     assert_covers(scan_intro(path, bad + usual_themes()).segments, 21, 61)

@@ -16,7 +16,7 @@ from sidecar.detect.sound.talk_model import talk_model
 from sidecar.health.problems import Kind
 from sidecar.health.speech_model import SpeechModelWatch
 from sidecar.runtime.clock import SystemClock
-from tests.detect.credit_clips import assert_spans, clip, detect, dubbed
+from tests.detect.credit_clips import clip, detect, dubbed
 from tests.rig import until
 
 CACHED = weights.weights_file()
@@ -59,11 +59,20 @@ def hub(monkeypatch, tmp_path):
 async def test_wrong_weights_are_refused_and_the_right_ones_are_fetched_once(hub):
     hub.content = b"a portal's sign-in page"
     assert "is damaged, or is not the speech model" in await weights.fetch()
-    assert talk_model() is None
+    with pytest.raises(weights.NoWeights):
+        talk_model()
 
     hub.content = CACHED.read_bytes()
     assert [await weights.fetch(), await weights.fetch(), hub.downloads] == ["", "", 2]
     assert talk_model()
+
+
+async def test_what_an_interrupted_download_left_is_removed(hub):
+    partial = weights.weights_file().parents[2] / "blobs" / "abc.1f2e3d4c.incomplete"
+    partial.parent.mkdir(parents=True)
+    partial.write_bytes(b"half")
+    await weights.fetch()
+    assert not partial.exists()
 
 
 async def test_a_cache_that_cannot_be_written_is_named(hub, tmp_path):
@@ -105,18 +114,21 @@ async def test_the_daemon_lists_missing_weights_with_their_fix_until_they_are_th
     await watch.stop()
 
 
-def test_a_scan_fetches_nothing(hub):
+def test_a_scan_that_needs_hearing_gives_no_result_and_fetches_nothing(hub):
     hub.content = b"weights"
-    assert_spans(detect(dubbed(clip([story(20), credit_cards(30)]), talk=[(0, 32)])), (32, 50))
+    with pytest.raises(weights.NoWeights):
+        detect(dubbed(clip([story(20), credit_cards(30)]), talk=[(0, 32)]))
     assert hub.downloads == 0
 
 
-def test_detect_goes_on_without_the_weights_and_says_how_to_get_them(hub):
+def test_detect_leaves_unsure_what_needs_the_weights_and_says_how_to_get_them(hub):
     path = dubbed(clip([story(20), credit_cards(30)]), talk=[(0, 32)])
-    command = [sys.executable, "-m", "sidecar", "detect", "--json", "--only", "credits", os.fspath(path)]
+    command = [sys.executable, "-m", "sidecar", "detect", "--json", os.fspath(path)]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
-    [credits] = json.loads(result.stdout)["segments"]
-    assert credits["start"] == pytest.approx(32, abs=1)
+    line = json.loads(result.stdout)
+    assert (line["segments"], line["duration"]) == ([], pytest.approx(50, abs=1))
+    assert "speech model" in line["not_found"]["credits"]["reason"]
+    assert line["not_found"]["recap"]["status"] == "absent"
     assert "could not be fetched" in result.stderr
     assert weights.FOLDER_VARIABLE in result.stderr
 

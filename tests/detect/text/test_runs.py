@@ -3,8 +3,11 @@
 import pytest
 
 from sidecar.demo.parts import Part, black, credit_cards, credits_roll, dark_story, prose, story, subtitles
+from sidecar.demo.video import Encoding
+from sidecar.media.container import Media
 from sidecar.model import Outcome
 from tests.detect.credit_clips import (
+    CORPUS,
     EMBLEM,
     LOGO,
     LONG_GAPS,
@@ -12,6 +15,7 @@ from tests.detect.credit_clips import (
     assert_spans,
     cards,
     detect,
+    needs_corpus,
     shrunk,
     sign,
     written,
@@ -117,6 +121,21 @@ def test_a_scene_between_credits_gives_two_segments(scene):
 def test_scenes_that_no_keyframe_shows_stay():
     parts = [story(19), credit_cards(14), story(5), credit_cards(15), story(5)]
     assert_spans(detect(parts, LONG_GAPS), (19, 33), (38, 53))
+
+
+@pytest.mark.parametrize(("gop_seconds", "scene"), [(10, 7), (4, 3)])
+def test_a_scene_between_keyframes_stays_although_the_index_shows_a_constant_rate(monkeypatch, gop_seconds, scene):
+    monkeypatch.setattr(Media, "byte_rate", lambda media, *_: media.source.size / media.duration)
+    parts = [story(20), credit_cards(20.6), story(scene), credit_cards(20)]
+    found = detect(parts, Encoding(audio_codec=None, gop_seconds=gop_seconds))
+    assert_spans(found, (20, 40.6), (40.6 + scene, 60.6 + scene))
+
+
+@needs_corpus
+def test_a_real_cartoons_gag_between_its_cards_stays():
+    segments = detect(CORPUS / "films/glass-half.mkv").segments
+    assert segments
+    assert all(segment.end <= 185.5 or segment.start >= 188.5 for segment in segments)
 
 
 def test_logos_and_dubbing_cards_belong_to_the_credits():

@@ -89,3 +89,9 @@ def test_the_evidence_says_which_lettering_was_left_out():
 @pytest.mark.parametrize("name", ["short lines in a script that is not read", "sentence that ends in a name"])
 def test_a_card_just_after_the_credits_stays(name):
     assert_spans(detect([story(20), credit_cards(12), *STORY[name]]), (20, 32))
+
+
+@pytest.mark.parametrize("words", ["Meanwhile", "Three months later", "Lisbon\nPortugal"])
+def test_a_card_that_opens_a_last_scene_stays(words):
+    texts = ["Director\nAnn Lee", "Editor\nInes Duarte", "Music\nKofi Mensah", words]
+    assert_spans(detect([story(30), *cards(texts), story(8)]), (30, 42))

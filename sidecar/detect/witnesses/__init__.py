@@ -1,0 +1,1 @@
+"""What the gate asks about a proposal. Each file is one kind of evidence."""
