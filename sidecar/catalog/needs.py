@@ -43,7 +43,7 @@ def standing_result(facts: Facts) -> ScanResult:
     result = facts.scan or ScanResult()
     result = facts.imported.updated_by(result) if facts.imported else result
     result = replace(result, types=tuple(_after_rulings(part, facts) for part in result.types))
-    return after_searches(result, facts.series.searches, facts.series.newest_themes)
+    return after_searches(result, facts.series.searches, facts.series.newest_themes, facts.item.episode)
 
 
 def need_of(facts: Facts, standing: ScanResult) -> Need:

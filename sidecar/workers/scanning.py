@@ -9,6 +9,7 @@ from cachetools import FIFOCache
 from sidecar.common import Common
 from sidecar.demand.admission import Admission
 from sidecar.demand.pending import PendingDemand
+from sidecar.detect.sound.weights import NoWeights
 from sidecar.media.errors import Interrupted, MediaChanged, MediaUnavailable, ServerAway
 from sidecar.media.meter import Meter
 from sidecar.model import Candidate, FileKey, Item, MediaFile, Method, Scan, SegmentType, Status
@@ -56,7 +57,7 @@ class Scanning:
                 activity.discarded(candidate, Refusal(Cause.OVER_BUDGET, str(problem)))
             else:
                 backoff.failed(key, "Other workers held part of today's byte budget.")
-        except (MediaUnavailable, ServerError, StoreError, WorkerDied) as problem:
+        except (MediaUnavailable, NoWeights, ServerError, StoreError, WorkerDied) as problem:
             log.warning("scan_interrupted", **described(candidate), cause=str(problem))
             of_server = isinstance(problem, ServerAway | ServerError | StoreError)
             backoff.failed(key, str(problem), blame_server=of_server and not isinstance(problem, ABOUT_ONE_REQUEST))

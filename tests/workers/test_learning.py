@@ -101,8 +101,8 @@ async def test_a_second_worker_takes_other_work_while_a_series_theme_is_learnt(r
     await asyncio.gather(first_worker, return_exceptions=True)
 
 
-@pytest.mark.parametrize(("status", "searches"), [(Learning.NONE_SHARED, 1), (Learning.UNSETTLED, 3)])
-async def test_a_season_with_no_theme_is_remembered_until_there_is_a_new_one(rigged, status, searches):
+@pytest.mark.parametrize(("status", "searches"), [(Learning.NONE_SHARED, 2), (Learning.UNSETTLED, 4)])
+async def test_a_season_with_no_theme_is_remembered_except_by_its_fifth_episode(rigged, status, searches):
     rig = await rigged().start(concluding(status), demand={"lookahead": 5})
     episodes = rig.add_series(6)
     viewer = await rig.watch(episodes[0])

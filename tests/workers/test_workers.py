@@ -70,6 +70,21 @@ async def test_two_crashes_or_hangs_make_a_file_unreadable_for_a_growing_time(ri
     assert (row["outcome"], cause in row["unreadable"]) == ("unreadable", True)
 
 
+async def test_a_scan_that_needs_hearing_waits_for_the_speech_model(rigged, videos, without_weights, monkeypatch):
+    rig = rigged()
+    (first,) = rig.add_series(videos[:1])
+    await rig.start(ThreadScanner)
+    await rig.watch(first)
+    await rig.work()
+    assert (rig.markers(first), rig.rows("scans")) == ([], [])
+
+    monkeypatch.delenv("SIDECAR_SCAN__WEIGHTS_DIR")
+    await rig.tick("poll", after=60)
+    await rig.tick("refresh")
+    await rig.work()
+    assert [kind for kind, _, _ in rig.markers(first)] == ["credits"]
+
+
 async def test_a_lone_episode_gets_its_intro_in_a_later_pass_that_skips_the_credits(rigged, videos):
     rig = rigged()
     (first,) = rig.add_series(videos[:1])
