@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from sidecar.catalog.state import FileState, Readiness
 from sidecar.common import Common
 from sidecar.demand.readiness import StartState
-from sidecar.demand.seeks import Position, Seeks
+from sidecar.demand.seeks import ENDING_WITHIN, NEAR_THE_END, Position, Seeks
 from sidecar.model import Segment, SegmentType, Session
 from sidecar.runtime.clock import HOUR
 from sidecar.store.database import StoreError
@@ -88,6 +88,7 @@ class Playbacks:
         self._polled_at: float | None = None
         self._playing: dict[str, Playback] = {}
         self._just_finished: dict[str, tuple[set[str], float]] = {}  # session: its next ids, and until when
+        self._ended: list[Playback] = []  # lately, oldest first
 
     def all(self) -> list[Playback]:
         return list(self._playing.values())
@@ -110,6 +111,9 @@ class Playbacks:
             if session_id not in current or current[session_id].item.id != playback.session.item.id
         ]
         self._store(ended, ended=True)
+        self._ended = [
+            one for one in (*self._ended, *ended) if one.seeks.last and elapsed - one.seeks.last.at <= ENDING_WITHIN
+        ]
         finished = [playback for playback in ended if playback.settled]
         self._just_finished = {key: value for key, value in self._just_finished.items() if value[1] > elapsed}
         self._just_finished |= {done.session.id: (done.next_ids, elapsed + AUTOPLAY_GAP) for done in finished}
@@ -137,7 +141,7 @@ class Playbacks:
         if self._polled_at is not None:
             # It began after the last poll, and no earlier than its position allows.
             at_start = self._judge(session.source_id, max(self._polled_at, now - session.position))
-            return Playback(session, elapsed, now, now, at_start)
+            return self._with_ending(Playback(session, elapsed, now, now, at_start))
         last = self._log.last_of_session(self._server, session.id)
         same = last and (last.user_id, last.source_id) == (session.user.id or session.id, session.source_id)
         if not (last and same) or last.ended or now - last.began_at > LONGEST_PLAYBACK:
@@ -147,6 +151,16 @@ class Playbacks:
         playback.skipped = set(last.skipped)
         playback.settled = playback.counts = last.ready is not None
         playback.stored = playback.milestones
+        return playback
+
+    def _with_ending(self, playback: Playback) -> Playback:
+        """Skipping the last credits ends a playback. A viewer who comes back from the next episode begins another."""
+        now = playback.session
+        match [one for one in self._ended if (one.session.id, one.session.user.id) == (now.id, now.user.id)]:
+            case [*_, left, between] if left.session.source_id == now.source_id != between.session.source_id:
+                playback.seeks = Seeks(left.seeks.jump_to_end(now.runtime))
+                # Or auto-skip would take the ending away again.
+                playback.skipped = {one for one in left.skipped if one.end >= now.runtime - NEAR_THE_END}
         return playback
 
     def _advance(self, session: Session, elapsed: float) -> Playback | None:

@@ -10,8 +10,8 @@ import structlog
 from sidecar.catalog.state import Readiness
 from sidecar.common import Common
 from sidecar.demand.playbacks import Playback
-from sidecar.demand.seeks import NEAR_THE_END, Return
-from sidecar.model import FileKey, Marker, Record
+from sidecar.demand.seeks import Return
+from sidecar.model import FileKey, Marker, Record, SegmentType
 from sidecar.store.database import StoreError
 
 WAIT_FOR_MARKERS = 300.0  # another provider's are first read when the playing file is scanned
@@ -45,10 +45,13 @@ class Viewers:
                 playback.at_start = replace(playback.at_start, theirs=tuple(one for one in served if not one.stamped))
             if playback.ready and playback.at_start.lacked_any(served):
                 playback.at_start = replace(playback.at_start, readiness=Readiness.PENDING)
+            markers = _followed(playback, [*served, *map(Marker.of, playback.skipped)])
+            for marker in markers:
+                playback.seeks.note_ending(marker)
             if playback.seeks.returns:
                 with suppress(StoreError):  # it is on the health list, and the next poll tries again
                     self._judge_returns(playback, self._catalog.browse.get(key))
-            soonest = min(soonest, _next_look(playback, [*served, *map(Marker.of, playback.skipped)]))
+            soonest = min(soonest, _next_look(playback, markers))
         return soonest if soonest < self._common.settings.demand.poll_seconds and self._take_quick_poll() else math.inf
 
     def _judge_returns(self, playback: Playback, record: Record | None) -> None:
@@ -91,15 +94,15 @@ class Viewers:
 
 
 def _followed(playback: Playback, markers: Sequence[Marker]) -> list[Marker]:
-    """Skipping a marker that ends the file ends the playback, and what comes after that is a replay."""
-    last = (playback.session.runtime or math.inf) - NEAR_THE_END
-    return [marker for marker in markers if marker.type and marker.end and marker.end < last]
+    """Emby's credits have no end of their own, and run to the end of the file."""
+    ends = {SegmentType.CREDITS: playback.session.runtime}
+    return [replace(one, end=end) for one in markers if one.type and (end := one.end or ends.get(one.type))]
 
 
 def _next_look(playback: Playback, markers: Sequence[Marker]) -> float:
     """Polls are quick where a skip is likely, and for as long after one as going back would count."""
     position, soonest = playback.session.position, math.inf
-    for marker in () if playback.session.paused else _followed(playback, markers):
+    for marker in () if playback.session.paused else markers:
         if any(jump.crosses(marker) for jump in playback.seeks.jumps):
             return QUICK_POLL
         if position < min(marker.start + SKIPPED_WITHIN, marker.end or 0.0):

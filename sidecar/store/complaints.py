@@ -22,7 +22,7 @@ class Complaint:
     id: int = 0  # set once stored
 
     def is_about(self, marker: Marker) -> bool:
-        moved = max(abs(self.start - marker.start), abs(self.end - (marker.end or 0.0)))
+        moved = max(abs(self.start - marker.start), abs(self.end - (marker.end or self.end)))
         return marker.type is self.type and moved <= TOLERANCE
 
 

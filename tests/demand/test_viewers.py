@@ -1,10 +1,14 @@
 """Which seeks count as a complaint, how long one stands, and what watching for them costs."""
 
+import json
+
 import pytest
 
 from sidecar.demand.viewers import QUICK_POLL
 from sidecar.model import SegmentType
 from tests.rig import credits, intro
+from tests.standin.recordings import needs_recordings
+from tests.standin.specs import REFERENCE
 
 USUAL = (intro(60, 150), credits(1700, 1800))
 SKIP_AND_RETURN = (62, "seek 150", 4, "seek 120", 14)
@@ -25,6 +29,8 @@ async def act(rig, episode, *steps, user="ann", at=0):
                 viewer.pause(command == "pause")
             case ["replay", position]:
                 viewer.play(episode, float(position))
+            case ["next"]:
+                viewer.play(episode.series.episodes()[1])
             case [seconds]:
                 far = max(0, float(seconds) - 20)  # one poll stands for the uneventful middle
                 quick = [QUICK_POLL] * int((float(seconds) - far) / QUICK_POLL)
@@ -63,7 +69,8 @@ STORIES = {
     "a jump after watching it": ((146, "seek 180", 4, "seek 120", 14), []),
     "double speed and a rewind": ((130, "leap 10", 10, "leap 10", 4, "seek 120", 14), []),
     "buffering after a skip": ((62, "seek 150", 8, "leap -10", 20), []),
-    "closing credits and a replay": ((1702, "seek 1800", 2, "replay 1710", 20), []),
+    "closing credits and a return": ((1702, "seek 1800", 2, "replay 1710", 20), [1711]),
+    "closing credits and a replay": ((1702, "seek 1800", 2, "replay 0", 20), []),
 }
 
 
@@ -73,6 +80,56 @@ async def test_only_going_back_into_a_skipped_marker_counts(rigged, steps, expec
     (episode,) = await marked(rig)
     assert await act(rig, episode, *steps) == expected
     assert rig.markers(episode) == [("intro", 60, 150), ("credits", 1700, 1800)]
+
+
+START_NOW = (4, "next", 4, "replay 0", 4)  # and then Previous
+ENDINGS = {
+    "a seek to just before the credits": (1698, (*START_NOW, "seek 1690", 20, 6), [1702]),
+    "a seek to a scene within them": (1698, (*START_NOW, "seek 1760", 14), [1762]),
+    "a player that resumes": (1698, (4, "next", 4, "replay 1702", 16), [1704]),
+    "a glance at the credits": (1698, (*START_NOW, "seek 1690", 16), []),
+    "the last scene again": (1698, (*START_NOW, "seek 1600", *[20] * 7), []),
+    "credits that were watched before": (1750, (*START_NOW, "seek 1700", 20, 20), []),
+    "leaving long before the credits": (900, (*START_NOW, "seek 1690", 20, 20), []),
+    "a return after the next episode": (1698, (4, "next", 900, "replay 1690", 20, 20), []),
+}
+
+
+@pytest.mark.parametrize(("at", "steps", "expected"), ENDINGS.values(), ids=ENDINGS)
+async def test_coming_back_from_the_next_episode_for_the_ending_counts(rigged, at, steps, expected):
+    rig = rigged()
+    first, second = await marked(rig, 2)
+    assert (await act(rig, first, *steps, at=at), places(rig, second)) == (expected, [])
+
+
+@pytest.mark.parametrize(("rules", "place"), [([], 1703), ([{}], 1701)])
+async def test_the_ending_counts_on_each_server_and_is_not_auto_skipped_twice(rig, rules, place):
+    first, _ = await marked(rig, 2, auto_skip=rules)
+    assert await act(rig, first, 2, "next", 4, "replay 0", 4, "seek 1690", 20, 6, at=1701) == [place]
+
+
+@needs_recordings
+@pytest.mark.parametrize("version", ["10.11.11", "12.0"])
+async def test_the_recorded_return_from_the_next_episode_counts(rigged, version):
+    lines = map(json.loads, (REFERENCE / "recorded" / "events.jsonl").read_text(encoding="utf-8").splitlines())
+    polls = [one["reply"][0] for one in lines if (one["server"], one["request"]) == (version, "GET /Sessions")]
+    rig, episodes = rigged(), {}
+    series = rig.library.add_series("Harbour")
+    for item in (poll["NowPlayingItem"] for poll in polls[:2]):
+        runtime, number = item["RunTimeTicks"] / 1e7, item["IndexNumber"]
+        episodes[item["Id"]] = rig.library.add_episode(series, 1, number, runtime=runtime, size=number)
+    left, _ = episodes.values()
+    await rig.start()
+    await rig.found(left, credits(233, left.runtime))
+    viewer = rig.audience.connect("third")
+    for poll in polls:
+        rig.clock.advance(3)
+        viewer.play(episodes[poll["NowPlayingItem"]["Id"]], poll["PlayState"]["PositionTicks"] / 1e7)
+        await rig.tick("poll")
+    assert (len(polls), places(rig, left)) == (4, [])
+    for _ in range(7):  # the recording ends at the seek, and the viewer watches on
+        await rig.tick("poll", after=QUICK_POLL)
+    assert places(rig, left) == [234]
 
 
 async def test_a_user_whom_a_rule_leaves_out_is_not_followed(rig):
@@ -178,7 +235,7 @@ async def test_polls_are_quick_only_where_a_skip_or_a_return_is_likely(rigged):
     viewer.seek(150)
     assert [await polls_in(rig, seconds) for seconds in (62, 60)] == [31, 6]
     viewer.seek(1690)
-    assert await polls_in(rig, 60) == 6
+    assert [await polls_in(rig, seconds) for seconds in (10, 30, 60)] == [1, 15, 6]
 
 
 async def test_many_viewers_cost_at_most_half_as_many_polls_again(rigged):
