@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sidecar.catalog.facts import SeriesFacts
 from sidecar.detect.request import SiblingResult
 from sidecar.detect.season import ThemeSearch
-from sidecar.model import Item, MediaFile, Record, ScanResult, SegmentType, Theme
+from sidecar.model import Item, MediaFile, Record, ScanResult, SegmentType, Status, Theme
 from sidecar.store.store import Store
 from sidecar.store.themes import RulingAction, UnfinishedSearch
 
@@ -75,16 +75,24 @@ class SeriesCatalog:
         return tuple(SiblingResult(one.duration, one.segments, one.content_hash) for one in results if one.duration)
 
     def has_new_opening(self, item: Item, result: ScanResult) -> bool:
-        """Its theme is not that of the episodes just before it. Where that is not known, a season's first has."""
+        """Its theme is not that of the episodes just before it. Failing those, its season's first intro is new."""
         if not (item.season and item.episode and (intro := result.of(SegmentType.INTRO)) and intro.segments):
             return False
-        earlier = {
-            other.theme
+        earlier = [
+            (record.item, other)
             for record in self._nearest(item, NEARBY_EPISODES)
             if (record.item.season or 0, record.item.episode or 0) < (item.season, item.episode)
-            if record.scan and (other := record.scan.result.of(SegmentType.INTRO)) and other.theme
+            if record.scan and (other := record.scan.result.of(SegmentType.INTRO))
+        ]
+        if intro.theme and (themes := {other.theme for _, other in earlier if other.theme}):
+            return intro.theme not in themes
+        without_intro = {
+            number
+            for one, other in earlier
+            if one.season == item.season and one.episode and not (other.segments or other.status is Status.COVERED)
+            for number in range(one.episode, (one.last_episode or one.episode) + 1)
         }
-        return intro.theme not in earlier if intro.theme and earlier else item.episode == 1
+        return len(without_intro) >= item.episode - 1
 
     def themes(self, item: Item) -> KnownThemes:
         series = self._id_of(item)

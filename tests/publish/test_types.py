@@ -75,14 +75,19 @@ async def test_starts_are_delayed_and_ends_advanced_by_type(rigged, settings, ma
 
 @pytest.mark.parametrize(
     ("themes", "marked"),
-    [(["a", "a", "b", "b", "a"], [False, True, False, True, True]), (["", "", ""], [False, True, True])],
+    [
+        (["a", "a", "b", "b", "a"], [False, True, False, True, True]),
+        (["", "", ""], [False, True, True]),
+        ([None, "a", "a"], [False, False, True]),  # None stands for an episode that has no opening
+        ([None, None, "", None, ""], [False, False, False, False, True]),
+    ],
 )
 async def test_a_new_opening_plays_once(rigged, themes, marked):
     rig = await rigged().start(publish={"play_new_opening_once": True})
     episodes = rig.add_series(len(themes))
     for episode, theme in zip(episodes, themes, strict=True):
-        result = result_with(intro(60, 90), content_hash=episode.id, duration=1800)
-        heard = replace(result, types=tuple(replace(part, theme=theme) for part in result.types))
+        result = result_with(*[intro(60, 90)] * (theme is not None), content_hash=episode.id, duration=1800)
+        heard = replace(result, types=tuple(replace(part, theme=theme or "") for part in result.types))
         rig.store_result(*await rig.admin.find("den", episode.id), heard)
     await rig.tick("reconcile")
     assert [bool(rig.markers(episode)) for episode in episodes] == marked
