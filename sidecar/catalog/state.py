@@ -11,12 +11,14 @@ from sidecar.catalog.needs import Need, need_of, standing_result
 from sidecar.catalog.neighbours import beside
 from sidecar.catalog.opinions import SecondOpinion, second_opinions
 from sidecar.catalog.plan import Plan, plan_segments
-from sidecar.model import Marker, Outcome, ScanResult, Segment, SegmentType, Status
+from sidecar.model import Learning, Marker, Outcome, ScanResult, Segment, SegmentType, Status
 from sidecar.store.complaints import Complaint
 from sidecar.store.decisions import Question
 
 # Most episodes have these. Nobody is asked to look for a recap or a preview.
 EXPECTED_TYPES = (SegmentType.INTRO, SegmentType.CREDITS)
+
+MARKED = "marked"  # in the stored state of a file whose players get a marker, from any provider
 
 
 class Known(StrEnum):
@@ -275,6 +277,7 @@ class FileState:
     @property
     def tallies(self) -> list[str]:
         tags: list[str] = [Readiness.READY] if self.readiness.ready else []
+        tags += [MARKED] if self.ours or self.theirs else []
         for kind, state in self.types.items():
             theirs, part = kind in self.theirs, self.result.of(kind)
             searched = kind not in self.facts.edits and kind not in self.need.scan
@@ -295,11 +298,10 @@ class FileState:
         if self.facts.gone:
             return State.GONE, "", "", ""
         kinds = {concern.kind for concern in self.concerns}
-        doubted = [one.type for one in self.concerns if one.type and one.kind is ConcernKind.DOUBT]
         tags = {
             "due": self.due,
             Filter.ATTENTION: kinds,
-            Filter.UNSURE: any(self.types[kind].known is Known.UNSURE for kind in doubted),
+            Filter.UNSURE: any(self.types[kind].known is Known.UNSURE for kind in _doubts(self)),
             Filter.UNREADABLE: ConcernKind.UNREADABLE in kinds,
             Filter.UNPUBLISHED: self.lacking,
             Filter.TO_REVIEW: self.facts.to_review,
@@ -376,14 +378,26 @@ def _concerns(state: FileState) -> Iterator[FileConcern]:
         yield FileConcern(ConcernKind.WITHHELD, detail=" ".join(dict.fromkeys(causes)))
     if result.unreadable and not facts.edits:
         yield FileConcern(ConcernKind.UNREADABLE, detail=result.unreadable)
-    for kind in EXPECTED_TYPES:
-        known = state.types[kind].known
-        # Many episodes have no intro, but one that has another segment nearly always has credits.
-        missed = kind is SegmentType.CREDITS and known is Known.ABSENT and result.outcome is Outcome.FOUND
-        if (known is Known.UNSURE or missed) and not (kind in state.theirs or kind in facts.to_review):
-            yield FileConcern(ConcernKind.DOUBT, kind)
+    yield from (FileConcern(ConcernKind.DOUBT, kind) for kind in _doubts(state) if not _is_alone(facts, kind))
     # The plan counts too, since auto-skip and EDL files need no marker on the server.
     offered = [*state.served, *map(Marker.of, state.plan.segments)]
     for complaint in facts.complaints:
         if not complaint.dismissed and any(map(complaint.is_about, offered)):
             yield FileConcern(ConcernKind.COMPLAINT, complaint.type, complaint=complaint)
+
+
+def _doubts(state: FileState) -> Iterator[SegmentType]:
+    for kind in EXPECTED_TYPES:
+        known = state.types[kind].known
+        # Many episodes have no intro, but one that has another segment nearly always has credits.
+        missed = kind is SegmentType.CREDITS and known is Known.ABSENT and state.result.outcome is Outcome.FOUND
+        if (known is Known.UNSURE or missed) and not (kind in state.theirs or kind in state.facts.to_review):
+            yield kind
+
+
+def _is_alone(facts: Facts, kind: SegmentType) -> bool:
+    """Whether the type needs a theme, and no other episode was there to learn one from. Such a search reads nothing."""
+    if not (facts.scan and (part := facts.scan.of(kind)) and part.wants_theme):
+        return False
+    own = [one for one in facts.series.searches if (one.content_hash, one.type) == (facts.scan.content_hash, kind)]
+    return not facts.item.series_id or any(one.status is Learning.UNSETTLED and not one.bytes_read for one in own[-1:])

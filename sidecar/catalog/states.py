@@ -27,7 +27,7 @@ REMEMBERED = 20_000  # more than the demand that can stand at once
 STORED_AT_ONCE = 20  # the event loop waits for these
 BATCHES_WAITED_FOR = 50  # by a page
 REACH = TypeAdapter(Reach)
-STATE_VERSION = 3  # raise it when `file_state` changes, so that the stored states are worked out again
+STATE_VERSION = 4  # raise it when `file_state` changes, so that the stored states are worked out again
 
 
 class RememberedNeed(NamedTuple):

@@ -26,6 +26,13 @@ class Requests:
             self._stored.add(self._link.name, item_ids)
         self._pending.request(wanted)
 
+    def progress(self, series_id: str) -> tuple[int, int]:
+        """How many episodes the series' unfinished requests name, and how many of those are still to be scanned."""
+        entries = (one for one in self._pending.backlog() if one.item.series_id == series_id and one.reason.by_admin)
+        waiting = {entry.item.id for entry in entries if self._admission.need(entry)}
+        requested = {one for ids in self._stored.of(self._link.name).values() if waiting & set(ids) for one in ids}
+        return len(requested), len(requested & waiting)
+
     async def keep_up(self, now: float) -> None:
         """Takes up the stored requests once after start-up, and deletes those that are done. Raises ServerError."""
         stored = self._stored.of(self._link.name)

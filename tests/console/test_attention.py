@@ -2,7 +2,8 @@
 
 import pytest
 
-from sidecar.model import Outcome, Status
+from sidecar.detect.request import LearnResult
+from sidecar.model import Learning, Outcome, Status
 from tests.console.scenes import api, awaiting_theme, scanned, spans, with_status
 from tests.rig import ScriptedScanner, credits, intro
 from tests.standin import Fault
@@ -50,6 +51,23 @@ async def test_typed_times_or_saying_there_is_none_resolve_a_file(rig, serve, ou
 
     await client.post(api(none, "/segments/credits/undo"))
     assert list(await listed(client)) == [none.id]
+
+
+async def test_a_lone_episode_with_nothing_to_learn_from_is_left_out(rig, serve):
+    class LearnsNothing(ScriptedScanner):
+        async def learn(self, request, meter, patience):
+            meter.bytes_read += self.BYTES
+            return LearnResult(Learning.UNSETTLED)
+
+    (lone,) = rig.add_series(1, "Lone")
+    series = rig.library.add_series("Pair")
+    first, _ = (rig.library.add_episode(series, 1, number, runtime=1800, size=number) for number in (1, 2))
+    client = await serve(rig, scanner=LearnsNothing)
+    for episode in (lone, first):
+        await client.post(api(episode, "/scan"))
+        await rig.work()
+    assert await listed(client) == {first.id: ["intro"]}
+    assert (await listed(client, "unsure")).keys() == {lone.id, first.id}
 
 
 async def test_a_file_stays_until_every_type_is_settled(rig, serve):

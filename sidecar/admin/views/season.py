@@ -10,7 +10,7 @@ from sidecar.admin.actions import Admin, Unknown, each_file
 from sidecar.admin.series import SeriesActions
 from sidecar.admin.views.asking import asking, from_store
 from sidecar.admin.views.explain import summaries
-from sidecar.admin.views.library import STILL_SORTING
+from sidecar.admin.views.library import STILL_SORTING, share_of
 from sidecar.admin.views.shapes import (
     Distrusted,
     Episode,
@@ -75,8 +75,9 @@ async def season_of(
     counts = Counter(chain(*tags.values()))
     unread = len(elsewhere - {one.item_id for one in tagged})
     distrusted = catalog.complaints.distrusted(members[0]) if members else {}
+    requested, still_to_scan = pipeline.requests.progress(series_id)
     return Season(
-        series=Series.of(episodes[0]),
+        series=share_of(daemon, Series.of(episodes[0]), episodes if pipeline.link.up else None),
         season=shown,
         seasons=sorted({episode.season or 0 for episode in episodes}),
         episodes=[Episode(file, " ".join(oddities[file.source_id]), markers.get(file.source_id)) for file in files],
@@ -89,6 +90,8 @@ async def season_of(
         ready_count=counts[Readiness.READY],
         unread_count=unread,
         episode_count=len(members),
+        requested=requested,
+        still_to_scan=still_to_scan,
     )
 
 

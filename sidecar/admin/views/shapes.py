@@ -194,6 +194,8 @@ class Series:
     server: str
     id: str
     name: str
+    marked: int = 0  # episodes in which players were last seen to get a marker, from any provider
+    episodes: int | None = None  # None if the server was not asked
 
     @classmethod
     def of(cls, episode: Item) -> Self:
@@ -275,10 +277,13 @@ class Season:
     file_count: int
     ready_count: int
     unread_count: int  # episodes that are neither listed nor stored, which another provider may have marked
+    requested: int  # episodes of all seasons in an admin's scans that are still going on
+    still_to_scan: int  # of those
 
     @property
     def is_changing(self) -> bool:
-        return any(one.file.is_changing for one in self.episodes) or any(one.waiting for one in self.taught)
+        waiting = self.still_to_scan or any(one.waiting for one in self.taught)
+        return bool(waiting) or any(one.file.is_changing for one in self.episodes)
 
     def has_theirs(self, kind: SegmentType) -> bool:
         return any(one.marked for one in self.other_providers if one.type is kind)

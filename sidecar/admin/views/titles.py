@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sidecar.admin.actions import Unknown
 from sidecar.admin.views.asking import asking
 from sidecar.admin.views.explain import summaries
+from sidecar.admin.views.library import with_shares
 from sidecar.admin.views.search import PAGE_SIZE
 from sidecar.admin.views.shapes import File, Listing, Series
 from sidecar.app import Daemon
@@ -34,7 +35,7 @@ async def titles_in(daemon: Daemon, server: str, library_id: str, offset: int) -
         listed = await asked.look_up([film.id for film in films])
     files = summaries(daemon, [listed[film.id] for film in films if film.id in listed])
     more = offset + PAGE_SIZE if offset + PAGE_SIZE < total else None
-    return shelf, Listing([Series(server, *one) for one in series], files, more, "")
+    return shelf, Listing(await with_shares(daemon, [Series(server, *one) for one in series]), files, more, "")
 
 
 async def first_episodes(daemon: Daemon, pipeline: Pipeline, text: str) -> list[File]:

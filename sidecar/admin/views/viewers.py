@@ -9,6 +9,7 @@ from sidecar.model import FileKey, SegmentType, User
 from sidecar.store.playbacks import LastPlay, StoredPlayback, Watched
 
 VIEWERS_SHOWN, PLAYBACKS_SHOWN = 25, 20
+WITHOUT_BUTTONS = ("swiftfin",)  # how the names of players that ignore markers begin
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class RecentPlayback(Watched):
     playing: bool
     readiness: Readiness  # as it began; for `unknown`, `offered` is what players got at start-up
     offered: list[ServedMarker]  # as it began
+    shows_buttons: bool  # false if the player is known to ignore markers
     others_known: bool  # false if other providers' markers were never read, so that `offered` may lack some
     auto_skipped: list[SegmentType]
     open_complaints: list[SegmentType]  # of those markers, the ones that no admin has changed or found right
@@ -75,6 +77,7 @@ def _report(daemon: Daemon, server: str, playback: StoredPlayback, playing: bool
         playing=playing,
         readiness=Readiness(playback.readiness),
         offered=sorted(offered, key=lambda marker: marker.start),
+        shows_buttons=not playback.client.casefold().startswith(WITHOUT_BUTTONS),
         others_known=playback.theirs is not None,
         auto_skipped=[kind for kind in SegmentType if kind in skipped],
         open_complaints=[kind for kind in playback.went_back if kind in complained_of],
