@@ -86,12 +86,13 @@ class Seeks:
         return next(seen, self.last and Jump(self.last, self.last._replace(seconds=runtime)))
 
     def note_ending(self, marker: Marker) -> None:
-        """Adds a return once the viewer has watched some of this marker that leaving the episode had skipped."""
-        if not (self.left and self.last and self.left.crosses(marker)):
+        """Adds a return once the viewer has watched some of a closing marker that leaving had skipped."""
+        end = marker.end or 0.0
+        if not (self.left and self.last and end >= self.left.after.seconds - NEAR_THE_END):
             return
         left_at = self.left.before.seconds
         place = max(marker.start, left_at, self._landed)
         for_the_ending = left_at >= marker.start - REPORT_SECONDS and self._landed >= marker.start - LONGEST_RUN_UP
-        if for_the_ending and place + KEEPS_WATCHING <= self.last.seconds <= (marker.end or 0.0):
+        if for_the_ending and place + KEEPS_WATCHING <= self.last.seconds:
             self.returns.append(Return((self.left,), self.last._replace(seconds=place), place))
             self.left = None

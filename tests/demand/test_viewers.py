@@ -91,6 +91,7 @@ ENDINGS = {
     "the last scene again": (1698, (*START_NOW, "seek 1600", *[20] * 7), []),
     "credits that were watched before": (1750, (*START_NOW, "seek 1700", 20, 20), []),
     "leaving long before the credits": (900, (*START_NOW, "seek 1690", 20, 20), []),
+    "leaving in the intro": (62, (*START_NOW, "seek 60", 20, 20), []),
     "a return after the next episode": (1698, (4, "next", 900, "replay 1690", 20, 20), []),
 }
 
