@@ -26,6 +26,7 @@ class Host:
     def __init__(self, daemon: Daemon, sources: Sources, watches: Sequence[SpeechModelWatch] = ()) -> None:
         self.daemon, self.sources, self._watches = daemon, sources, watches
         self.changing = asyncio.Lock()  # held from reading the saved settings until the new ones are in effect
+        self.leaving: asyncio.Task[list[str]] | None = None  # gives its problems
         week = WeekCounter(daemon.activity, self._needing_attention)
         self._alerts = Alerts(daemon.settings.data_dir, daemon.clock, week)
         self.alerting = Job("alerts", "", self._alert, daemon.clock, ALERT_SECONDS)
@@ -38,6 +39,8 @@ class Host:
         self.alerting.start()
 
     async def stop(self) -> None:
+        if self.leaving and self.leaving.cancel():
+            await asyncio.wait([self.leaving])
         await asyncio.gather(self.daemon.stop(), self.alerting.stop(), *(watch.stop() for watch in self._watches))
         self._alerts.close()
 

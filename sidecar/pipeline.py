@@ -20,6 +20,7 @@ from sidecar.health.reads import FailedReads
 from sidecar.health.server import PROBE_SECONDS, ServerWatch
 from sidecar.model import Item
 from sidecar.publish.auto_skip import AutoSkip
+from sidecar.publish.installer import Installer
 from sidecar.publish.publisher import Publisher
 from sidecar.runtime.clock import DAY, HOUR
 from sidecar.runtime.jobs import Counters, Job
@@ -79,6 +80,7 @@ class Pipeline:
 
         self.access = Access(link, common)
         self.publisher = Publisher(link, common, self.access.still_scanned, self.publish_soon)
+        self.installer = Installer(link, common)
         self.intake = Intake(link, common, self.publisher, self.changes.add)
         self.auto_skip = AutoSkip(link, common, self.intake.checked, self.publisher)
         reads = FailedReads(self.admission, self.access, common)
@@ -112,6 +114,7 @@ class Pipeline:
             "backfill": (self.backfill.tick, 30.0),
             "adopt": (self.adoption.tick, 60.0),
             "probe": (self.watch.tick, PROBE_SECONDS),
+            "install": (self.installer.tick, 10.0),
         }
         self.jobs = {"poll": Job("poll", name, self._poll, clock, settings.demand.poll_seconds)}
         self.jobs |= {
@@ -175,7 +178,8 @@ class Pipeline:
         self, job: str, work: Callable[[float], Awaitable[Counters]]
     ) -> Callable[[float], Awaitable[Counters]]:
         async def tick(now: float) -> Counters:
-            if self.link.up:
+            # A server's start-up, in which the disks may be woken, begins once its libraries are chosen.
+            if self.link.up and not (job in ("refresh", "backfill") and self.name in self.common.rules.waiting):
                 self._check_clock()
                 return await work(now)
             self._missed.add(job)

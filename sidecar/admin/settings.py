@@ -9,8 +9,9 @@ from typing import Any
 import structlog
 from pydantic import SecretStr, TypeAdapter, ValidationError
 
-from sidecar.admin.actions import NotAllowed
+from sidecar.admin.actions import Admin, NotAllowed
 from sidecar.admin.checks.disk import on_disk
+from sidecar.admin.views.titles import shelves
 from sidecar.app import Daemon
 from sidecar.config.form import Control, Setting, groups, handle, in_page_words, label_of
 from sidecar.config.saved import ConfigError, WrongValue, read_saved
@@ -32,6 +33,8 @@ async def change_settings(host: Host, changes: Mapping[str, Any]) -> None:
     """`changes` has dotted names. None returns a setting to its default. All are applied, or none."""
     async with host.changing:
         daemon = host.daemon
+        if daemon.catalog.states.leaving:
+            raise NotAllowed("Our markers are being taken away. Change the settings once that is done.")
         offered = {setting.name: setting for group in groups(daemon.settings) for setting in group.settings}
         saved = read_saved(daemon.settings.data_dir)
         for name, value in changes.items():
@@ -52,12 +55,28 @@ async def change_settings(host: Host, changes: Mapping[str, Any]) -> None:
             raise NotAllowed(in_page_words(daemon.settings, str(error))) from None
         await _try_out(daemon, settings)
         await host.apply(saved)
+        host.leaving = None  # its result may no longer hold
         log.info("settings_changed", names=sorted(changes))
     # The page that comes next should not say that the servers are down.
     with suppress(TimeoutError):
         async with asyncio.timeout(CONNECTING_SECONDS):
             while daemon.started and not all(pipeline.link.up for pipeline in daemon.pipelines.values()):
                 await asyncio.sleep(0.05)
+
+
+async def choose_libraries(host: Host, server: str, chosen: list[str]) -> None:
+    """Excludes the libraries whose ids are not given, and lets the server be read."""
+    settings, own = host.daemon.settings, Admin(host.daemon).pipeline_named(server).link.libraries
+    if not any(one.id in chosen for one in own):
+        raise NotAllowed("Tick at least one library.")
+    # A name binds the libraries of every server.
+    namesakes = {shelf.library.name.casefold() for shelf in shelves(host.daemon) if shelf.server != server}
+    unticked = [one for one in own if one.id not in chosen and host.daemon.rules.wants(one)]
+    left_out = [one.id if one.name.casefold() in namesakes else one.name for one in unticked]
+    rows = {one.name: one.model_dump(exclude={"api_key"}, exclude_unset=True) for one in settings.servers}
+    rows[server].pop("awaits_libraries", None)
+    changes = {"exclude.libraries": settings.exclude.libraries + left_out} if left_out else {}
+    await change_settings(host, {**changes, "servers": list(rows.values())})
 
 
 async def send_test(daemon: Daemon) -> int:

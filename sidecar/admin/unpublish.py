@@ -1,12 +1,16 @@
-"""Takes all that is ours off one server."""
+"""Takes all that is ours off the servers."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
+from sidecar.admin.settings import change_settings
 from sidecar.app import Daemon
 from sidecar.catalog.matching import describe
+from sidecar.host import Host
 from sidecar.model import Item, Marker, Record
 from sidecar.pipeline import Pipeline
+from sidecar.runtime.errors import Problem
 from sidecar.servers.isolation import ABOUT_ONE_REQUEST, ask_together
 from sidecar.servers.server import IDS_PER_REQUEST, MediaServer
 from sidecar.store.decisions import Choice, decision
@@ -17,6 +21,27 @@ class Cleared:
     files: int = 0
     theirs: int = 0  # files on which other providers' markers were replaced, or live on as our copies
     problems: list[str] = field(default_factory=list)  # each means that a marker may remain, or is not back
+
+
+async def leave(host: Host, put_back: bool) -> None:
+    """Begins a dry run, so that nothing is published again, and then unpublishes in the background."""
+    states = host.daemon.catalog.states
+    if not host.daemon.settings.publish.dry_run:
+        await change_settings(host, {"publish.dry_run": True})
+
+    async def unpublish_all() -> list[str]:
+        problems = []
+        for name in host.daemon.pipelines:
+            try:
+                problems += (await unpublish_server(host.daemon, name, put_back)).problems
+            except Problem as error:
+                problems.append(f"{name}: {error}")
+        return problems
+
+    async with host.changing:
+        if not states.leaving:
+            states.leaving, host.leaving = True, asyncio.create_task(unpublish_all())
+            host.leaving.add_done_callback(lambda _: setattr(states, "leaving", False))
 
 
 async def unpublish_server(daemon: Daemon, name: str, put_back: bool) -> Cleared:

@@ -46,6 +46,7 @@ class States:
         store.database.before_commit = self._take_changes
         # As last found, so that states and switches hold before a server answers.
         self._reaches = {name: REACH.validate_json(text) for name, text in store.servers.reaches().items()}
+        self.leaving = False  # while the admin has all our markers taken away, a dry run stops only other writes
         self.configure(settings, rules)
 
     def configure(self, settings: Settings, rules: Rules) -> None:
@@ -58,7 +59,10 @@ class States:
         return file_state(replace(facts, seen=seen) if seen else facts)
 
     def of_record(self, record: Record, withdrawing: bool = False) -> FileState:
-        return file_state(replace(self._facts(record.listing, record.file, record), withdrawing=withdrawing))
+        facts = replace(self._facts(record.listing, record.file, record), withdrawing=withdrawing)
+        if withdrawing and self.leaving:
+            facts = replace(facts, settings=facts.settings.model_copy(update={"dry_run": False}))
+        return file_state(facts)
 
     def reach(self, server: str) -> Reach:
         return self._reaches.get(server) or Reach()

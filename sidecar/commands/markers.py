@@ -106,13 +106,12 @@ def unpublish(config: Path | None, server: str | None, put_back: bool) -> None:
     if server and server not in names:
         raise Problem(f"No server is named {server!r}. The names are: {', '.join(names)}.")
     configure_logging(settings.log.model_copy(update={"level": "error"}))
-    # A dry run is what keeps the daemon from publishing again afterwards, so it must not block this too.
-    settings.publish = settings.publish.model_copy(update={"dry_run": False})
     run_async(_unpublish(settings, server, put_back))
 
 
 async def _unpublish(settings: Settings, only: str | None, put_back: bool) -> None:
     async with open_daemon(settings, SystemClock()) as daemon:
+        daemon.catalog.states.leaving = True
         names = [only] if only else list(daemon.pipelines)
         unfinished = [name for name in names if not await _clear(daemon, name, put_back)]
         for name in () if only else daemon.store.seen.servers_with_markers():

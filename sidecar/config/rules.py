@@ -50,6 +50,7 @@ class Rules:
     def __init__(self, settings: Settings) -> None:
         self._include, self._exclude = settings.include, settings.exclude
         self._types, self.most_bytes = settings.types, round(settings.scan.budget_mb * MEGABYTE)
+        self.waiting = [server.name for server in settings.servers if server.awaits_libraries]
         self._paths = sorted(settings.paths, key=lambda rule: -len(rule.server_path))
 
     def counts(self, user: User) -> bool:
@@ -63,6 +64,8 @@ class Rules:
 
     def exclusion(self, item: Item, file: MediaFile, libraries: Sequence[Library]) -> str:
         """Why the file must not be read; empty if it may be."""
+        if item.server in self.waiting:
+            return "Nothing is read from its server until you have chosen the libraries in set-up."
         for section, rules in (("exclude", self._exclude), ("include", self._include)):
             matched = {}
             if rules.libraries:

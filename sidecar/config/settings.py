@@ -44,6 +44,10 @@ class Hint(StrEnum):
     LIBRARIES = "libraries"  # picked from the servers' own list
     USERS = "users"
     BACKFILL_COST = "backfill_cost"
+    # Shown only to those who have it:
+    EMBY = "emby"
+    INTRO_SKIPPER = "intro_skipper"
+    TRACEARR = "tracearr"
 
 
 def holds_secret(field: FieldInfo) -> bool:
@@ -93,7 +97,8 @@ class Service(Section):
 
 class ServerSettings(Service):
     name: ServerName = Field(default="main", title="Name", description="Your name for it.")
-    tracearr_server_id: str = Field(default="", title="Its id in Tracearr", description="Optional.")
+    tracearr_server_id: Annotated[str, Hint.TRACEARR] = Field(default="", title="Its id in Tracearr")
+    awaits_libraries: bool = False  # the pages set it for a server that they add, and set-up clears it
 
 
 class DemandSettings(Section):
@@ -207,7 +212,7 @@ class TypeSettings(Section):
     off: Types = Field(
         default=[],
         title="Off everywhere",
-        description="These are not searched for, and only your own times are published.",
+        description="A type that is not ticked is not searched for, and only your own times are published.",
     )
     off_in: LibrariesByType = Field(default=LibrariesByType(), title="Off by library")
 
@@ -243,12 +248,12 @@ class PublishSettings(Section):
         title="Write EDL files",
         description="For Kodi, beside the videos. It needs a folder that is read directly.",
     )
-    allow_overwrite: Annotated[bool, Hint.RARE] = Field(
+    allow_overwrite: Annotated[bool, Hint.RARE, Hint.INTRO_SKIPPER] = Field(
         default=False,
         title="Write through Intro Skipper",
         description="On Jellyfin 10.10, where writing this way deletes the markers that other plugins made.",
     )
-    skip_previews_on_emby: bool = Field(
+    skip_previews_on_emby: Annotated[bool, Hint.EMBY] = Field(
         default=False,
         title="Skip previews on Emby",
         description="Mark credits that only a preview follows, although Emby then skips the preview too.",

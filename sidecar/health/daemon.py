@@ -32,6 +32,8 @@ def settings_problems(settings: Settings, now: float) -> Iterator[HealthProblem]
         yield NO_SERVER
     elif settings.publish.dry_run:
         yield DRY_RUN
+    for name in (server.name for server in settings.servers if server.awaits_libraries):
+        yield HealthProblem(Kind.NO_SERVER, name, "Nothing is read from it yet.", "Choose its libraries in set-up.")
     if settings.scan.is_paused(now):
         cause = f"Scanning is paused until {settings.scan.paused_until:%Y-%m-%d %H:%M %Z}".rstrip()
         yield HealthProblem(

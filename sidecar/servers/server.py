@@ -31,7 +31,11 @@ class Identity:
 
     @property
     def release(self) -> tuple[int, ...]:
-        return tuple(int(part) for part in self.version.split(".")[:2] if part.isdecimal())
+        return version_numbers(self.version)[:2]
+
+
+def version_numbers(version: str) -> tuple[int, ...]:
+    return tuple(int(part) for part in version.split(".") if part.isdecimal())
 
 
 @dataclass(frozen=True)
@@ -119,6 +123,11 @@ class MediaServer(ABC):
         rows = await self.api.get("/Sessions")
         with expected_shape():
             return {str(row["Client"]) for row in self._array(rows) if row.get("UserName") and row.get("Client")}
+
+    async def is_playing(self) -> bool:
+        """Anything at all, even music, live TV or a paused video."""
+        with expected_shape():
+            return any(row.get("NowPlayingItem") for row in self._array(await self.api.get("/Sessions")))
 
     async def plugins(self) -> list[Plugin]:
         rows = await self.api.get("/Plugins")

@@ -48,6 +48,15 @@ class Sightings(Queries):
             db.execute(f"UPDATE seen SET record = json_set(record, '$.{flag}', json('true')) WHERE {files}", values)
             outdate(db, where, values)
 
+    def count_ours(self) -> dict[str, int]:
+        """The markers with our stamp that players get, by type, and as "edl" our EDL files."""
+        sql = """
+            SELECT json_extract(value, '$.type') AS kind, count(*) AS count FROM seen, json_each(record, '$.markers')
+            WHERE json_extract(value, '$.stamped') AND json_extract(value, '$.hidden') IS NULL GROUP BY kind
+            UNION ALL SELECT 'edl', count(DISTINCT edl_path) FROM seen WHERE edl_path != ''
+        """
+        return {row["kind"]: row["count"] for row in self._database.rows(sql) if row["count"]}
+
     def servers_with_markers(self) -> list[str]:
         sql = f"SELECT DISTINCT server FROM seen WHERE {HAS_OURS}"
         return [row["server"] for row in self._database.rows(sql)]

@@ -92,7 +92,7 @@ async def test_a_server_that_is_down(rig):
 
 async def test_no_plugin_fails_unless_players_are_reached_another_way(rigged, tmp_path):
     rig = rigged(plugins=())
-    assert "Install Media Preview Bridge" in (await failures(rig))["marker plugin"]
+    assert "Install Intro Skipper" in (await failures(rig))["marker plugin"]
     assert list(await failures(rig, "[[auto_skip]]")) == ["marker plugin"]
     assert "marker plugin" not in await failures(rig, f"{mapped('/media', tmp_path)}\n[publish]\nedl = true")
 

@@ -53,7 +53,7 @@ async def test_a_missing_plugin_is_listed_until_it_is_installed(rigged, started)
     rig = await started(rigged(plugins=()))
     assert await kinds(rig) == ["no_plugin"]
     plain = await command(rig, "status")
-    assert (plain.exit_code, "Install Media Preview Bridge" in plain.output) == (0, True)
+    assert (plain.exit_code, "Install Intro Skipper" in plain.output) == (0, True)
     rig.server.install(PluginKind.BRIDGE)
     await rig.tick("probe", after=20)
     assert await kinds(rig) == []

@@ -56,7 +56,7 @@ async def test_why_names_the_rule_the_source_or_the_failure(rig, serve):
 @pytest.mark.parametrize(
     ("dialect", "options", "settings", "expected"),
     [
-        (Dialect.JELLYFIN_12, {"plugins": ()}, {}, ("unpublished", "Install Media Preview Bridge")),
+        (Dialect.JELLYFIN_12, {"plugins": ()}, {}, ("unpublished", "Install Intro Skipper")),
         (Dialect.JELLYFIN_12, {}, {"publish": {"dry_run": True}}, ("unpublished", "during a dry run")),
         (Dialect.EMBY_4_9, {}, {}, ("partly_published", "Emby has no end marker")),
     ],

@@ -13,8 +13,7 @@ from sidecar.config.settings import Settings
 from sidecar.runtime.clock import HOUR
 from tests.console.scenes import TOKEN, follow
 from tests.health.receiver import Receiver
-from tests.rig import ThreadScanner, credits, until
-from tests.standin import PluginKind
+from tests.rig import credits, intro, until
 from tests.standin.https import behind_https
 
 
@@ -31,41 +30,27 @@ async def change(rig, status=200, **changes):
     return reply.json().get("detail")
 
 
-async def test_from_an_empty_folder_to_a_marker_and_a_changed_setting(rigged, hosted, page, videos, tmp_path):
-    rig = rigged(plugins=())
-    episode, _ = rig.add_series(videos[:2])
-    client = await hosted(rig, scanner=ThreadScanner)
+async def test_settings_that_are_changed_on_the_page_reach_players(rig, hosted, page, tmp_path):
+    (episode,) = rig.add_series(1)
+    await hosted(rig)
+    await change(rig, servers=[den(rig)])
+    await rig.found(episode, intro(10, 60), credits(1700, 1800))
     rig.host.start()
-    health = (await client.get("/healthz")).json()
-    assert (health["status"], health["problems"][0]["kind"]) == ("degraded", "no_server")
 
-    await page.goto(rig.url)
-    await page.get_by_label("Address").fill(f"{rig.server.url}/web/")
-    await page.get_by_label("API key").fill("wrong")
-    await page.get_by_role("button", name="Test and continue").click()
-    await expect(page.get_by_role("alert").filter(has_text="refused the API key")).to_be_visible()
-    await page.get_by_label("API key").fill(rig.server.api_key)
-    await follow(page.get_by_role("button", name="Test and continue"))
-    await expect(page.locator("#plugin").get_by_text("Install Media Preview Bridge")).to_be_visible()
-    assert rig.host.daemon.settings.publish.dry_run
-    rig.server.install(PluginKind.BRIDGE)
-    await follow(page.get_by_role("button", name="Go live"))
-    await follow(page.get_by_role("button", name="Scan Harbour"))
-    await page.locator("figure.skipped img").first.wait_for(timeout=180_000)
-    start = {kind: start for kind, start, _ in rig.markers(episode)}["credits"]
-
-    await follow(page.get_by_role("link", name="Settings"))
+    await page.goto(f"{rig.url}/settings")
+    await page.get_by_label("Intro in Shows").uncheck()
+    await page.get_by_label("Recap everywhere").uncheck()
     await page.locator('[data-name="publish.start_delay_seconds"]').get_by_label("Credits").fill("4")
     await page.locator('[data-name="exclude.libraries"]').get_by_label("Shows").check()
     await page.get_by_role("button", name="Save").click()
     await expect(page.get_by_role("status")).to_have_text("Saved, and in effect.")
-    await until(
-        lambda: ("credits", pytest.approx(start + 4, abs=0.11)) in [one[:2] for one in rig.markers(episode)], 60
-    )
+    await until(lambda: rig.markers(episode) == [("credits", 1704, 1800)], 60)
+    await expect(page.get_by_label("Intro in Shows")).not_to_be_checked()
     await expect(page.locator('[data-name="exclude.libraries"]').get_by_label("Shows")).to_be_checked()
     assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     saved = json.loads((tmp_path / "data/settings.json").read_text())
-    assert saved.keys() == {"servers", "publish.dry_run", "publish.start_delay_seconds", "exclude.libraries"}
+    assert (saved.pop("types.off"), saved.pop("types.off_in.intro")) == (["recap"], ["Shows"])
+    assert saved.keys() == {"servers", "publish.start_delay_seconds", "exclude.libraries"}
     assert (tmp_path / "config.toml").read_text() == ""
 
 
@@ -262,6 +247,7 @@ def test_damaged_saved_settings_are_named(tmp_path, monkeypatch):
 
 async def test_a_self_signed_server_is_set_up_from_the_page(rigged, hosted, page, tmp_path):
     rig = rigged()
+    rig.add_series(1)
     await hosted(rig)
     rig.host.start()
     async with behind_https(rig.server, tmp_path) as url:
@@ -272,4 +258,4 @@ async def test_a_self_signed_server_is_set_up_from_the_page(rigged, hosted, page
         await expect(page.get_by_role("alert").filter(has_text="Trust its certificate")).to_be_visible()
         await page.get_by_label("Trust its certificate").check()
         await follow(page.get_by_role("button", name="Test and continue"))
-        await expect(page.get_by_role("button", name="Go live")).to_be_visible()
+        await expect(page.get_by_role("button", name="Use these libraries")).to_be_visible()

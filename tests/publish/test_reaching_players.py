@@ -15,9 +15,9 @@ from tests.standin import Dialect, Fault, PluginKind
 @pytest.mark.parametrize(
     ("dialect", "plugins", "advice"),
     [
-        (Dialect.JELLYFIN_12, [], "Install Media Preview Bridge from the repository"),
-        (Dialect.JELLYFIN_10_11, [PluginKind.OLD_BRIDGE], "Update Media Preview Bridge"),
-        (Dialect.JELLYFIN_10_10, [], "Install the MediaSegments API plugin"),
+        (Dialect.JELLYFIN_12, [], "Install Intro Skipper from the repository"),
+        (Dialect.JELLYFIN_10_11, [PluginKind.OLD_BRIDGE], "Install Intro Skipper"),
+        (Dialect.JELLYFIN_10_10, [], "Install MediaSegments API"),
         (Dialect.JELLYFIN_10_10, [PluginKind.INTRO_SKIPPER_A], "publish.allow_overwrite"),
         (Dialect.EMBY_4_9, [], "Install Media Preview Bridge for Emby"),
         (Dialect.EMBY_4_8, [], "Install the Chapter API plugin"),

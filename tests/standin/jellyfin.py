@@ -29,7 +29,6 @@ class FullJellyfin(FullApi, Jellyfin):
     def routes(self) -> list[Route]:
         return [
             *super().routes(),
-            Route("GET", "/System/Info", self._info),
             Route("POST", "/Sessions/{}/Playing/Seek", self._seek),
             Route("GET", "/Items/{}", self._one_item),
             *([] if self._before_12 else [Route("GET", "/Items/{}/Collections", self._collections)]),

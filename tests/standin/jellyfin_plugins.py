@@ -204,11 +204,7 @@ class OldIntroSkipper(IntroSkipper):
         return [
             Route("POST", "/Episode/{}/Timestamps", self._write_timestamps, "writes"),
             Route("GET", "/Episode/{}/Timestamps", self._timestamps),
-            Route("GET", f"/Plugins/{self.id}/Configuration", self._configuration),
         ]
-
-    def _configuration(self, call: Call) -> Json:
-        return {"RemainingSecondsOfIntro": self.remaining_seconds_of_intro}
 
     def publish(self, item: Item) -> None:
         if not self.update_media_segments or item.id not in self.stored:

@@ -25,6 +25,11 @@ def exchanges(dialect):
     return [json.loads(line) for line in lines]
 
 
+def plugin_exchanges(dialect):
+    lines = (REFERENCE / "recorded" / "plugins.jsonl").read_text(encoding="utf-8").splitlines()
+    return [one for one in map(json.loads, lines) if one["server"] == FILES[dialect]]
+
+
 def recorded(dialect, note):
     """The first exchange whose note starts so."""
     return next(exchange for exchange in exchanges(dialect) if exchange["note"].startswith(note))

@@ -16,6 +16,7 @@ from tests.standin.jellyfin import FullJellyfin
 from tests.standin.jellyfin_plugins import ChapterSegments, IntroSkipper, OldIntroSkipper, SegmentsApi
 from tests.standin.kinds import BUILDS, Dialect, PluginKind
 from tests.standin.library import ChangingLibrary
+from tests.standin.packages import REPOSITORY, Packages, usual_builds
 from tests.standin.serving import WatchedServer
 
 
@@ -54,8 +55,9 @@ class StandIn(WatchedServer):
         self.audience = VariedAudience(self.library)
         self.starting = False
         self.public_info_needs_key = False  # as Emby's spec says it does
-        self._api = (FullEmby if dialect.is_emby else FullJellyfin)(self.library, self.audience)
-        self._core_routes = self._api.routes()
+        self.api = (FullEmby if dialect.is_emby else FullJellyfin)(self.library, self.audience)
+        self.packages = Packages(self, {REPOSITORY: usual_builds(dialect)})
+        self._core_routes = [*([] if dialect.is_emby else self.packages.routes()), *self.api.routes()]
         for kind in plugins:
             self.install(kind)
 
@@ -66,10 +68,7 @@ class StandIn(WatchedServer):
             each = [item.reads for item in self.library.items.values()]
         return Reads(sum(r.requests for r in each), sum(r.bytes for r in each), sum(r.transcodes for r in each))
 
-    @locked
-    def install(self, kind: PluginKind) -> Plugin:
-        if self.dialect not in BUILDS[kind]:
-            raise ValueError(f"{kind} has no build for {self.dialect}")
+    def build(self, kind: PluginKind) -> type[Plugin]:
         builds = {
             PluginKind.BRIDGE: EmbyBridge if self.dialect.is_emby else JellyfinBridge,
             PluginKind.OLD_BRIDGE: OldEmbyBridge if self.dialect.is_emby else OldJellyfinBridge,
@@ -78,7 +77,13 @@ class StandIn(WatchedServer):
             PluginKind.CHAPTER_API: ChapterApi,
             PluginKind.CHAPTER_SEGMENTS: ChapterSegments,
         }
-        plugin = builds.get(kind, IntroSkipper)(self.library)
+        return builds.get(kind, IntroSkipper)
+
+    @locked
+    def install(self, kind: PluginKind) -> Plugin:
+        if self.dialect not in BUILDS[kind]:
+            raise ValueError(f"{kind} has no build for {self.dialect}")
+        plugin = self.build(kind)(self.library)
         plugin.kind = kind
         self.library.plugins.append(plugin)
         return plugin
@@ -96,12 +101,14 @@ class StandIn(WatchedServer):
         if call.path.lower().startswith("/emby/") and self.dialect is not Dialect.JELLYFIN_12:
             call.path = call.path[len("/emby") :]
         if self.starting:
-            return self._api.while_starting(call)
+            return self.api.while_starting(call)
+        if reply := self.packages.while_restarting(call):
+            return reply
         return html(200, "The web client.") if call.path in ("", "/", "/web/") else None
 
     def check_caller(self, call: Call, route: Route) -> None:
         public = route.public and not (self.public_info_needs_key and route.template == "/System/Info/Public")
-        if not public and self._api.key_of(call) != self.api_key:
+        if not public and self.api.key_of(call) != self.api_key:
             raise Refusal(401, "Access token is invalid or expired." if self.dialect.is_emby else "")
         if self.dialect.is_emby and route.scope != "media" and "application/json" not in call.headers.get("accept", ""):
             raise Refusal(406, "Emby may answer in XML: send Accept: application/json.")

@@ -9,7 +9,7 @@ from sidecar.admin.views.library import with_shares
 from sidecar.admin.views.search import PAGE_SIZE
 from sidecar.admin.views.shapes import File, Listing, Series
 from sidecar.app import Daemon
-from sidecar.model import Library
+from sidecar.model import ItemKind, Library
 from sidecar.pipeline import Pipeline
 
 SUGGESTIONS = 6
@@ -38,13 +38,14 @@ async def titles_in(daemon: Daemon, server: str, library_id: str, offset: int) -
     return shelf, Listing(await with_shares(daemon, [Series(server, *one) for one in series]), files, more, "")
 
 
-async def first_episodes(daemon: Daemon, pipeline: Pipeline, text: str) -> list[File]:
-    """For a first scan: of the series that match the text, or else of the newest. Films that match are added."""
+async def first_titles(daemon: Daemon, pipeline: Pipeline, text: str) -> list[File]:
+    """For a first scan: the films and first episodes that match the text, or else the newest."""
     async with asking(pipeline) as asked:
         if text:
             series, films = await asked.search(text, SUGGESTIONS)
             series_ids = [series_id for series_id, _ in series]
         else:
-            series_ids, films = [one.id for one in (await asked.newest_series(0, SUGGESTIONS)).entries], []
+            series_ids = [one.id for one in (await asked.newest_series(0, SUGGESTIONS)).entries]
+            films = (await asked.newest_videos(0, SUGGESTIONS, ItemKind.MOVIE)).entries
         episodes = [await asked.first_episode(series_id) for series_id in series_ids]
         return summaries(daemon, [*filter(None, episodes), *await asked.items([film.id for film in films])])

@@ -20,10 +20,12 @@ from sidecar.servers.server import MediaServer, Plugin
 JELLYFIN_BRIDGE_ID = "c2cb9bf97c5d4f1a9a072d6f5e5b0001"
 EMBY_BRIDGE_ID = "8d6c1b3e2f4a4c5d9e7f0a1b2c3d4e5f"
 SEGMENTS_API_ID = "6f0aaab5e2514a6db8d5bc8c65222051"
+SEGMENTS_API = Plugin(SEGMENTS_API_ID, "MediaSegments API")
 CHAPTER_API_ID = "64d8705ec1e2401f9b642592aebde8eb"
 CHAPTER_SEGMENTS_ID = "698b6f3314ca49b59d79fc3c0ab941f5"
 MARKER_PLUGIN_IDS = {JELLYFIN_BRIDGE_ID, EMBY_BRIDGE_ID, SEGMENTS_API_ID, CHAPTER_API_ID, INTRO_SKIPPER_ID}
-BRIDGE_REPOSITORY = "https://stevezau.github.io/media_preview_generator/jellyfin-plugin/manifest.json"
+# Intro Skipper's, which also has MediaSegments API for 10.10. Many servers have its older address.
+REPOSITORIES = ("https://intro-skipper.org/manifest.json", "https://manifest.intro-skipper.org/manifest.json")
 NO_PLUGIN = "has no plugin that takes markers"
 # By the status of a plugin that is installed and not running.
 REMEDIES = {
@@ -96,10 +98,19 @@ async def _choose(
         routes.append(old := Timestamps(server))
         if SEGMENTS_API_ID in installed or not allow_overwrite:  # it is then only asked what it holds
             old.ability = replace(old.ability, types=())
-    stopped = (one for one in plugins if one.id in MARKER_PLUGIN_IDS - installed and one.status in REMEDIES)
+    # Jellyfin lists an update after the build that it replaces.
+    stopped = (one for one in plugins[::-1] if one.id in MARKER_PLUGIN_IDS - installed and one.status in REMEDIES)
     fix = next((f"{plugin.name} {REMEDIES[plugin.status]}" for plugin in stopped), _what_to_install(server, installed))
-    fix = "Update Media Preview Bridge and restart the server: this build has no markers." if ping else fix
+    if ping and isinstance(server, Emby):
+        fix = "Update Media Preview Bridge and restart the server: this build has no markers."
     return routes, f"{server.kind} {server.identity.version} {NO_PLUGIN}. {fix}"
+
+
+def recommended(server: MediaServer) -> Plugin | None:
+    """The one that set-up installs. Emby installs only from its own catalogue."""
+    if isinstance(server, Emby) or (release := server.identity.release) < (10, 10):
+        return None
+    return Plugin(INTRO_SKIPPER_ID, "Intro Skipper") if release > (10, 10) else SEGMENTS_API
 
 
 def _where_to_remove(server: MediaServer) -> str:
@@ -115,14 +126,12 @@ def _what_to_install(server: MediaServer, installed: set[str]) -> str:
     if isinstance(server, Emby):
         bridge = "Media Preview Bridge for Emby, from the project stevezau/media_preview_generator,"
         return f"Install {bridge if release >= (4, 9) else 'the Chapter API plugin'} and restart the server."
-    if release >= (10, 11):
-        return f"Install Media Preview Bridge from the repository {BRIDGE_REPOSITORY} and restart the server."
-    if release < (10, 10):
+    if not (plugin := recommended(server)):
         return "Upgrade to Jellyfin 10.10 or later."
-    overwrite = (
-        ", or set publish.allow_overwrite to write through Intro Skipper" if INTRO_SKIPPER_ID in installed else ""
-    )
-    return f"Install the MediaSegments API plugin from Intro Skipper's repository and restart the server{overwrite}."
+    verb = "Update" if plugin.id in installed else "Install"
+    through = ", or set publish.allow_overwrite to write through Intro Skipper"
+    other_way = through if INTRO_SKIPPER_ID in installed - {plugin.id} else ""
+    return f"{verb} {plugin.name} from the repository {REPOSITORIES[0]} and restart the server{other_way}."
 
 
 async def _probe(server: MediaServer, path: str) -> Json:

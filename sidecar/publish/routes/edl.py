@@ -23,7 +23,7 @@ class EdlFiles:
         file, path, text, seen = state.facts.file, state.facts.edl_path, state.edl_text, state.facts.seen
         if state.edl_differs:
             if seen.edl_path not in ("", path):
-                await self.release(file)
+                await self._remove(file)
             if text:
                 await self.make_way(file, path)
             # Without a list of its own, a file leaves alone that of a second record of the same video.
@@ -31,7 +31,7 @@ class EdlFiles:
                 self._seen.update(file.key, edl_recheck=True)  # a write that times out may yet land
                 path = path if await self._put(file, path, text, seen.edl_text) else ""
             self._seen.update(file.key, edl_path=path if text else "", edl_text=text)
-        if not self._common.settings.publish.dry_run:
+        if not state.facts.settings.dry_run:
             self._seen.update(file.key, edl_recheck=False)
 
     async def has_stamped(self, file: MediaFile, path: str) -> bool:
@@ -45,8 +45,12 @@ class EdlFiles:
                 await self.release(holder.file)
 
     async def release(self, file: MediaFile) -> None:
+        if not self._common.settings.publish.dry_run:
+            await self._remove(file)
+
+    async def _remove(self, file: MediaFile) -> None:
         """Its list stays if the video has taken it along to a new id."""
-        if (seen := self._seen.get(file.key)).edl_path and not self._common.settings.publish.dry_run:
+        if (seen := self._seen.get(file.key)).edl_path:
             if not self._is_shared(file, seen.edl_path):
                 await self._put(file, seen.edl_path, "", seen.edl_text)
             self._seen.update(file.key, edl_path="", edl_text="")

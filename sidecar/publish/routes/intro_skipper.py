@@ -22,7 +22,7 @@ from sidecar.servers.server import MediaServer
 
 WOULD_WIPE = (
     "This build of Intro Skipper can delete other tools' markers with each write. "
-    "Install Media Preview Bridge, or set publish.allow_overwrite."
+    "To accept that, set publish.allow_overwrite."
 )
 
 
