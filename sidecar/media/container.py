@@ -4,7 +4,6 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from typing import Self
 
 import av
@@ -58,7 +57,7 @@ class Media:
         self.audio = self._container.streams.audio
         self.subtitles = self._container.streams.subtitles
         # PyAV makes a new Fraction each time that it is asked, which is slow for every packet.
-        self._time_bases = cache(lambda index: (self._container.streams[index].time_base or 0).as_integer_ratio())
+        self._time_bases = {one.index: (one.time_base or 0).as_integer_ratio() for one in self._container.streams}
         self.origin = self._find_origin()
         self.duration: float = self._stated_duration()
         self._byte_map: ByteMap | None = None
@@ -107,7 +106,7 @@ class Media:
         ]
 
     def seconds(self, stream: Stream, timestamp: int) -> float:
-        numerator, denominator = self._time_bases(stream.index)
+        numerator, denominator = self._time_bases[stream.index]
         return timestamp * numerator / denominator - self.origin
 
     def time_of(self, packet: Packet) -> float:
