@@ -11,7 +11,7 @@ from sidecar.detect.proposal import Finding, Need, Proposal, stated
 from sidecar.detect.request import ScanRequest
 from sidecar.detect.sound.known import ThemeMatch, find_known_theme
 from sidecar.detect.sound.theme import known_themes
-from sidecar.detect.spans import Span, without
+from sidecar.detect.spans import Span, joined, without
 from sidecar.detect.text.logos import logos_in
 from sidecar.detect.text.page import Page
 from sidecar.detect.text.pages import CARDS_RATE, DISTANT_KEYFRAMES, JUST_BEFORE
@@ -20,13 +20,14 @@ from sidecar.detect.text.signs import is_plain, lettering_signs
 from sidecar.detect.timeline import Timeline
 from sidecar.detect.witnesses.lettering import credit_pages
 from sidecar.detect.witnesses.theme import clean_music, shared_pictures
-from sidecar.detect.zone import USUAL_SECONDS, Zone
+from sidecar.detect.zone import Zone
 from sidecar.media.errors import BudgetSpent, MediaUnreadable
 from sidecar.model import ItemKind, SegmentType, Status, TypeResult
 
 CREDITS = SegmentType.CREDITS
 ENOUGH_POINTS = 60
 JOINED_WITHIN = 2.0
+SHORTEST_SONG = 27.0
 
 # Seconds of story that are searched: from the end for the last credits, and before those for earlier ones.
 LONGEST_SCENE_AFTER = {ItemKind.EPISODE: 300.0, ItemKind.MOVIE: 420.0}
@@ -54,9 +55,9 @@ def find_credits(timeline: Timeline, request: ScanRequest) -> TypeResult:
         result = TypeResult(CREDITS, Status.UNSURE if doubt else Status.ABSENT, note=doubt[1] if doubt else note)
     if song or request.kind is not ItemKind.EPISODE or not timeline.sound or result.status is Status.OUT_OF_BYTES:
         return result
-    # Cards over picture that are marked from their start to the end of the file are whole, and need no song.
-    whole = [Span(one.start, one.end) for one in result.segments if one.end == timeline.duration]
-    near = next((run.middle for run in search.over_picture if not any(one.holds(run.middle) for one in whole)), None)
+    # Cards over picture need no song if they are marked to the end of the file, and for as long as an ending lasts.
+    whole = [one.start for one in result.segments if one.end == timeline.duration and one.length > SHORTEST_SONG]
+    near = next((run.middle for run in search.over_picture if not whole or run.middle < whole[0]), None)
     return replace(result, wants_theme=near is not None or not result.segments, theme_near=near)
 
 
@@ -65,7 +66,7 @@ def _ending_song(timeline: Timeline, request: ScanRequest) -> ThemeMatch | None:
     with suppress(MediaUnreadable):  # the gate says so if it needs the sound
         if timeline.sound and (songs := known_themes(request.themes, CREDITS)):
             match = find_known_theme(Zone(timeline, CREDITS), songs, request.sibling_results)
-            return match if match and (match.is_enough or match.music.length >= 2 * USUAL_SECONDS.start) else None
+            return match if match and (match.is_enough or match.music.length > SHORTEST_SONG) else None
     return None
 
 
@@ -73,34 +74,24 @@ def _proposals(search: "CreditsSearch", song: ThemeMatch | None, duration: float
     """Joined where they touch. The song makes one of its own only with its pictures, or if an admin taught it."""
     found = list(search.found)
     if song and song.is_enough and (song.shown or (song.theme.taught and song.is_whole)):
-        tail = Span(song.span.end, duration if duration - song.span.end <= JOINED_WITHIN else song.span.end)
-        span = Span(song.span.start, tail.end)
-        pictures = partial(shared_pictures, song), stated(Finding(tail, Need.PICTURE))
+        start, end = song.span
+        span = Span(start, duration if duration - end <= JOINED_WITHIN else end)
         if song.theme.taught:  # which also sets where the credits start
+            found = [replace(one, span=Span(start, one.span.end)) if one.span.holds(start) else one for one in found]
             taught = stated(Finding(span, Need.PICTURE))
-            found = [
-                replace(one, span=Span(span.start, one.span.end)) if one.span.holds(span.start) else one
-                for one in found
-            ]
             found.append(Proposal(span, "theme+taught", *song.described("taught ending"), (taught,)))
         else:
+            pictures = partial(shared_pictures, song), stated(Finding(Span(end, span.end), Need.PICTURE))
             found.append(Proposal(span, "theme", *song.described("ending"), pictures))
-    proposals: list[Proposal] = []
-    for one in sorted(found, key=lambda one: one.span):
-        if proposals and one.span.start - proposals[-1].span.end <= JOINED_WITHIN:
-            last = proposals.pop()
-            span, longer = (
-                Span(last.span.start, max(last.span.end, one.span.end)),
-                max(last, one, key=lambda one: one.span.length),
-            )
-            source = "+".join(dict.fromkeys(f"{last.source}+{one.source}".split("+")))
-            one = replace(longer, span=span, source=source, of_picture=last.of_picture + one.of_picture)
-        proposals.append(one)
-    refused = (part for span in search.refused for part in without(span, (one.span for one in proposals)))
+    refused = (part for span in search.refused for part in without(span, (one.span for one in found)))
     left_out = [(part, "its lettering may be story") for part in refused]
-    return [
-        replace(one, left_out=left_out, of_sound=(partial(clean_music, song),) if song else ()) for one in proposals
-    ]
+    sound, proposals = (partial(clean_music, song),) if song else (), []
+    for span in joined((one.span for one in found), JOINED_WITHIN):
+        parts = sorted((one for one in found if one.span.overlap(span)), key=lambda one: -one.span.length)
+        source = "+".join(dict.fromkeys(name for one in parts for name in one.source.split("+")))
+        witnesses = tuple(witness for one in parts for witness in one.of_picture)
+        proposals.append(Proposal(span, source, parts[0].confidence, parts[0].evidence, witnesses, sound, left_out))
+    return proposals
 
 
 class CreditsSearch:

@@ -25,7 +25,7 @@ UNVOUCHED = {
 def admit(timeline: Timeline, kind: SegmentType, proposals: Iterable[Proposal]) -> TypeResult:
     """Where two proposals overlap, the first keeps its place."""
     segments: list[Segment] = []
-    refusals, status = [], Status.ABSENT
+    notes, status = [], Status.ABSENT
     for proposal in proposals:
         inquiry = Inquiry(timeline, kind, proposal, list(_taken(kind, [*timeline.settled, *segments])))
         is_free = bool(inquiry.standing(Need(0)))
@@ -36,15 +36,11 @@ def admit(timeline: Timeline, kind: SegmentType, proposals: Iterable[Proposal]) 
         if not parts:
             status = Status.UNSURE if is_free and status is Status.ABSENT else status
             _, reason = max(left_out, key=lambda one: one[0].overlap(proposal.span), default=(0, "it is too short"))
-            refusals.append(f"{proposal.evidence} It is not marked at {proposal.span.start:.0f} s, because {reason}.")
+            notes.append(f"{proposal.evidence} It is not marked at {proposal.span.start:.0f} s, because {reason}.")
     segments.sort(key=lambda segment: segment.start)
     if status is Status.OUT_OF_BYTES:
         return TypeResult(kind, status, tuple(segments), BUDGET_SPENT)
-    return (
-        TypeResult(kind, Status.FOUND, tuple(segments))
-        if segments
-        else TypeResult(kind, status, (), " ".join(refusals))
-    )
+    return TypeResult(kind, Status.FOUND if segments else status, tuple(segments), "" if segments else " ".join(notes))
 
 
 def _taken(kind: SegmentType, segments: Iterable[Segment]) -> Iterator[Finding]:

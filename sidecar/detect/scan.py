@@ -13,8 +13,8 @@ from sidecar.detect.timeline import Timeline
 from sidecar.media.container import Media
 from sidecar.media.errors import BudgetSpent, MediaUnavailable, MediaUnreadable
 from sidecar.media.identity import content_hash
-from sidecar.media.meter import Cost, Meter
-from sidecar.media.source import Budget, Source
+from sidecar.media.meter import Meter
+from sidecar.media.source import Budget, Source, cost_of
 from sidecar.model import SegmentType, Status, TypeResult
 
 # Where two types overlap, the earlier one here keeps its place: it rests on more than a chapter's word.
@@ -37,18 +37,14 @@ def scan(request: ScanRequest, meter: Meter | None = None) -> Detection:
         except BudgetSpent:
             detection = Detection(types=none_of(request, Status.OUT_OF_BYTES, BUDGET_SPENT))
         except MediaUnavailable as error:
-            error.cost = _cost(source, *earlier.sources)
+            error.cost = cost_of(source, *earlier.sources)
             raise
         types = tuple(replace(with_chapter_held(part), detector_version=DETECTOR_VERSION) for part in detection.types)
-        return replace(detection, content_hash=identity, types=types, cost=_cost(source, *earlier.sources))
+        return replace(detection, content_hash=identity, types=types, cost=cost_of(source, *earlier.sources))
 
 
 def none_of(request: ScanRequest, status: Status, note: str) -> tuple[TypeResult, ...]:
     return tuple(TypeResult(kind, status, note=note) for kind in SegmentType if kind in request.wanted)
-
-
-def _cost(*sources: Source) -> Cost:
-    return Cost(sum(source.bytes_read for source in sources), sum(source.requests for source in sources))
 
 
 def _search_all(timeline: Timeline, request: ScanRequest, earlier: EarlierEpisodes) -> tuple[TypeResult, ...]:

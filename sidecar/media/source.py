@@ -2,12 +2,13 @@
 
 import time
 from collections import OrderedDict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
 from sidecar.media.errors import BudgetSpent, Interrupted, MediaChanged, MediaUnavailable
 from sidecar.media.location import Location
-from sidecar.media.meter import Meter
+from sidecar.media.meter import Cost, Meter
 from sidecar.media.transport import Version, transport_for
 
 PAGE = 4096
@@ -131,6 +132,11 @@ class Source:
     def _trim(self) -> None:
         while len(self._pages) > CACHE_PAGES:
             self._pages.popitem(last=False)
+
+
+def cost_of(*sources: Source, siblings: Sequence[Source] = ()) -> Cost:
+    every, shares = (*sources, *siblings), tuple(sibling.bytes_read for sibling in siblings)
+    return Cost(sum(source.bytes_read for source in every), sum(source.requests for source in every), shares)
 
 
 def _pages_of(start: int, end: int) -> range:

@@ -32,7 +32,7 @@ def rhythm_of(media: Media, span: Span) -> Rhythm:
     """Of the keyframes within a stretch. Reads nothing, and is empty for a file without an index."""
     rows: list[tuple[float, float, float]] = []
     time = span.start
-    while media.indexed and time < span.end and len(rows) <= MOST_KEYFRAMES:
+    while media.indexed and time < min(span.end, media.duration) and len(rows) <= MOST_KEYFRAMES:
         start, end = media.index_span(time)
         if span.start <= start < end <= span.end:
             rows.append((start, end - start, (media.byte_rate(start, end) or 0) * (end - start)))

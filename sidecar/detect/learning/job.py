@@ -17,8 +17,8 @@ from sidecar.detect.zone import Zone
 from sidecar.media.audio import Soundtrack
 from sidecar.media.container import Media
 from sidecar.media.errors import BudgetSpent, Interrupted, MediaChanged, MediaUnavailable, MediaUnreadable, ServerAway
-from sidecar.media.meter import Cost, Meter
-from sidecar.media.source import Budget, Source
+from sidecar.media.meter import Meter
+from sidecar.media.source import Budget, cost_of
 from sidecar.model import Learning
 
 
@@ -42,9 +42,9 @@ def learn(request: LearnRequest, meter: Meter | None = None) -> LearnResult:
             # A changed file loses its markers, and a neighbour's change must not cost this one its own.
             by_neighbour = isinstance(error, MediaChanged) and not own.changed
             outage = MediaUnavailable("a neighbouring episode changed while it was read") if by_neighbour else error
-            outage.cost = _cost(own, siblings)
+            outage.cost = cost_of(own, siblings=siblings)
             raise outage from None
-        return replace(result, cost=_cost(own, siblings))
+        return replace(result, cost=cost_of(own, siblings=siblings))
 
 
 def _learn(
@@ -91,11 +91,3 @@ def _in_one_language(files: Sequence[Media], preferred: str) -> list[Timeline]:
     languages = [sound.language for media in files if (sound := Soundtrack.of(media, preferred))]
     language = max(languages, key=lambda one: sum(any(t.language == one for t in media.audio) for media in files))
     return [timeline for media in files if (timeline := Timeline(media, language=language)).sound]
-
-
-def _cost(own: Source, siblings: Sequence[Source]) -> Cost:
-    return Cost(
-        sum(source.bytes_read for source in (own, *siblings)),
-        sum(source.requests for source in (own, *siblings)),
-        tuple(source.bytes_read for source in siblings),
-    )

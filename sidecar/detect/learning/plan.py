@@ -19,7 +19,6 @@ from sidecar.detect.zone import MOMENT, THEME_SECONDS, USUAL_SECONDS, Zone
 from sidecar.model import SegmentType
 
 PROBE_STRIDE = 7.0  # or more, since probes begin at keyframes
-STRETCH_SECONDS = PROBE_STRIDE + PROBE_SECONDS
 STRETCH_STRIDE = 3 * PROBE_STRIDE  # a theme of this length is met, and a shorter one by chance
 SWEPT_EPISODES = 3  # so that two remain if one is a pilot without titles
 FIRST_SECONDS = 300

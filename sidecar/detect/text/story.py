@@ -84,7 +84,8 @@ def _from_first_credit(run: list[Page], seen: list[Page], pages: Pages, backed: 
     for number, page in enumerate(run):
         if not page.text:
             continue
-        is_story = _may_be_story(page.text, writing) or not (first or _opens_credits(run[number:], backed))
+        goes_on = first and first.plain == page.plain  # dials and signs in the last shot open no plain cards
+        is_story = _may_be_story(page.text, writing) or not (goes_on or _opens_credits(run[number:], backed))
         if is_story and not pages.is_rolling(page):
             start, first = len(run), None
             continue

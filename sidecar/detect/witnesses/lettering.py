@@ -40,9 +40,8 @@ def title_pages(inquiry: Inquiry) -> Iterator[Finding]:
     def judged(page: Page) -> Look:
         if titles and not (page.lines or page.blank):  # lettering over a busy picture is easily missed
             nearest = min(titles, key=lambda title: abs(title.time - page.time))
-            page = pages.look_closer(
-                page, [line for text in (nearest.text, nearest.short_word) if text for line in text.lines]
-            )
+            text = nearest.text or nearest.short_word
+            page = pages.look_closer(page, text.lines) if text else page
         is_followed = bool(titles) and page.time < titles[-1].time
         return Look(page, shows_title(page) or (is_followed and bool(page.lines or page.blank)))
 

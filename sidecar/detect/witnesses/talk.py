@@ -1,18 +1,22 @@
 """Hearing: talk is story, and sound in which none is heard has its voucher."""
 
+import math
 from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
 
 from sidecar.detect.proposal import LONGEST_GAP, Finding, Inquiry, Need
 from sidecar.detect.sound.voice import find_talk, may_be_talk
 from sidecar.detect.spans import Span, joined, within, without
 from sidecar.detect.text.pages import STEP_SECONDS, TICK
-from sidecar.media.audio import Soundtrack
+from sidecar.media.audio import LARGEST_FETCH, Soundtrack
 from sidecar.media.errors import MediaUnreadable
 from sidecar.model import SegmentType
 
 TALK = "people talk"
 SAMPLE_SECONDS = LONGEST_GAP / 2
-PIECE_SECONDS = 64.0  # heard with one request
+PIECE_SECONDS = 64.0  # heard with one request, at most
 # A stretch is heard whole if that takes few bytes, or if samples would take a film's roll of requests.
 FEW_BYTES, MOST_SAMPLED_SECONDS, MOST_BYTES = 1_200_000, 150.0, 250_000_000
 LONGEST_LULL = 15.0  # over picture, a scene goes on for this long without a word
@@ -32,7 +36,7 @@ def hearing(inquiry: Inquiry) -> Iterator[Finding]:
             yield Finding(span, Need.SOUND)
             continue
         reached = span.start
-        for window in samples(sound, span) if is_plain else pieces(span):
+        for window in samples(sound, span) if is_plain else pieces(sound, span):
             if window.length > 2 * SAMPLE_SECONDS or not is_plain or may_be_talk(sound, window):
                 # A line counts by all its syllables, so what lies beside the window is heard with it.
                 [wide] = within(whole, [Span(window.start - LONGEST_GAP, window.end + LONGEST_GAP)])
@@ -49,18 +53,18 @@ def lulls(inquiry: Inquiry) -> Iterator[Finding]:
             yield from (Finding(lull, veto=TALK) for lull in without(span, talk) if lull.length < LONGEST_LULL)
 
 
-def pieces(span: Span) -> Iterator[Span]:
-    time = span.start
-    while time < span.end:
-        yield Span(time, time := min(time + PIECE_SECONDS, span.end))
+def pieces(sound: Soundtrack, span: Span) -> Iterator[Span]:
+    count = math.ceil(
+        max(span.length / PIECE_SECONDS, min(2 * _bytes_of(span, sound) / LARGEST_FETCH, span.length / 4))
+    )
+    return map(Span._make, pairwise(np.linspace(*span, count + 1).tolist()))
 
 
 def samples(sound: Soundtrack, span: Span) -> Iterator[Span]:
     """Reads windows that reach both ends and leave no long gap. Each begins at a keyframe, as reading must."""
-    media, time = sound.media, span.start
-    size = span.length * (media.byte_rate(*span) or media.source.size / media.duration)  # the picture comes with it
+    media, time, size = sound.media, span.start, _bytes_of(span, sound)
     if size <= FEW_BYTES or (span.length > MOST_SAMPLED_SECONDS and size <= MOST_BYTES):
-        yield from pieces(span)
+        yield from pieces(sound, span)
         return
     while time + SAMPLE_SECONDS < span.end:
         following = time + SAMPLE_SECONDS + LONGEST_GAP
@@ -72,3 +76,8 @@ def samples(sound: Soundtrack, span: Span) -> Iterator[Span]:
         yield Span(start, min(start + seconds, span.end))
         time = following
     yield Span(max(span.start, span.end - SAMPLE_SECONDS), span.end)
+
+
+def _bytes_of(span: Span, sound: Soundtrack) -> float:
+    """The picture comes with the sound."""
+    return span.length * (sound.media.byte_rate(*span) or sound.media.source.size / sound.duration)

@@ -39,7 +39,7 @@ def clean_music(match: ThemeMatch, inquiry: Inquiry) -> Iterator[Finding]:
     """An ending song is compared whole, since a finale's few lines may lie anywhere in it."""
     for alignment in (piece.alignment for piece in match.pieces):
         for span in within(alignment.span(range(alignment.reference.frames)), inquiry.unheard()):
-            windows = samples(alignment.copy, span) if inquiry.type is SegmentType.INTRO else pieces(span)
+            windows = (samples if inquiry.type is SegmentType.INTRO else pieces)(alignment.copy, span)
             judged = (one for window in windows for one in _judged(alignment, window))
             for is_clean, group in groupby(judged, key=lambda one: one[1] is not Agreement.DIFFERENT):
                 frames = [frame for frame, _ in group]

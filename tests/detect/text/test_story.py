@@ -63,6 +63,12 @@ def test_story_just_before_the_credits_stays(name):
     assert_spans(detect([story(6), *STORY[name], credit_cards(12)]), (start, start + 12))
 
 
+def test_a_wall_of_lettering_in_the_last_shot_opens_no_cards_on_a_plain_ground():
+    wall = Part("wall", 3, PICTURE, written("\n".join(["North Quay Landing"] * 8), height=0.05))
+    parts = [story(10), wall, *cards(["THE CREW SURVIVED"], seconds=7), credit_cards(12)]
+    assert_spans(detect(parts), (20, 32))
+
+
 def test_lists_of_names_in_the_midst_of_story_are_no_credits():
     teams = [
         "RED TEAM\nAnn Lee\nKofi Mensah",
