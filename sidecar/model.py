@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple, Self
 
 BY_THEME = "theme"  # among a segment's sources
+Spans = tuple[tuple[float, float], ...]  # each a start and an end
 
 
 class ItemKind(StrEnum):
@@ -92,6 +93,8 @@ class TypeResult:
     byte_limit: int = 0  # the limit that ended the search; 0 if other reads had used part of it, or it was enough
     subtitles_tag: str = ""  # of the subtitle files that were listed when it was searched for
     held: tuple[Segment, ...] = ()  # these become the segments if the wanted theme is not learnt
+    theirs: Spans = ()  # other providers' markers that the search was told of
+    talk: Spans = ()  # inside those, and outside the file's segments
 
     @property
     def by_theme(self) -> bool:
@@ -351,9 +354,6 @@ class Scan:
     bytes_read: int
     requests: int
     id: int = 0  # set once stored
-
-
-Spans = tuple[tuple[float, float], ...]  # each a start and an end
 
 
 @dataclass(frozen=True)

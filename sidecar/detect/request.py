@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from sidecar.media.location import Location
 from sidecar.media.meter import Cost
-from sidecar.model import ItemKind, Learning, ScanResult, Segment, SegmentType, Theme
+from sidecar.model import ItemKind, Learning, ScanResult, Segment, SegmentType, Spans, Theme
 
 # Raise this when a change alters results: older scans then stop being current.
 DETECTOR_VERSION = 4
@@ -32,6 +32,7 @@ class ScanRequest:
     stops: tuple[float, ...] = ()  # where viewers of this series left, in seconds before the end
     settled: tuple[Segment, ...] = ()  # this file's segments of the types that are not wanted again
     earlier: tuple[Location, ...] = ()  # the episodes before it, nearest first, whose lines a recap repeats
+    theirs: tuple[tuple[SegmentType, Spans], ...] = ()  # other providers' markers, in which talk is to be reported
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from sidecar.detect.recaps.quotes import EarlierEpisodes
 from sidecar.detect.recaps.search import find_recap_or_preview
 from sidecar.detect.request import DETECTOR_VERSION, Detection, ScanRequest
 from sidecar.detect.season import with_chapter_held
+from sidecar.detect.second_opinion import with_talk
 from sidecar.detect.timeline import Timeline
 from sidecar.media.container import Media
 from sidecar.media.errors import BudgetSpent, MediaUnavailable, MediaUnreadable
@@ -63,6 +64,7 @@ def _search_all(timeline: Timeline, request: ScanRequest, earlier: EarlierEpisod
     if media.clock_restarts:
         note = "The file's clock goes backwards, as in joined recordings, so a marker could fall anywhere."
         return none_of(request, Status.UNSURE, note)
+    results |= {kind: with_talk(timeline, results[kind], spans) for kind, spans in request.theirs if kind in results}
     return tuple(results[kind] for kind in SegmentType if kind in results)
 
 

@@ -29,7 +29,7 @@ def spoken_lines(inquiry: Inquiry) -> Iterator[Finding]:
     try:
         for part in inquiry.standing(Need.PICTURE):
             for stretch, is_plain in inquiry.grounds(part):
-                yield from (Finding(line, veto=TALK) for line in _spoken(timeline, stretch, is_plain))
+                yield from (Finding(line, veto=TALK) for line in dialogue_in(timeline, stretch, is_plain))
     except (BudgetSpent, MediaUnreadable):  # a line that could not be judged is speech
         yield from (Finding(line, veto=TALK) for line in lines)
         raise
@@ -40,7 +40,7 @@ def spoken_lines(inquiry: Inquiry) -> Iterator[Finding]:
         yield from (Finding(part, Need.SOUND) for part in joined(covered))
 
 
-def _spoken(timeline: Timeline, span: Span, is_plain: bool) -> list[Span]:
+def dialogue_in(timeline: Timeline, span: Span, is_plain: bool) -> list[Span]:
     """Lines that stand apart from the dialogue, where nobody is heard, are the subtitler's own.
 
     Over picture every line is believed, since music may drown it or an actor may sign it.
