@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from sidecar.catalog.matching import spans_of
 from sidecar.catalog.reach import Ability, Reach
 from sidecar.config.settings import PublishSettings
 from sidecar.detect.season import ThemeSearch
@@ -65,14 +66,19 @@ class Facts:
 
     @cached_property
     def copies(self) -> dict[SegmentType, Spans]:
-        """They stand in place of detection, unless an admin has decided otherwise."""
-        overruled = {*self.edits, *self.replaced, *self.off}
+        """They stand in place of detection, unless a decision says otherwise."""
+        overruled = {*self.edits, *self.replaced, *self.off, *self.decided.set_aside}
         return {kind: spans for kind, spans in self.decided.copies.items() if kind not in overruled}
 
     @cached_property
     def theirs(self) -> list[Marker]:
         """What other providers give players, as far as that has been read."""
         return [marker for marker in self.seen.markers or () if not (marker.stamped or marker.hidden)]
+
+    def their_spans(self, kind: SegmentType) -> Spans:
+        """Other providers' answer. A marker that was copied or replaced is still that."""
+        served = spans_of(self.theirs, kind, self.file.signature.runtime)
+        return served or self.decided.copies.get(kind) or self.replaced.get(kind, ())
 
     @cached_property
     def library(self) -> Library | None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from sidecar.catalog.facts import Facts
+from sidecar.catalog.opinions import unheard
 from sidecar.detect.request import DETECTOR_VERSION
 from sidecar.detect.season import after_searches, is_due_again, with_dependent_types, without_waiting
 from sidecar.model import BY_THEME, ScanResult, SegmentType, Status, TypeResult
@@ -53,7 +54,8 @@ def need_of(facts: Facts, standing: ScanResult) -> Need:
     outdated = any(is_outdated(part) for part in facts.scan.types if part.type in wanted)
     if facts.scan.unreadable:
         return Need(wanted if facts.retry_due or outdated else frozenset())
-    due = with_dependent_types([kind for kind in wanted if _is_due(kind, facts, standing)], standing) & wanted
+    due = with_dependent_types([kind for kind in wanted if _is_due(kind, facts, standing)], standing)
+    due = due.union(unheard(facts, standing)) & wanted
     covered = frozenset(part.type for part in facts.scan.types if part.status is Status.COVERED) & (wanted - due)
     waiting = (part for kind in SegmentType if kind in wanted and (part := standing.of(kind)) and part.wants_theme)
     return Need(due, None if due else next(waiting, None), outdated, covered)

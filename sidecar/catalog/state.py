@@ -13,7 +13,7 @@ from sidecar.catalog.opinions import SecondOpinion, second_opinions
 from sidecar.catalog.plan import Plan, plan_segments
 from sidecar.model import Learning, Marker, Outcome, ScanResult, Segment, SegmentType, Status
 from sidecar.store.complaints import Complaint
-from sidecar.store.decisions import Question
+from sidecar.store.decisions import Choice, Decision, Question, decision
 
 # Most episodes have these. Nobody is asked to look for a recap or a preview.
 EXPECTED_TYPES = (SegmentType.INTRO, SegmentType.CREDITS)
@@ -115,6 +115,7 @@ class ConcernKind(StrEnum):
     UNREADABLE = "unreadable"
     DOUBT = "doubt"
     COMPLAINT = "complaint"  # a viewer skipped a marker, and went back into it
+    SPOKEN = "spoken"  # another provider's marker covers a spoken scene
 
 
 @dataclass(frozen=True)
@@ -171,7 +172,7 @@ class FileState:
     def skippable(self) -> list[Segment]:
         """For auto-skip, which needs no plugin: other providers' markers, and ours wherever they fit beside those.
 
-        A marker is passed over if an admin has overruled it, or if it has no end, since a scene may follow it.
+        A marker is passed over if it is overruled, covers a spoken scene, or has no end, since a scene may follow.
         """
         planned = {segment.type for segment in self.plan.segments}
         markers = [
@@ -179,9 +180,10 @@ class FileState:
             for kind, state in self.types.items()
             if state.known not in (Known.EDITED, Known.DENIED, Known.OFF) and kind not in self.facts.replaced
             for marker in (*state.delivery.theirs, *(() if kind in planned else state.delivery.wanted))
-            if marker.end
+            if marker.end and kind not in self.spoken
         ]
-        ours = (one for one in self.plan.segments if all(one.type is not other.type for other in markers))
+        taken = {one.type for one in markers} | (self.spoken.keys() & self.facts.copies.keys())
+        ours = (one for one in self.plan.segments if one.type not in taken)
         return [
             *markers,
             *filter(None, (one if one.type in self.facts.edits else beside(one, markers) for one in ours)),
@@ -231,6 +233,21 @@ class FileState:
     @property
     def disagreements(self) -> list[SecondOpinion]:
         return [opinion for opinion in self.opinions if opinion.is_open]
+
+    @property
+    def spoken(self) -> dict[SegmentType, SecondOpinion]:
+        """Where another provider's marker, or our copy of one, covers a spoken scene."""
+        return {opinion.type: opinion for opinion in self.disagreements if opinion.talk}
+
+    @property
+    def to_set_aside(self) -> list[Decision]:
+        """A copy is ours to answer for once its provider's own marker has gone, unless an admin has chosen it."""
+        facts, rows = self.facts, []
+        for kind in () if facts.settings.dry_run or facts.withdrawing else self.spoken.keys() & facts.copies.keys():
+            owner = facts.decided.answer(kind, Question.OWNER)
+            if not self.types[kind].delivery.theirs and (not owner or owner.choice is Choice.ASIDE):
+                rows.append(decision(kind, Choice.ASIDE, facts.copies[kind]))
+        return rows
 
     def word(self, prospect: State = State.NOT_SCANNED) -> State:
         """`prospect` is the file's place in the queue, or why it has none. It shows only while a type is pending."""
@@ -379,6 +396,7 @@ def _concerns(state: FileState) -> Iterator[FileConcern]:
     if result.unreadable and not facts.edits:
         yield FileConcern(ConcernKind.UNREADABLE, detail=result.unreadable)
     yield from (FileConcern(ConcernKind.DOUBT, kind) for kind in _doubts(state) if not _is_alone(facts, kind))
+    yield from (FileConcern(ConcernKind.SPOKEN, kind) for kind in state.spoken)
     # The plan counts too, since auto-skip and EDL files need no marker on the server.
     offered = [*state.served, *map(Marker.of, state.plan.segments)]
     for complaint in facts.complaints:

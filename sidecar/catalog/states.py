@@ -27,7 +27,7 @@ REMEMBERED = 20_000  # more than the demand that can stand at once
 STORED_AT_ONCE = 20  # the event loop waits for these
 BATCHES_WAITED_FOR = 50  # by a page
 REACH = TypeAdapter(Reach)
-STATE_VERSION = 4  # raise it when `file_state` changes, so that the stored states are worked out again
+STATE_VERSION = 5  # raise it when `file_state` changes, so that the stored states are worked out again
 
 
 class RememberedNeed(NamedTuple):
@@ -83,7 +83,8 @@ class States:
     def need_with(self, item: Item, file: MediaFile, result: ScanResult) -> Need:
         """What the file would need if this were its scan."""
         facts = self._scanned(self._facts(item, file, None), result)
-        facts = replace(facts, defers_to_others=False)
+        seen, decided = self._store.seen.get(file.key), self._store.decisions.of(result.content_hash)
+        facts = replace(facts, defers_to_others=False, seen=seen, decided=decided)
         return need_of(facts, standing_result(facts))
 
     def types_off(self, item: Item, file: MediaFile) -> dict[SegmentType, str]:

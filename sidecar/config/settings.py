@@ -146,7 +146,7 @@ class DemandSettings(Section):
         default=20, gt=0, title="Gigabytes a day for backfill", description="For each server. The rest waits a day."
     )
     check_others: bool = Field(
-        default=False,
+        default=True,
         title="Check other providers",
         description="Also scan what a plugin such as Intro Skipper has marked, and list where the two differ. "
         "A dry run always does.",

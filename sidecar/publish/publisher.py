@@ -25,6 +25,7 @@ from sidecar.servers.isolation import ABOUT_ONE_REQUEST
 from sidecar.servers.link import Link
 from sidecar.servers.server import MediaServer
 from sidecar.store.database import StoreError
+from sidecar.store.decisions import Actor
 from sidecar.store.seen import Seen
 
 # A write can run other providers, or show how the plugin works. Further passes allow for what it brought.
@@ -150,6 +151,10 @@ class Publisher:
                 raise
             self._seen.update(facts.file.key, recheck=False)
             return self._state(record, withdrawing)
+        if rows := state.to_set_aside:
+            self._catalog.choices.decide(record, rows, Actor.SIDECAR)
+            log.info("copy_set_aside", server=facts.item.server, item_id=facts.item.id, title=facts.item.title)
+            state = await self._read(record, True)
         for _ in range(MOST_PASSES):
             if state.to_verify:
                 state = await self._verify(record, state)

@@ -33,13 +33,14 @@ class Choice(StrEnum):
     OURS = "ours"  # its spans are the other providers' markers that it removes
     THEIRS = "theirs"
     NEITHER = "neither"
+    ASIDE = "aside"  # its spans are a copy that covers a spoken scene. It removes no marker of another provider
     COPY = "copy"  # with no spans once the provider has deleted its marker
     ANYWAY = "anyway"  # publish although another version has a different runtime
 
 
 QUESTIONS = {
     **dict.fromkeys((Choice.EDIT, Choice.PIN, Choice.DELETE, Choice.FOUND), Question.TIMES),
-    **dict.fromkeys((Choice.OURS, Choice.THEIRS, Choice.NEITHER), Question.OWNER),
+    **dict.fromkeys((Choice.OURS, Choice.THEIRS, Choice.NEITHER, Choice.ASIDE), Question.OWNER),
     Choice.COPY: Question.COPY,
     Choice.ANYWAY: Question.VERSIONS,
 }
@@ -49,7 +50,7 @@ class Actor(StrEnum):
     ADMIN = "admin"
     UNDO = "undo"
     IMPORT = "import"
-    SIDECAR = "sidecar"  # it copies, and carries an admin's decision over
+    SIDECAR = "sidecar"  # it copies, sets a copy aside, and carries an admin's decision over
 
 
 @dataclass(frozen=True)
@@ -96,15 +97,23 @@ class Decided:
     def copies(self) -> dict[SegmentType, Spans]:
         return {kind: row.spans for kind, row in self._standing(Choice.COPY).items() if row.spans}
 
+    @cached_property
+    def set_aside(self) -> dict[SegmentType, Spans]:
+        """The copies that give way to what was detected."""
+        rows = self._standing(Choice.ASIDE)
+        return {kind: row.spans for kind, row in rows.items() if row.spans == self.copies.get(kind)}
+
     @property
     def anyway(self) -> bool:
         return bool(self.answer(None, Question.VERSIONS))
 
     def undoing(self, kind: SegmentType) -> list[Decision]:
         """The rows that take back the last press on this type. Empty if there is none, or it was an undo."""
-        last = next((row for row in reversed(self.rows) if row.type is kind and row.actor is not Actor.SIDECAR), None)
-        if not last or last.actor is Actor.UNDO:
-            return []
+        presses = (row for row in reversed(self.rows) if row.actor is not Actor.SIDECAR or row.choice is Choice.ASIDE)
+        last = next((row for row in presses if row.type is kind), None)
+        if not last or last.actor is Actor.UNDO or last.choice is Choice.ASIDE:
+            # A copy comes back as the admin's choice, since an open question would have it set aside again.
+            return [decision(kind, Choice.THEIRS, self.set_aside[kind])] if kind in self.set_aside else []
         before = Decided(tuple(row for row in self.rows if row.press < last.press))
         asked = [row.question for row in self.rows if (row.press, row.type) == (last.press, kind)]
         return [before.answer(kind, question) or Decision(kind, question, None) for question in asked]

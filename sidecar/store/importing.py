@@ -90,6 +90,7 @@ def _apply(store: Store, batch: list[tuple[str, bytes]], keep_edits: bool, count
             content, decided = (row["content_hash"], row["size"], row["title"]), store.decisions.of(row["content_hash"])
             for new in DECISIONS.validate_json(decisions):
                 local, owner = decided.latest.get((new.type, new.question)), decided.answer(new.type, Question.OWNER)
+                local = None if local and local.choice is Choice.ASIDE else local  # no admin chose that
                 if new.question is Question.TIMES and owner and owner.choice is Choice.THEIRS:
                     local = local if local and local.choice else owner
                 is_edit, is_choice = new.question is Question.TIMES, new.question in (Question.TIMES, Question.OWNER)

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from cachetools import FIFOCache
 
+from sidecar.catalog.facts import Facts
 from sidecar.catalog.needs import is_outdated
+from sidecar.catalog.opinions import WITHOUT_TALK
 from sidecar.catalog.state import EXPECTED_TYPES, FileState
 from sidecar.common import Common
 from sidecar.detect.request import DETECTOR_VERSION, Detection, ScanRequest
@@ -50,8 +52,11 @@ class Examiner:
                 if not candidate.afresh and (result := await self._recognise(item, file, scanner, meter)):
                     method = Method.RECOGNISED
                 else:
-                    covered = frozenset() if admin_asked else wanted & await self._marked_by_others(item, file)
-                    result = await self._search(candidate, wanted, covered, scanner, meter, allowance)
+                    answers = await ask_each(lambda one: self._look(item, one), [file])
+                    facts = next(iter(answers.replies), self._catalog.states.of(item, file)).facts
+                    marked = {*facts.copies, *(marker.type for marker in facts.theirs)}
+                    covered = wanted & marked if facts.defers_to_others and not admin_asked else frozenset()
+                    result = await self._search(candidate, facts, wanted, covered, scanner, meter, allowance)
             except WorkerDied as death:
                 if file.key not in self._crashed_once:
                     self._crashed_once[file.key] = True
@@ -70,13 +75,6 @@ class Examiner:
             requests=meter.requests,
         )
 
-    async def _marked_by_others(self, item: Item, file: MediaFile) -> set[SegmentType | None]:
-        if not self._common.settings.defers_to_others:
-            return set()
-        answers = await ask_each(lambda one: self._look(item, one), [file])
-        facts = next(iter(answers.replies), self._catalog.states.of(item, file)).facts
-        return {*facts.copies, *(marker.type for marker in facts.theirs)}
-
     async def _recognise(self, item: Item, file: MediaFile, scanner: Scanner, meter: Meter) -> ScanResult | None:
         """A renamed, copied or imported file has a known size. Two small reads then tell whether it is the same."""
         if not (matches := self._catalog.possible_matches(item, file)):
@@ -88,6 +86,7 @@ class Examiner:
     async def _search(
         self,
         candidate: Candidate,
+        facts: Facts,
         wanted: frozenset[SegmentType],
         covered: frozenset[SegmentType],
         scanner: Scanner,
@@ -101,6 +100,7 @@ class Examiner:
             content_hash = await scanner.identify(self._access.location(file), meter) if edited else ""
             return ScanResult(content_hash, types=skipped)
         earlier, themes = self._catalog.states.of(item, file).result, self._catalog.series.themes(item)
+        theirs = {kind: spans for kind in WITHOUT_TALK if (spans := facts.their_spans(kind))}
         request = ScanRequest(
             location=self._access.location(file),
             kind=item.kind,
@@ -110,6 +110,7 @@ class Examiner:
             stops=self._stops(item),
             settled=tuple(segment for segment in earlier.segments if segment.type not in wanted),
             earlier=await self._access.earlier_episodes(item, file) if SegmentType.RECAP in wanted else (),
+            theirs=tuple(theirs.items()),
         )
 
         async def scan(asked: ScanRequest) -> Detection:
@@ -126,6 +127,7 @@ class Examiner:
             replace(part, newest_theme=themes.newest_ids.get(part.type, 0), subtitles_tag=file.subtitles_tag)
             for part in detection.types
         ]
+        types = [replace(part, theirs=theirs.get(part.type, ())) for part in types]
         return replace(detection, types=(*self._within(allowance, file, types), *skipped))
 
     def _within(self, allowance: Allowance, file: MediaFile, types: list[TypeResult]) -> list[TypeResult]:

@@ -125,7 +125,7 @@ async def test_an_older_detectors_markers_stay_until_demand_brings_a_new_scan(ri
 
 
 async def test_a_type_that_another_provider_marked_is_searched_for_only_once_that_marker_goes(rigged):
-    rig = await rigged().start(ScriptedScanner, demand={"lookahead": 0})
+    rig = await rigged().start(ScriptedScanner, demand={"lookahead": 0, "check_others": False})
     episode, _ = rig.add_series(2)
     rig.library.add_marker(episode, "intro", 10, 50)
     await rig.watch(episode)
@@ -142,7 +142,9 @@ async def test_a_type_that_another_provider_marked_is_searched_for_only_once_tha
 @pytest.mark.parametrize("why", ["an admin asks", "EDL files need it"])
 async def test_what_another_provider_marked_is_still_searched_for_when(rigged, why, tmp_path):
     paths = [{"server_path": "/elsewhere", "local_path": tmp_path}]
-    rig = await rigged().start(ScriptedScanner, publish={"edl": why != "an admin asks"}, paths=paths)
+    rig = await rigged().start(
+        ScriptedScanner, publish={"edl": why != "an admin asks"}, paths=paths, demand={"check_others": False}
+    )
     film = rig.library.add_film("Tide", runtime=1800)
     rig.library.add_marker(film, "credits", 1600, 1800)
     await rig.watch(film)
@@ -152,8 +154,8 @@ async def test_what_another_provider_marked_is_still_searched_for_when(rigged, w
     assert [scan.wanted for scan in rig.daemon.pool.scanners[0].scans] == [{"credits"}]
 
 
-async def test_a_film_that_another_provider_marked_is_not_read(rigged):
-    rig = await rigged().start(ScriptedScanner)
+async def test_a_film_that_another_provider_marked_is_not_read_with_checks_off(rigged):
+    rig = await rigged().start(ScriptedScanner, demand={"check_others": False})
     film = rig.library.add_film("Tide", runtime=1800)
     rig.library.add_marker(film, "credits", 1600, 1800)
     await rig.watch(film)

@@ -8,6 +8,7 @@ from tests.rig import ScriptedScanner, credits, intro
 from tests.standin import Dialect, PluginKind
 
 SKIPPER = PluginKind.INTRO_SKIPPER_D
+CHECKS_OFF = {"demand": {"check_others": False}}
 LIST = "/api/library?filter=disagreements"
 
 
@@ -25,9 +26,9 @@ async def listed(client):
 
 @pytest.mark.parametrize(
     ("settings", "searched"),
-    [({}, False), ({"demand": {"check_others": True}}, True), ({"publish": {"dry_run": True}}, True)],
+    [({}, True), (CHECKS_OFF, False), (CHECKS_OFF | {"publish": {"dry_run": True}}, True)],
 )
-async def test_what_another_provider_marked_is_searched_for_only_on_request(rig, serve, settings, searched):
+async def test_what_another_provider_marked_is_searched_for_unless_that_is_turned_off(rig, serve, settings, searched):
     playing, far_off = rig.add_series(1)[0], rig.add_series(1, "Other")[0]
     for episode in (playing, far_off):
         rig.provider.analyse(episode, "credits", 1500, 1800)

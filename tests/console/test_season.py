@@ -73,7 +73,7 @@ async def test_with_nothing_to_replace_it_says_why(rig, serve, method, tail, sta
 
 
 async def test_a_season_request_searches_for_what_was_left_to_them(rig, serve):
-    client = await serve(rig)
+    client = await serve(rig, demand={"check_others": False})
     rig.daemon.pool.scanners[:] = [ScriptedScanner()]
     await rig.watch(rig.episodes[0])
     await rig.work()

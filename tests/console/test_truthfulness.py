@@ -63,7 +63,7 @@ async def test_episodes_that_were_never_searched_for_a_type_are_not_ready_once_i
 async def test_a_file_that_another_provider_covers_never_reads_nothing_to_skip(rig, serve):
     film = rig.library.add_film("Tide", runtime=1800)
     rig.library.add_marker(film, "credits", 1600, 1800)
-    client = await serve(rig, scanner=ScriptedScanner)
+    client = await serve(rig, scanner=ScriptedScanner, demand={"check_others": False})
     await rig.watch(film)
     await rig.work()
     for path in ("/", "/library", f"/items/den/{film.id}"):

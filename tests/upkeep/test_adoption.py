@@ -110,7 +110,7 @@ async def test_copies_outlast_scans_follow_a_rename_and_go_with_the_content(rigg
 
 
 async def test_an_adopted_type_is_not_searched_for_and_an_admin_overrules_it(rigged):
-    rig = await marked_library(rigged, 1).start(ScriptedScanner)
+    rig = await marked_library(rigged, 1).start(ScriptedScanner, demand={"check_others": False})
     await adopt(rig)
     await remove_provider(rig)
     await rig.watch(episode := rig.episodes[0])

@@ -358,7 +358,7 @@ async def test_scan_now_is_not_satisfied_by_a_running_scan_that_leaves_types_out
                 rig.admin.scan_now(*await rig.admin.find("den", episode.id))
             return await super().scan(request, meter, patience)
 
-    rig = await rigged().start(AskedMeanwhile)
+    rig = await rigged().start(AskedMeanwhile, demand={"check_others": False})
     (episode,) = rig.add_series(1)
     rig.library.add_marker(episode, "credits", 1600, 1800)
     await rig.watch(episode)

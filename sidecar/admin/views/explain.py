@@ -99,16 +99,19 @@ def _disagreement(state: FileState, opinion: SecondOpinion) -> Disagreement:
     ours, theirs = ([Span(*span) for span in spans] for spans in (opinion.ours, opinion.theirs))
     delivery = state.types[opinion.type].delivery
     advice = state.facts.reach.removal_advice if delivery.theirs and not delivery.can_replace else ""
-    return Disagreement(opinion.type, ours, theirs, round(opinion.story_seconds, 1), advice)
+    talk_at = opinion.talk[0][0] if opinion.talk else None
+    return Disagreement(opinion.type, ours, theirs, round(opinion.story_seconds, 1), advice, talk_at)
 
 
 def why_of_type(state: FileState, kind: SegmentType) -> str:
     known, result, delivery = state.types[kind].known, state.result.of(kind), state.types[kind].delivery
     if known is Known.EDITED:
         return EDITS[state.facts.edits[kind].choice]
+    if kind in state.facts.decided.set_aside and known is not Known.OFF and not delivery.theirs:
+        return "The times copied from another tool cover a spoken scene, so they are set aside. Undo brings them back."
     if known is Known.ADOPTED:
         waits = " Players get the copy once that tool is gone." if delivery.theirs else ""
-        return f"Another tool's times were copied. Later scans leave them alone.{waits}"
+        return f"Another tool's times were copied. They stay unless they cover a spoken scene.{waits}"
     if known is Known.UNREADABLE:
         return sentence(state.result.unreadable)
     if known in (Known.DELETED, Known.DENIED, Known.OFF):
@@ -162,6 +165,9 @@ def _concern(state: FileState, concern: FileConcern) -> str:
     if back := concern.complaint:
         marker = f"the {back.type} ({timecode(back.start)} to {timecode(back.end)})"
         return f"A viewer skipped {marker}, then went back to {timecode(back.place)} and kept watching."
+    if concern.type and concern.kind is ConcernKind.SPOKEN:
+        talk = timecode(state.spoken[concern.type].talk[0][0])
+        return f"Another tool's {concern.type} marker covers a spoken scene. People talk at {talk}."
     if concern.type:
         return f"We have no {concern.type} marker. {why_of_type(state, concern.type)}"
     return f"{WILL_RETRY} {concern.detail}" if concern.kind is ConcernKind.FAILED else sentence(concern.detail)

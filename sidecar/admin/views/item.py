@@ -13,7 +13,7 @@ from sidecar.admin.words import timecode
 from sidecar.app import Daemon
 from sidecar.catalog.delivery import Obstacle
 from sidecar.catalog.plan import AT_THE_END
-from sidecar.catalog.state import EXPECTED_TYPES, ConcernKind, FileState
+from sidecar.catalog.state import EXPECTED_TYPES, FileState
 from sidecar.model import Item, MediaFile, SegmentType
 from sidecar.servers.errors import ServerError, Unavailable
 
@@ -75,7 +75,7 @@ def _type_report(state: FileState, kind: SegmentType) -> shapes.TypeReport:
     unedited = (to_review and to_review.spans) or copied or [(one.start, one.end) for one in detected]
     times = _spans(edit.spans) if edit else _spans(unedited) or ours
     searched = kind in SegmentType.of(facts.item.kind).difference(facts.off)
-    doubted = any(one.type in (kind, None) and one.kind is not ConcernKind.COMPLAINT for one in state.concerns)
+    doubted = any(one.type in (kind, None) and not one.complaint for one in state.concerns) and kind not in state.spoken
     return shapes.TypeReport(
         type=kind,
         known=state.types[kind].known,

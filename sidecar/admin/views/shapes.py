@@ -132,6 +132,7 @@ class Disagreement:
     theirs: list[Span]
     story_seconds: float  # that theirs skips and we take for story
     advice: str  # set if no plugin lets us replace theirs
+    talk_at: float | None  # set if theirs covers a spoken scene
 
 
 @dataclass(frozen=True)
