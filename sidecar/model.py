@@ -95,6 +95,7 @@ class TypeResult:
     held: tuple[Segment, ...] = ()  # these become the segments if the wanted theme is not learnt
     theirs: Spans = ()  # other providers' markers that the search was told of
     talk: Spans = ()  # inside those, and outside the file's segments
+    met_damage: bool = False  # part of the file could not be decoded, as while it is still being written
 
     @property
     def by_theme(self) -> bool:
@@ -117,6 +118,10 @@ class ScanResult:
     @property
     def segments(self) -> tuple[Segment, ...]:
         return tuple(sorted((part for result in self.types for part in result.segments), key=lambda part: part.start))
+
+    @property
+    def met_damage(self) -> bool:
+        return bool(self.unreadable) or any(result.met_damage for result in self.types)
 
     @property
     def notes(self) -> tuple[tuple[SegmentType, str], ...]:
@@ -252,6 +257,24 @@ class Item:
 
     def file(self, source_id: str) -> MediaFile | None:
         return next((file for file in self.files if file.key.source_id == source_id), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Title:
+    """A film, a series, a season or an episode, without its files."""
+
+    id: str
+    kind: str = ""  # the server's word for it
+    added_at: float = 0.0
+    rating: float = 0.0  # out of 10; 0 if it has none
+    path: str = ""
+    series_id: str = ""  # this and `season` are set only for a season
+    season: int | None = None
+
+    @property
+    def key(self) -> tuple[str, int | None]:
+        """What the title's videos have in common with it."""
+        return self.series_id or self.id, self.season
 
 
 @dataclass(frozen=True)

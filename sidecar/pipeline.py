@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from sidecar.catalog.state import Filter
 from sidecar.common import Common
 from sidecar.demand.admission import Admission
-from sidecar.demand.backfill import Backfill
+from sidecar.demand.allowance import Allowance
 from sidecar.demand.backoff import ScanBackoff
 from sidecar.demand.disks import Disks
 from sidecar.demand.eligibility import Eligibility
@@ -71,14 +71,13 @@ class Pipeline:
         self.coverage = Coverage(name, on_doubt=lambda: self.jobs["reconcile"].wake())
         self.changes = PendingChanges(self.coverage, on_added=self.publish_soon)
 
-        eligibility = Eligibility(link, common)
-        self.admission = Admission(link, common, eligibility, ScanBackoff(clock), Disks(common), Growth(clock))
+        self.access, eligibility = Access(link, common), Eligibility(link, common)
+        backoff, allowance = ScanBackoff(clock), Allowance(link, common, self.access.read_hash)
+        self.admission = Admission(link, common, eligibility, backoff, Disks(common), Growth(clock), allowance)
         self.pending = PendingDemand(common.queue, self.admission, common.activity, wake_workers)
         self.planner = Planner(common, self.admission, self.pending, self._recheck)
         self.requests = Requests(common, self.admission, self.pending)
-        self.backfill = Backfill(common, self.admission, self.pending, self.planner.shuffles)
 
-        self.access = Access(link, common)
         self.publisher = Publisher(link, common, self.access.still_scanned, self.publish_soon)
         self.installer = Installer(link, common)
         self.intake = Intake(link, common, self.publisher, self.changes.add)
@@ -111,7 +110,7 @@ class Pipeline:
             "changes": (changes.tick, 30.0),
             "reconcile": (self._reconcile, DAY),
             "hygiene": (hygiene.tick, 6 * HOUR),
-            "backfill": (self.backfill.tick, 30.0),
+            "backfill": (self.planner.starts.tick, 30.0),
             "adopt": (self.adoption.tick, 60.0),
             "probe": (self.watch.tick, PROBE_SECONDS),
             "install": (self.installer.tick, 10.0),
@@ -140,7 +139,7 @@ class Pipeline:
         self.jobs["poll"].interval, self.jobs["refresh"].interval = demand.poll_seconds, demand.refresh_seconds
         for job in ("poll", "refresh", "changes", "reconcile", "backfill", "hygiene"):
             self.jobs[job].wake()
-        self.backfill.follow_mode()
+        self.planner.starts.follow_settings()
         self.pending.offer()
 
     async def connect(self) -> MediaServer:
@@ -193,6 +192,7 @@ class Pipeline:
         try:
             server = self.link.server if self.link.up else await self.link.dial()
             sessions = await server.sessions()
+            self.link.compare_clocks(server)
             if not self.link.up:
                 await self._mark_up(server)
             counters = await self.planner.poll(sessions, now)
@@ -242,6 +242,7 @@ class Pipeline:
 
     async def _reconcile(self, now: float) -> Counters:
         counters = await self._reconciler.tick(now)
+        self.planner.restore_replaced()
         if self.coverage.doubt:
             self.jobs["reconcile"].again_within(DOUBT_RETRY_SECONDS)
         return counters

@@ -58,7 +58,7 @@ async def examine(
             step = "range reads"
             checks += await reading.ranges(server, wanted, libraries)
             step = "change feed"
-            if await repeats_itself(server, time.time()):
+            if await repeats_itself(server, server.api.date or time.time()):
                 checks.append(Check(step, name, Grade.WARNING, REPEATS, FEED_FIX))
             step = "server"
             await rules.ask(server, libraries)

@@ -66,6 +66,15 @@ class Catalog:
         record = self.record(file)
         return not (record and record.content_hash) and self._store.decisions.any_of_size(file.signature.size)
 
+    def was_known(self, item: Item, file: MediaFile) -> bool:
+        """Whether it is unread, and may be a known file that was moved or touched, or has taken one's place."""
+        if self.possible_matches(item, file) or self.may_have_edits(file):
+            return True
+        if record := self.record(file):
+            return record.replaced and not record.scan
+        others = self._files.in_place_of(self._store.series.id_of(item), item)
+        return any(one.scan and one.scan.result.segments and not item.file(one.file.key.source_id) for one in others)
+
     def take_listing(self, item: Item, file: MediaFile) -> None:
         """Brings a stored file up to date, and unlinks its scan if it has changed. It adds no file."""
         known = self._files.get(file.key)
@@ -141,20 +150,12 @@ class Catalog:
         self.states.forget(record.file.key)
 
     def _trusted_results(self, file: MediaFile) -> list[ScanResult]:
-        """The hash covers only a file's two ends, so it cannot show that the middle was written after a scan.
-
-        Jellyfin's tag follows the date of the last write. Emby has none, and its path stands in for it.
-        """
-        size, tag, last = file.signature.size, file.signature.tag, self._store.scans.latest(file.key)
-        dated = tag != file.path
-        written = dated and last is not None and last.signature.size == size and last.signature.tag != tag
-        results = [
-            scan.result
-            for scan in self._store.scans.of_size(size)
-            if scan.signature.tag == tag or not (written or (dated and scan.key.server == file.key.server))
-        ]
-        imports = (entry.result for entry in self._store.imported.of_size(size) if not written)
-        return results + [result for result in imports if not result.unreadable]
+        """The hash covers only a file's two ends, so it cannot show that a hole in the middle has been filled."""
+        size, last = file.signature.size, self._store.scans.latest(file.key)
+        scans = self._store.scans.of_size(size)
+        results = [one.result for one in scans if one.signature.tag == file.signature.tag or not one.result.met_damage]
+        imports = () if last and last.result.met_damage else self._store.imported.of_size(size)
+        return results + [entry.result for entry in imports if not entry.result.unreadable]
 
     def _note_listing(self, item: Item, file: MediaFile) -> bool:
         """False if a later listing is already known."""

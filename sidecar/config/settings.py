@@ -137,13 +137,18 @@ class DemandSettings(Section):
         description="New films and first episodes of a season to scan before anyone plays them. 0 means none.",
     )
     backfill: Annotated[Literal["off", "pilots", "starts", "all"], ANY_CASE, Hint.BACKFILL_COST] = Field(
-        default="off",
-        title="Scan the rest of the library (backfill)",
+        default="starts",
+        title="Prepare first plays (backfill)",
         description='"pilots" is the first episode of each series, "starts" adds films, and "all" is every video. '
         "Sizes are estimates, from recent scans.",
     )
     backfill_gb_per_day: float = Field(
         default=20, gt=0, title="Gigabytes a day for backfill", description="For each server. The rest waits a day."
+    )
+    slow_libraries: Libraries = Field(
+        default=[],
+        title="Slow libraries that backfill may read",
+        description="Backfill leaves out a library whose reads are slow, such as a cloud mount, unless it is here.",
     )
     check_others: bool = Field(
         default=True,

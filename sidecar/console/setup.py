@@ -41,6 +41,13 @@ async def patch_settings(host: TheHost, changes: Annotated[dict[str, Any], Body(
     return Done("Saved, and in effect.")
 
 
+@router.delete("/api/backfill")
+async def stop_backfill(host: TheHost) -> Done:
+    """Sets demand.backfill to "off"."""
+    await change_settings(host, {"demand.backfill": "off"})
+    return Done("Stopped. You can start it again under Settings.")
+
+
 @router.post("/api/alerts/test")
 async def test_alerts(daemon: TheDaemon) -> Done:
     """Sends a test message to each of notify.urls."""

@@ -4,12 +4,14 @@ from dataclasses import dataclass, replace
 
 from sidecar.catalog.needs import Need
 from sidecar.common import Common
+from sidecar.demand.allowance import TOO_DEAR, Allowance
 from sidecar.demand.backoff import ScanBackoff
-from sidecar.demand.disks import Disks
+from sidecar.demand.disks import TRANSCODING, Disks
 from sidecar.demand.eligibility import Eligibility
 from sidecar.demand.growth import Growth
 from sidecar.demand.priority import learning_priority
-from sidecar.model import Candidate, Item, MediaFile, Reason
+from sidecar.detect.season import PLACED_BY
+from sidecar.model import Candidate, Item, Reason, SegmentType
 from sidecar.runtime.activity import Cause, Refusal
 from sidecar.servers.link import Link
 
@@ -27,13 +29,25 @@ class Admission:
     backoff: ScanBackoff
     disks: Disks
     growth: Growth
+    allowance: Allowance
+
+    @property
+    def pause(self) -> Refusal | None:
+        return PAUSED if self.common.settings.scan.is_paused(self.common.clock.now()) else None
 
     def need(self, candidate: Candidate) -> Need:
         """An admin's request also covers what was left to another provider. Scan now covers every type."""
         need = self.common.catalog.needs(candidate.item, candidate.file)
         if candidate.afresh:
             return Need(self.common.catalog.wanted_types(candidate.item, candidate.file))
+        if need.learn and self._waits_for_a_viewer(candidate, need.learn.type):
+            return replace(need, learn=None)
         return Need(need.scan | need.covered) if need.covered and candidate.reason.by_admin else need
+
+    def learns_cheaply(self, candidate: Candidate) -> bool:
+        """For a series that nobody has begun, a dear theme waits for a viewer, and so do recaps and previews."""
+        unasked = candidate.reason in (Reason.BACKFILL, Reason.MOVED) and self.common.settings.demand.backfill != "all"
+        return unasked and not self.common.catalog.browse.was_watched(candidate.item)
 
     def as_needed(self, candidate: Candidate) -> Candidate:
         """A file that lacks only its series' theme stands for the job of learning it, which is weaker."""
@@ -41,11 +55,11 @@ class Admission:
             return candidate
         return replace(candidate, learning=True, priority=learning_priority(candidate.priority, waiting.type))
 
-    def has_work(self, item: Item, file: MediaFile) -> bool:
+    def has_work(self, candidate: Candidate) -> bool:
         """Whether it needs something, and may be read today or on another day."""
-        if not self.common.catalog.needs(item, file):
+        if not self.need(candidate):
             return False
-        refusal = self.eligibility.refusal(item, file)
+        refusal = self.eligibility.refusal(candidate.item, candidate.file)
         return not refusal or refusal.cause is Cause.OVER_BUDGET
 
     def refusal(self, candidate: Candidate) -> Refusal | None:
@@ -55,8 +69,10 @@ class Admission:
             return CURRENT
         if refusal := self.eligibility.refusal(candidate.item, candidate.file):
             return refusal
-        if self.common.settings.scan.is_paused(self.common.clock.now()) and candidate.reason is not Reason.ADMIN:
-            return PAUSED
+        if self.pause and candidate.reason is not Reason.ADMIN:
+            return self.pause
+        if candidate.reason is Reason.BACKFILL and self.allowance.refusal:
+            return self.allowance.refusal
         if not self.link.up:
             return Refusal(Cause.SERVER_DOWN, self.link.problem)
         if refusal := self.backoff.refusal(candidate):
@@ -68,7 +84,13 @@ class Admission:
             for other in self.common.queue.in_flight()
         ):
             return THEME_PENDING
+        if candidate.reason is Reason.BACKFILL and self.disks.transcoding:
+            return TRANSCODING
         return self.disks.refusal(candidate.key) if candidate.reason.speculative else None
+
+    def _waits_for_a_viewer(self, candidate: Candidate, kind: SegmentType) -> bool:
+        browse = self.common.catalog.browse
+        return self.learns_cheaply(candidate) and (kind in PLACED_BY or browse.has_search(candidate.key, TOO_DEAR))
 
     def _same_show(self, one: Item, other: Item) -> bool:
         return self.common.catalog.series.identity(one) == self.common.catalog.series.identity(other)

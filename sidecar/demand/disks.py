@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from cachetools import FIFOCache
 
 from sidecar.common import Common
-from sidecar.model import FileKey
+from sidecar.model import Candidate, FileKey
 from sidecar.runtime.activity import Cause, Refusal
 
 # How long a disk is taken to be awake after start-up or after a file was added; most spin down later than this.
 AWAKE_SECONDS = 600.0
+TRANSCODING = Refusal(Cause.TRANSCODING, "It can wait until the server has stopped transcoding.")
+ASLEEP = Refusal(Cause.DISKS_ASLEEP, "It waits until someone is watching, so as not to wake a disk.")
 
 
 class Disks:
@@ -24,11 +26,7 @@ class Disks:
 
     @property
     def may_speculate(self) -> bool:
-        return (self.watching or self._common.settings.demand.speculate == "always") and not self.transcoding
-
-    @property
-    def just_started(self) -> bool:
-        return self._clock.monotonic() < self._first_minutes_end
+        return self.watching or self._common.settings.demand.speculate == "always"
 
     @property
     def starting_up(self) -> bool:
@@ -37,15 +35,18 @@ class Disks:
     @property
     def refuse_all_speculation(self) -> bool:
         """They do so for most of the day, and then no speculative candidate need be looked up."""
-        return self.transcoding or not (self.may_speculate or self._clock.monotonic() < self._all_asleep_at)
+        return not (self.may_speculate or self._clock.monotonic() < self._all_asleep_at)
+
+    @property
+    def holds_backfill(self) -> Refusal | None:
+        """A whole library would keep the disks awake for days, so it gets only the first minutes of a start-up."""
+        end = self._first_minutes_end if self._common.settings.demand.backfill == "all" else self._start_up_ends
+        awake = self.may_speculate or self._clock.monotonic() < end
+        return TRANSCODING if self.transcoding else None if awake else ASLEEP
 
     def refusal(self, key: FileKey) -> Refusal | None:
         """For a speculative scan."""
-        if self.transcoding:
-            return Refusal(Cause.TRANSCODING, "It can wait until the server has stopped transcoding.")
-        if not (self.may_speculate or self._is_awake(key)):
-            return Refusal(Cause.DISKS_ASLEEP, "It waits until someone is watching, so as not to wake a disk.")
-        return None
+        return None if self.may_speculate or self._is_awake(key) else ASLEEP
 
     def wake(self, key: FileKey) -> None:
         """This file's disk is awake anyway."""
@@ -57,8 +58,9 @@ class Disks:
         self._prolong_start_up()
         self._first_minutes_end = self._start_up_ends
 
-    def extend_start_up(self, keys: Iterable[FileKey]) -> None:
-        self._start_up_files.update(keys)
+    def extend_start_up(self, wanted: Iterable[Candidate]) -> None:
+        if self.starting_up:
+            self._start_up_files.update(candidate.key for candidate in wanted)
 
     def was_read(self, key: FileKey) -> None:
         """What the file still needs may follow while its disk spins."""

@@ -1,13 +1,14 @@
 """Demand from what people watched before. Lists cost a server dearly, so each is read only when it may have changed."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from sidecar.common import Common
 from sidecar.demand.lists import Lists, read_play, read_user
 from sidecar.demand.priority import Want
-from sidecar.model import Item, User
+from sidecar.model import Item, Title, User
 from sidecar.runtime.clock import DAY
 from sidecar.servers.isolation import ask_each, ask_together
 from sidecar.servers.server import MediaServer
@@ -36,6 +37,9 @@ class History:
 
     def followed(self) -> set[str]:
         return {series for cached in self._cached.values() for series in cached.lists.followed}
+
+    def favourites(self) -> Counter[Title]:
+        return Counter(title for cached in self._cached.values() for title in cached.lists.favourites)
 
     def wanted_by(self, user_id: str) -> list[Item]:
         cached = self._cached.get(user_id)

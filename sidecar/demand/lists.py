@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from sidecar.demand.priority import Want
-from sidecar.model import Item, Reason, User
+from sidecar.model import Item, Reason, Title, User
 from sidecar.servers.isolation import ask_each
 from sidecar.servers.server import MediaServer
 from sidecar.servers.tracearr import Play
@@ -18,6 +18,7 @@ EXTRA_SERIES = 3  # rewatches, and favourites not yet begun, per user; each cost
 class Lists:
     wants: list[Want] = field(default_factory=list)
     followed: set[str] = field(default_factory=set)  # series whose new episodes someone will want
+    favourites: list[Title] = field(default_factory=list)
 
 
 async def read_user(server: MediaServer, user: User, since: float) -> Lists:
@@ -48,16 +49,15 @@ async def read_user(server: MediaServer, user: User, since: float) -> Lists:
 
     async def add_favourite(series_id: str) -> None:
         upcoming = await server.next_up(user, 1, series_id)
-        favourites.extend(upcoming or filter(None, [await server.first_episode(series_id)]))
+        favourites.append(Title(upcoming[0].id) if upcoming else Title(series_id, "Series"))
 
     await ask_each(follow_rewatch, unlisted[:EXTRA_SERIES])
-    favourites = await server.unwatched_favourites(user, LIST_LENGTH)
+    favourites = [Title(item.id) for item in await server.unwatched_favourites(user, LIST_LENGTH)]
     favourite_series = await server.favourite_series(user, FAVOURITE_SERIES_READ)
     begun = listed | latest.keys()
     not_begun = [series for series, watched in favourite_series.items() if not watched and series not in begun]
     await ask_each(add_favourite, not_begun[:EXTRA_SERIES])
-    wants += [Want(item, Reason.FAVOURITE, user.id) for item in favourites]
-    return Lists(wants, (begun | favourite_series.keys()) - {""})
+    return Lists(wants, (begun | favourite_series.keys()) - {""}, favourites)
 
 
 async def read_play(server: MediaServer, play: Play, item: Item) -> Lists:

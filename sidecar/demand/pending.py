@@ -74,6 +74,13 @@ class PendingDemand:
         finally:
             self.offer()
 
+    def request_awake(self, wanted: Iterable[Candidate], was_saved: Callable[[Candidate], bool]) -> None:
+        """As many as there is room for. The disk of a file that the server has just saved is awake anyway."""
+        added = list(islice(wanted, max(0, MOST_BACKLOG - len(self._backlog))))
+        for candidate in filter(was_saved, added):
+            self._admission.disks.wake(candidate.key)
+        self.request(added)
+
     def withdraw(self, requests: Iterable[Candidate]) -> None:
         """Takes these out of the backlog, and out of the queue unless other demand has raised them."""
         reasons = {request.key: request.reason for request in requests}

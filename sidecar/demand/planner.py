@@ -1,6 +1,7 @@
 """Turns one server's sessions, history and library changes into pending demand."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,17 +11,18 @@ import structlog
 from sidecar.catalog.state import Readiness
 from sidecar.common import Common
 from sidecar.demand.admission import Admission
-from sidecar.demand.arrivals import Arrivals
 from sidecar.demand.history import History
 from sidecar.demand.live import LiveDemand
 from sidecar.demand.pending import MOST_BACKLOG, PendingDemand
 from sidecar.demand.playbacks import Playback, Playbacks
-from sidecar.demand.priority import candidates, priority
+from sidecar.demand.priority import Want, candidates, priority
 from sidecar.demand.readiness import ReadinessCheck
 from sidecar.demand.rechecks import Rechecks
-from sidecar.demand.shuffles import Shuffles
+from sidecar.demand.shuffles import is_random_pick, is_shuffled
+from sidecar.demand.starts import Starts
 from sidecar.demand.stops import Stops
 from sidecar.demand.viewers import Viewers
+from sidecar.demand.walk import NEW_FOR, Walk
 from sidecar.model import Candidate, FileKey, Item, MediaFile, Reason, Session, Signature
 from sidecar.runtime.activity import Cause, Refusal
 from sidecar.runtime.jobs import Counters
@@ -46,10 +48,10 @@ class Planner:
         self.live = LiveDemand(common)
         self.stops = Stops()
         self.viewers = Viewers(self._link.name, common)
-        self.shuffles = Shuffles()
         self._history = History(common)
         self._rechecks = Rechecks(common, recheck)
-        self._arrivals = Arrivals(common, admission, pending, lambda series_id: series_id in self._followed)
+        self._walk = Walk(self._link, common)
+        self.starts = Starts(common, admission, pending, self._walk)
         self._followed: set[str] = set()
         self._last_activity: Mapping[str, float] = {}  # by user id, as of the last poll
         self.starts_up = True  # whether the next refresh may wake the disks
@@ -73,7 +75,8 @@ class Planner:
         settled = self._counted(self.playbacks.settled())
         fetched = await self.live.look_up(self._link.server, settled)
         for playback in self._counted(changes.settled):
-            self.shuffles.note(playback.session.item, self.live.queued(playback))
+            if self._may_be_shuffled(playback):
+                self.starts.shuffled.add(playback.session.item.series_id)
         wanted = candidates(self.live.wants(settled), now)
         self._pending.set_live(wanted.values())
         # Before the rechecks, which would put back a marker that the player has already gone without.
@@ -83,7 +86,7 @@ class Planner:
         return {"sessions": len(sessions), "wanted": len(wanted)}
 
     async def refresh(self, tracearr: Tracearr | None, now: float) -> Counters:
-        wants = await self._history.read(self._link.server, tracearr, now)
+        wants = await self._history.read(self._link.server, tracearr, now + self._link.clock_ahead)
         playing = {playback.session.item.series_id for playback in self.playbacks.settled()}
         self._followed = (self._history.followed() | playing) - {""}
         wanted = candidates(wants, now)
@@ -102,7 +105,8 @@ class Planner:
         counters = {"wanted": len(wanted), "waiting": len(waiting), "in_flight": len(self._queue.in_flight())}
         head = [f"{entry.item.title} ({entry.reason}, {entry.priority})" for entry in waiting[:HEAD_LOGGED]]
         log.info("queue_refreshed", server=self._link.name, **counters, head=head)
-        await self._arrivals.catch_up()
+        self.restore_replaced()
+        await self.starts.refresh(self._history.favourites(), now)
         return counters
 
     def update(self, item: Item) -> None:
@@ -123,7 +127,41 @@ class Planner:
         for series_id in {item.series_id for item in items if not any(map(self._catalog.record, item.files))} - {""}:
             self.live.outdate(series_id)
             self._history.outdate({series_id} & self._followed)
-        await self._arrivals.notice(items)
+        for item in items:
+            self._walk.note_saved(item)
+        again = [item for item in items if any(self._catalog.was_known(item, file) for file in item.files)]
+        wants = [*(Want(item, Reason.MOVED) for item in again), *self._new_episodes(items)]
+        self._pending.request_awake(candidates(wants, self._common.clock.now()).values(), lambda _: True)
+        taken = {want.item.id for want in wants}
+        await self.starts.notice([item for item in items if item.id not in taken])
+
+    def restore_replaced(self) -> None:
+        """For files whose change the feed did not bring, as when the sidecar was stopped."""
+        wants = [Want(record.item, Reason.MOVED) for record in self._catalog.browse.replaced(self._link.name)]
+        due = list(filter(self._admission.has_work, candidates(wants, self._common.clock.now()).values()))
+        self._disks.extend_start_up(due)
+        self._pending.request_awake(due, lambda _: False)
+
+    def _new_episodes(self, items: Sequence[Item]) -> Iterable[Want]:
+        taken: Counter[str] = Counter()
+        for item in sorted(items, key=lambda item: (item.season or 0, item.episode or 0)):
+            is_new = self._walk.arrived_at(item) or self._common.clock.now() - self._walk.date(item) < NEW_FOR
+            is_touched = any(
+                self._catalog.record(one) and self._catalog.possible_matches(item, one) for one in item.files
+            )
+            if item.series_id and is_new and not is_touched:
+                taken[item.series_id] += 1
+                # When a whole season arrives, viewing will reach the rest.
+                early = taken[item.series_id] <= max(1, self._common.settings.demand.lookahead)
+                if early and (item.series_id in self._followed or self._catalog.browse.was_watched(item)):
+                    yield Want(item, Reason.NEW_EPISODE)
+
+    def _may_be_shuffled(self, playback: Playback) -> bool:
+        """A player's queue shows only from its second item, if at all. So an episode that nobody foresaw counts too."""
+        if not ((item := self.live.item(playback)) and item.series_id):
+            return False
+        foreseen = any(self._catalog.record(file) or self._pending.strongest(file.key) for file in item.files)
+        return is_shuffled(item, self.live.queued(playback)) or (not foreseen and is_random_pick(item))
 
     def _note_activity(self, last_activity: Mapping[str, float], playing: set[str]) -> None:
         """Someone who has just opened a player is about to press play, so their markers are checked now."""

@@ -30,7 +30,7 @@ RECENCY = ((HOUR, 40), (DAY, 30), (3 * DAY, 20), (8 * DAY, 10))
 PER_EPISODE_AWAY, MOST_FOR_DISTANCE = 40, 200
 OTHER_VERSION = 1  # players choose the first version unless told otherwise
 LEARNING_PENALTY = 100
-PLACES = 49  # steps of priority that put arrivals, and backfill, newest first
+PLACES = 49  # steps of priority that put favourites, arrivals and backfill each in order
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,8 @@ class Want:
     newness: int = 0  # 1 to `PLACES`, where nobody has viewed it yet
 
 
-def newest_first(items: Iterable[Item], reason: Reason) -> list[Want]:
-    """The items come in that order."""
-    return [Want(item, reason, newness=max(1, PLACES - place)) for place, item in enumerate(items)]
+def in_order(items: Iterable[Item], reason: Reason, places: Iterable[int]) -> list[Want]:
+    return [Want(item, reason, newness=max(1, place)) for item, place in zip(items, places, strict=False)]
 
 
 def priority(reason: Reason, viewers: int, idle_seconds: float, distance: int = 0) -> int:

@@ -1,30 +1,24 @@
-"""Series that a player's queue shows to be shuffled. Any of their episodes may be the next start."""
+"""Tells a series that is watched out of order. Any of its episodes may be the next start."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 
-from cachetools import FIFOCache
-
 from sidecar.model import Item
 
-REMEMBERED = 1000
 LONGEST_STEP = 2  # leaves room for a missing episode
+LONGEST_DIPPED_INTO = 1800.0  # seconds; series of longer episodes mostly tell one story, and are watched in order
 
 
-class Shuffles:
-    def __init__(self) -> None:
-        self._series: FIFOCache[str, None] = FIFOCache(REMEMBERED)
+def is_shuffled(playing: Item, queued: Sequence[Item]) -> bool:
+    """`queued` is what the player has next, where that is not the series' own order."""
+    jumps = sum(_is_jump(earlier, later) for earlier, later in pairwise([playing, *queued]))
+    return {later.series_id for later in queued} == {playing.series_id} and 2 * jumps > len(queued)
 
-    def note(self, playing: Item, queued: Sequence[Item]) -> None:
-        """`queued` is what the player has next, where that is not the series' own order."""
-        if playing.series_id and {later.series_id for later in queued} == {playing.series_id}:
-            jumps = sum(_is_jump(earlier, later) for earlier, later in pairwise([playing, *queued]))
-            if 2 * jumps > len(queued):
-                self._series[playing.series_id] = None
 
-    def take(self) -> list[str]:
-        """The ids of the series noted since the last call."""
-        return [self._series.popitem()[0] for _ in range(len(self._series))]
+def is_random_pick(episode: Item) -> bool:
+    """For an episode that was in nobody's lists."""
+    is_short = any(file.signature.runtime < LONGEST_DIPPED_INTO for file in episode.files)
+    return is_short and bool(episode.season) and (episode.episode or 0) > 1
 
 
 def _is_jump(earlier: Item, later: Item) -> bool:

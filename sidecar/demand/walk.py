@@ -1,94 +1,94 @@
-"""Goes through a library, newest first, and passes over what is done without asking the server about it."""
+"""The one walk of a library: which titles it has, when each arrived, and how likely each is to be started.
 
-import asyncio
+The walk lists no files, so it wakes no disk. It is kept in RAM, since the store already says what is done.
+"""
+
+import math
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from heapq import merge
 
 from sidecar.common import Common
-from sidecar.demand.priority import PLACES
-from sidecar.model import Item, ItemKind, Record
+from sidecar.demand.allowance import FILM_BYTES, SERIES_BYTES
+from sidecar.model import Item, Title
+from sidecar.runtime.clock import DAY
 from sidecar.servers.isolation import ask_each, ask_together
-from sidecar.servers.pages import Entry, Page, Series
+from sidecar.servers.link import Link
 from sidecar.servers.server import MediaServer
-from sidecar.store.backfill import Place
 
-PAGE = 200
-
-
-@dataclass(frozen=True)
-class Step:
-    items: list[Item]  # with their files, newest first; those known to be done are left out
-    passed: int
-    place: Place  # after these
-    last: bool
+PAGE = 500
+NEW_FOR = 2 * DAY  # after that, an arrival is backfill's
+CLOCK_SLACK = 60.0  # a date that is further ahead of the server's clock is wrong
+# A judgement, and not fitted to any data: a title's chance grows with its rating, and a new title's is far higher.
+USUAL_RATING, NEW_TITLE_BOOST, BOOST_HALVES_IN = 6.5, 20.0, 14 * DAY
 
 
 class Walk:
-    def __init__(self, server: str, common: Common) -> None:
-        self._server, self._browse, self._catalog = server, common.catalog.browse, common.catalog
+    def __init__(self, link: Link, common: Common) -> None:
+        self._link, self._clock = link, common.clock
+        # What a library held before the sidecar first ran has not arrived.
+        self._since = next((scan.finished_at for scan in common.catalog.browse.recent_scans(1)), self._clock.now())
+        # A server dates an item by its file, so a new item can have an old date and a touched one a new date.
+        # So this has when each film and season was first seen, or 0 if the library already had it.
+        self._first_seen: dict[tuple[str, int | None], float] = {}
+        self.has_run = False
 
-    async def step(self, server: MediaServer, place: Place) -> Step:
-        videos, series = Page[Item]([], None, 0), Page[Series]([], None, 0)
-        if place.mode != "pilots":
-            kind = ItemKind.MOVIE if place.mode == "starts" else None
-            videos = await server.newest_videos(place.videos_passed, PAGE, kind)
-        if place.mode != "all":
-            series = await server.newest_series(place.series_passed, PAGE)
+    async def run(self, with_episodes: bool) -> list[Title]:
+        """Every film, series and season, by how likely it is to be started for the bytes that it takes."""
+        titles: dict[str, Title] = {}
+        start, total = 0, 1
+        while start < total:
+            page, total = await self._link.server.library_titles(start, PAGE, with_episodes)
+            titles |= {title.id: title for title in page}
+            start += PAGE
+        for title in titles.values():
+            if title.kind in ("Movie", "Season"):
+                self._first_seen.setdefault(title.key, self._if_recent(title))
+        self.has_run = True
+        # Viewers start about as many series as films, so one of a few series is likelier than one of many films.
+        counts = Counter(title.kind for title in titles.values())
+        of_kind = {kind: count * (SERIES_BYTES if kind == "Series" else FILM_BYTES) for kind, count in counts.items()}
+        return sorted(titles.values(), key=lambda one: (-self._appeal(one) / of_kind[one.kind], -self.date(one)))
 
-        # Past the end of a page that has a next one, it is not known which listing has the newer entry.
-        page_ends = [page.entries[-1] for page in (videos, series) if page.entries and page.next_start is not None]
-        passed: list[Item | Series] = []
-        open_entries: list[Item | Series] = []
-        listings: list[list[Item | Series]] = [[*videos.entries], [*series.entries]]
-        for entry in merge(*listings, key=lambda entry: -entry.added_at):
-            passed.append(entry)
-            if not await self._is_done(entry):
-                open_entries.append(entry)
-            if len(open_entries) == PLACES or entry in page_ends:
-                break
+    def note_saved(self, item: Item) -> None:
+        self._first_seen.setdefault(_key(item), self._clock.now() if self.has_run else self._if_recent(item))
 
-        videos_passed = sum(isinstance(entry, Item) for entry in passed)
-        after = replace(
-            place,
-            videos_passed=_after(videos, place.videos_passed, videos_passed),
-            series_passed=_after(series, place.series_passed, len(passed) - videos_passed),
-            videos=videos.total,
-            series=series.total,
-        )
-        last = len(passed) == sum(map(len, listings)) and videos.next_start is None and series.next_start is None
-        return Step(await _with_files(server, open_entries), len(passed), after, last)
+    def arrived_at(self, entry: Item | Title) -> float:
+        """When its film or season arrived; 0 unless that was lately."""
+        at = self._first_seen.get(entry.key if isinstance(entry, Title) else _key(entry), 0.0)
+        return at if self._clock.now() - at < NEW_FOR else 0.0
 
-    async def whole_series(self, server: MediaServer, series_id: str) -> list[Item]:
-        """Its episodes with their files, but for those known to be done."""
-        left = [episode for episode in await server.episodes(series_id) if not await self._is_done(episode)]
-        return await _with_files(server, left)
+    def date(self, entry: Item | Title) -> float:
+        """When the server says that it was added, on our clock; 0 if that is in the future."""
+        at = entry.added_at - self._link.clock_ahead
+        return at if at <= self._clock.now() + CLOCK_SLACK else 0.0
 
-    async def _is_done(self, entry: Item | Series) -> bool:
-        """The store is believed, since the change feed and the reconcile keep it true."""
-        await asyncio.sleep(0)  # a whole page of look-ups would hold up the console
-        if isinstance(entry, Item):
-            records = self._browse.of_item(self._server, entry.id)
-        else:
-            records = self._browse.of_pilot(self._server, entry.id)
-        return bool(records) and all(map(self._is_current, records))
+    def _if_recent(self, entry: Item | Title) -> float:
+        return at if (at := self.date(entry)) > self._since else 0.0
 
-    def _is_current(self, record: Record) -> bool:
-        return not any(self._catalog.needs(record.item, file) for file in record.listing.files)
+    def _appeal(self, title: Title) -> float:
+        newness = math.exp2((self.date(title) - self._clock.now()) / BOOST_HALVES_IN)
+        return (title.rating or USUAL_RATING) ** 2 * (1 + NEW_TITLE_BOOST * newness)
 
 
-def _after(page: Page[Entry], start: int, passed: int) -> int:
-    """A page leaves out rows that are no videos, so its own word is taken where it has one."""
-    return page.next_start if page.next_start is not None and passed == len(page.entries) else start + passed
+def _key(item: Item) -> tuple[str, int | None]:
+    return (item.series_id, item.season) if item.series_id else (item.id, None)
 
 
-async def _with_files(server: MediaServer, entries: Sequence[Item | Series]) -> list[Item]:
+async def first_videos(server: MediaServer, titles: Sequence[Title]) -> dict[str, Item]:
+    """What each title begins with, with its files, by the title's id and in the titles' order."""
     found: dict[str, Item | None] = {}
 
     async def find_pilot(series_id: str) -> None:
         found[series_id] = await server.first_episode(series_id)
 
-    await ask_each(find_pilot, [entry.id for entry in entries if isinstance(entry, Series)])
-    listed = await ask_together(server.look_up, [entry.id for entry in entries if isinstance(entry, Item)])
+    await ask_each(find_pilot, [title.id for title in titles if title.kind == "Series"])
+    listed = await ask_together(server.look_up, [title.id for title in titles if title.kind != "Series"])
     found |= {item_id: item for batch in listed.replies for item_id, item in batch.items()}
-    return [item for entry in entries if (item := found.get(entry.id))]
+    return {title.id: item for title in titles if (item := found.get(title.id))}
+
+
+async def season_openers(server: MediaServer, series_ids: Sequence[str]) -> list[Item]:
+    """The first episode that the server has of each season, without files."""
+    answers = await ask_each(server.episodes, list(dict.fromkeys(series_ids)))
+    by_season = {(one.series_id, one.season): one for episodes in answers.replies for one in reversed(episodes)}
+    return [episode for episode in by_season.values() if episode.season != 0]

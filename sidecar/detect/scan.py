@@ -59,7 +59,7 @@ def _search_all(timeline: Timeline, request: ScanRequest, earlier: EarlierEpisod
         if result.status is Status.ABSENT and (damage := media.damage.spans[met_before:]):  # which may hold the segment
             note = f"The file cannot be decoded near {damage[-1][0]:.0f} s. It is damaged, or still being written."
             result = replace(result, status=Status.UNSURE, note=note)
-        results[kind] = result
+        results[kind] = replace(result, met_damage=bool(media.damage.spans))
         timeline.settled += result.segments
     if media.clock_restarts:
         note = "The file's clock goes backwards, as in joined recordings, so a marker could fall anywhere."

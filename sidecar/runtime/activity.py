@@ -10,7 +10,7 @@ import structlog
 from cachetools import FIFOCache
 from prometheus_client import Histogram
 
-from sidecar.model import Candidate, FileKey, Outcome, Scan
+from sidecar.model import Candidate, FileKey, Outcome, Reason, Scan
 from sidecar.runtime.clock import DAY, Clock
 
 SCAN_SECONDS_BUCKETS = (1.0, 2.0, 5.0, 10.0, 30.0, 60.0, 180.0, 600.0)
@@ -97,7 +97,9 @@ class Activity:
         return sorted((one for one in self._discarded if one.at > since), key=lambda one: one.rank)[:DISCARDS_LISTED]
 
     def discarded(self, candidate: Candidate, refusal: Refusal, displaced_by: Candidate | None = None) -> None:
-        """A candidate that was waiting, or settling, has been dropped."""
+        """A candidate that was waiting, or settling, has been dropped. Backfill pauses daily, and that is no news."""
+        if candidate.reason is Reason.BACKFILL:
+            return
         self._reported[candidate.key] = self._reported.get(candidate.key, set()) | {refusal.cause}
         self.discards[refusal.cause] += 1
         self._discarded.append(Discard(self._clock.now(), candidate, refusal.cause, refusal.detail, displaced_by))

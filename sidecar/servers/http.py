@@ -4,7 +4,8 @@ import asyncio
 import json
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import quote
 
@@ -77,6 +78,7 @@ class Api:
         self, client: httpx.AsyncClient, url: str, headers: Mapping[str, str], trust_certificate: bool = False
     ) -> None:
         self._client, self.url, self.headers, self.trust_certificate = client, url, headers, trust_certificate
+        self.date: float | None = None  # on the server's clock, at its last reply
 
     async def get(self, path: str, query: Query | None = None) -> Json:
         return await self.send("GET", path, query, seconds=READ_SECONDS)
@@ -96,6 +98,8 @@ class Api:
                 ) as response,
             ):
                 self._check(response, f"{method} {path}")
+                with suppress(ValueError, OverflowError):
+                    self.date = parsedate_to_datetime(response.headers.get("Date", "")).timestamp()
                 content = await self._read(response)
         except TimeoutError:
             raise Unavailable(f"{self.url} did not answer within {seconds:g} s.") from None

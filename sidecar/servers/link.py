@@ -14,6 +14,8 @@ from sidecar.servers.http import Api, Json
 from sidecar.servers.jellyfin import Jellyfin, jellyfin_headers
 from sidecar.servers.server import Identity, MediaServer
 
+SAME_TIME = 5.0  # seconds; a date is whole seconds, and a reply takes a while
+
 log = structlog.get_logger()
 
 
@@ -60,6 +62,7 @@ class Link:
         self.down_since = clock.monotonic()
         self.last_seen: MediaServer | None = None
         self._retry_at = 0.0
+        self.clock_ahead = 0.0  # the server's clock less ours
 
     @property
     def up(self) -> bool:
@@ -84,6 +87,11 @@ class Link:
     async def read_libraries(self, server: MediaServer) -> None:
         # An empty reply must not lift the rules that name libraries.
         self.libraries = await server.libraries() or self.libraries
+
+    def compare_clocks(self, server: MediaServer) -> None:
+        """Just after a reply."""
+        ahead = server.api.date - self._clock.now() if server.api.date else 0.0
+        self.clock_ahead = ahead if abs(ahead) > SAME_TIME else 0.0
 
     def mark_up(self, server: MediaServer) -> None:
         self.last_seen, self.problem, self.key_refused = server, "", False

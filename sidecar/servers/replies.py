@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from sidecar.media.subtitle_names import best_first
-from sidecar.model import FileKey, Item, ItemKind, Library, MediaFile, Session, Signature, SubtitleFile, User
+from sidecar.model import FileKey, Item, ItemKind, Library, MediaFile, Session, Signature, SubtitleFile, Title, User
 from sidecar.servers.http import Json
 from sidecar.servers.tags import make_tag
 
@@ -64,6 +64,13 @@ def parse_item(server: str, row: Json) -> Item | None:
         added_at=from_date(row.get("DateCreated")),
         played_at=from_date((row.get("UserData") or {}).get("LastPlayedDate")),
     )
+
+
+def parse_title(row: Json) -> Title:
+    rating, added_at = float(row.get("CommunityRating") or 0), from_date(row.get("DateCreated"))
+    title = Title(str(row["Id"]), row["Type"], added_at, min(10.0, rating), _text(row, "Path"))
+    is_season = title.kind == "Season"
+    return replace(title, series_id=_text(row, "SeriesId"), season=_number(row, "IndexNumber")) if is_season else title
 
 
 def with_versions(item: Item, row: Json, version_rows: Mapping[str, Json]) -> Item:

@@ -3,19 +3,26 @@
 import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from sidecar.media.location import Location
-from sidecar.model import Item, ItemKind, Library, Marker, MediaFile, Session, User
+from sidecar.model import Item, Library, Marker, MediaFile, Session, Title, User
 from sidecar.servers.collections import MOST_COLLECTIONS, MOST_FILMS, Collection, Collections, parse_collections
 from sidecar.servers.errors import NotFound, Unavailable
 from sidecar.servers.http import Api, Json, Query, expected_shape, route
 from sidecar.servers.listings import CHEAP_FIELDS, Listings
-from sidecar.servers.pages import Entry, Page, Series, Title
-from sidecar.servers.replies import KINDS, from_date, parse_activity, parse_items, parse_session, plain_id, to_date
+from sidecar.servers.replies import (
+    parse_activity,
+    parse_item,
+    parse_items,
+    parse_session,
+    parse_title,
+    plain_id,
+    to_date,
+)
 from sidecar.servers.tags import TAG_FIELDS, make_tag
 
 IDS_PER_REQUEST = 100  # keeps the request line under the 8 kB that servers and proxies allow
@@ -221,27 +228,16 @@ class MediaServer(ABC):
         with expected_shape():
             return {row["Id"]: make_tag(row, (), {}) for row in rows}
 
-    async def newest_videos(self, start: int, limit: int, kind: ItemKind | None = None) -> Page[Item]:
-        """Films, episodes or both, by when they were added, without files."""
-        types = ",".join(name for name in KINDS if kind in (None, KINDS[name]))
-        return await self._newest(types, start, limit, self._parse)
+    async def newest_ids(self, types: str, limit: int) -> list[str]:
+        return await self._ids({"includeItemTypes": types, **NEWEST_FIRST}, 0, limit)
 
-    async def newest_series(self, start: int, limit: int) -> Page[Series]:
-        return await self._newest(
-            "Series", start, limit, lambda rows: [Series(row["Id"], from_date(row.get("DateCreated"))) for row in rows]
-        )
-
-    async def films_and_seasons(self, start: int, limit: int) -> Page[Title]:
-        """The oldest first, so that an addition moves few of them to another page."""
-        rows, total = await self._library_rows(
-            {"includeItemTypes": "Movie,Season", "sortBy": "DateCreated,SortName"}, start, limit
-        )
+    async def library_titles(self, start: int, limit: int, with_episodes: bool) -> tuple[list[Title], int]:
+        """One page, and the count of all. The oldest come first, so that an addition moves few to another page."""
+        types = "Movie,Series,Season" + ",Episode" * with_episodes
+        query: Query = {"includeItemTypes": types, "sortBy": "DateCreated,SortName", "fields": "DateCreated,Path"}
+        rows, total = await self._library_rows(query, start, limit)
         with expected_shape():
-            titles = [
-                Title(row.get("SeriesId", ""), row.get("IndexNumber")) if row["Type"] == "Season" else Title(row["Id"])
-                for row in rows
-            ]
-        return Page(titles, start + len(rows) if len(rows) >= limit else None, total)
+            return [parse_title(row) for row in rows if row["Type"] != "Episode" or parse_item("", row)], total
 
     async def count(self, types: str, library: Library | None = None) -> int:
         parent = library.id if library else None
@@ -295,14 +291,6 @@ class MediaServer(ABC):
             return await self._rows(route("Shows", series_id, "Episodes"), query) if self.could_be_id(series_id) else []
         except NotFound:
             return []
-
-    async def _newest(
-        self, types: str, start: int, limit: int, parse: Callable[[list[Json]], list[Entry]]
-    ) -> Page[Entry]:
-        query: Query = {"includeItemTypes": types, "fields": "DateCreated", **NEWEST_FIRST}
-        rows, total = await self._library_rows(query, start, limit)
-        with expected_shape():
-            return Page(parse(rows), start + len(rows) if len(rows) >= limit else None, total)
 
     async def _ids(self, query: Query, start: int, limit: int) -> list[str]:
         rows, _ = await self._library_rows(query, start, limit)

@@ -188,6 +188,28 @@ class Browse(Records):
         )
         return {row["item_id"] for row in self._database.rows(sql, (moment, server, reason))}
 
+    def bytes_since(self, server: str, reason: Reason, moment: float) -> int:
+        """What was read for this reason since then, with the theme searches of those files."""
+        sql = """
+            SELECT (SELECT total(bytes_read) FROM scans INDEXED BY scans_by_time
+                    WHERE finished_at >= ?3 AND server = ?1 AND reason = ?2) + total(search.bytes_read)
+            FROM theme_searches AS search WHERE finished_at >= ?3 AND server = ?1 AND EXISTS (
+                SELECT 1 FROM scans INDEXED BY scans_by_file
+                WHERE server = ?1 AND source_id = search.source_id AND reason = ?2
+            )
+        """
+        return int(self._database.value(sql, (server, reason, moment)))
+
+    def has_search(self, key: FileKey, note: str) -> bool:
+        """Whether a search for a theme in this file ended with this note."""
+        sql = "SELECT 1 FROM theme_searches WHERE server = ? AND source_id = ? AND note = ?"
+        return bool(self._database.value(sql, (*key, note)))
+
+    def replaced(self, server: str) -> list[Record]:
+        """The files that have changed since they were known, and have not been read since."""
+        clause = "scan_id IS NULL AND replaced AND content_hash = '' AND gone_at IS NULL AND server = ?"
+        return self._records(clause, (server,), "files_by_scan")
+
     def mean_bytes(self, server: str, reason: Reason) -> dict[ItemKind, float]:
         """What a file has lately cost that was scanned for this reason, with its theme searches."""
         sql = """

@@ -68,6 +68,8 @@ SCRIPT = f"""
     );
     DELETE FROM imported WHERE types = '[]';
 
+    DROP TABLE backfill;
+
     CREATE TABLE departures (
         server TEXT NOT NULL,
         source_id TEXT NOT NULL,

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from sidecar.model import Record
 from sidecar.store.adoptions import Adoptions
-from sidecar.store.backfill import BackfillPlaces
 from sidecar.store.bulk_requests import BulkRequests
 from sidecar.store.complaints import Complaints
 from sidecar.store.database import Database
@@ -35,7 +34,6 @@ class Store:
         self.adoptions = Adoptions(self.database)
         self.playbacks = PlaybackLog(self.database)
         self.bulk_requests = BulkRequests(self.database)
-        self.backfill = BackfillPlaces(self.database)
         self.types_off = TypesOff(self.database)
 
     def audit(self, now: float, actor: Actor, action: str, record: Record) -> None:

@@ -19,7 +19,7 @@ from sidecar.runtime.jobs import Counters
 from sidecar.servers.errors import Unavailable
 from sidecar.servers.isolation import ask_each, ask_together
 from sidecar.servers.link import Link
-from sidecar.servers.server import IDS_PER_REQUEST
+from sidecar.servers.server import IDS_PER_REQUEST, VIDEOS
 from sidecar.store.adoptions import AdoptionProgress
 from sidecar.store.decisions import Actor, Choice, decision
 
@@ -57,7 +57,7 @@ class Adoption:
         if not (progress := self.progress()) or progress.finished:
             return False
         server, read, lost = self._link.server, list[tuple[FileState, str]](), Counter(progress.would_lose)
-        total = progress.total or (await server.newest_videos(0, 1)).total
+        total = progress.total or await server.count(VIDEOS)
         item_ids = await server.video_ids(progress.passed, IDS_PER_REQUEST)
         listed = await ask_together(server.items, item_ids)
         files = {file.key: (item, file) for batch in listed.replies for item in batch for file in item.files}
@@ -86,7 +86,7 @@ class Adoption:
                     lost += self._copy(state, content_hash)
             await asyncio.sleep(0)
         passed, finished = progress.passed + len(item_ids), len(item_ids) < IDS_PER_REQUEST
-        if finished and (await server.newest_videos(0, 1)).total < total:
+        if finished and await server.count(VIDEOS) < total:
             # A removal moves later videos to pages that were already read.
             self._store.adoptions.put(self._link.name, AdoptionProgress())
             return True

@@ -11,7 +11,7 @@ from sidecar.upkeep.coverage import Coverage
 from sidecar.upkeep.pending import MOST_CHANGES, PendingChanges
 
 PAGE = 500
-# Each poll reaches back this far, for a server whose clock is a little behind ours.
+# Each poll reaches back this far, since a save can show a while after its date.
 OVERLAP = 120.0
 FUTURE = 600.0  # nothing can have been saved this long from now
 SLOWED_SECONDS = 900.0
@@ -21,22 +21,25 @@ log = structlog.get_logger()
 
 
 async def repeats_itself(server: MediaServer, now: float) -> bool:
-    """Whether the server ignores the date that it is given, or its clock is far ahead."""
+    """Whether the server ignores the date that it is given. `now` is on the server's clock."""
     return bool(await server.saved_since(now + FUTURE, 0, 1))
 
 
 class Feed:
     def __init__(self, link: Link, changes: PendingChanges, coverage: Coverage, started_at: float) -> None:
         self._link, self._changes, self._coverage = link, changes, coverage
-        self._since = started_at
+        self._started_at = started_at
+        self._since: float | None = None  # on the server's clock, as are all dates here
         self._tags: FIFOCache[str, str] = FIFOCache(MOST_CHANGES)  # as last marked, by item id
         self._slowed = False
 
     async def tick(self, now: float) -> Counters:
+        now += self._link.clock_ahead
+        self._since = self._since or self._started_at + self._link.clock_ahead
         if self._slowed and 0 <= now - self._since < SLOWED_SECONDS:
             return {"marked": 0}
         try:
-            marked = await self._read(now)
+            marked = await self._read(min(self._since, now), now)
         except ABOUT_ONE_REQUEST:
             # One item that the server chokes on would stay among those asked for, and hide all later changes.
             if now - self._since > SLOWED_SECONDS:
@@ -48,10 +51,10 @@ class Feed:
         self._since = now
         return {"marked": marked}
 
-    async def _read(self, now: float) -> int:
+    async def _read(self, since: float, now: float) -> int:
         server, marked = self._link.server, 0
         for start in range(0, MOST_CHANGES, PAGE):
-            saved = await server.saved_since(min(self._since, now) - OVERLAP, start, PAGE)
+            saved = await server.saved_since(since - OVERLAP, start, PAGE)
             if not start:
                 self._set_slowed(bool(saved) and await repeats_itself(server, now))
             marked += self._mark(saved)

@@ -6,6 +6,7 @@ import structlog
 from cachetools import FIFOCache
 
 from sidecar.common import Common
+from sidecar.demand.allowance import CHEAP_LEARNING, TOO_DEAR
 from sidecar.demand.eligibility import Eligibility
 from sidecar.detect.request import LearnRequest, LearnResult
 from sidecar.detect.season import SIBLINGS, ThemeSearch, ranked_siblings
@@ -41,12 +42,14 @@ class Learner:
         self._catalog, self._clock, self._common = common.catalog, common.clock, common
         self._crashed_once: FIFOCache[tuple[str, SegmentType], bool] = FIFOCache(1000)
 
-    async def learn(self, item: Item, file: MediaFile, waiting: TypeResult, scanner: Scanner, meter: Meter) -> None:
+    async def learn(
+        self, item: Item, file: MediaFile, waiting: TypeResult, scanner: Scanner, meter: Meter, cheaply: bool
+    ) -> None:
         """Stores what came of it. If it is interrupted, what it had heard is kept for the series' next turn."""
         series = item.series_id, waiting.type
         attempt = await self._resumed(item, file, waiting.type) or Attempt(item, file, waiting)
         try:
-            result, limit = await self._listen(attempt, scanner, meter)
+            result, limit = await self._listen(attempt, scanner, meter, cheaply)
         except MediaUnavailable as error:
             if attempt.file.key == file.key or isinstance(error, ServerAway):
                 raise
@@ -64,7 +67,7 @@ class Learner:
                 0,
             )
         self._store(attempt, result, meter.bytes_read, limit)
-        if result.status.unfinished and not limit:
+        if result.status.unfinished and not limit and result.note != TOO_DEAR:
             if meter.stop.is_set():
                 raise Interrupted("more urgent work is waiting")
             raise OverBudget("Today's byte budget for its path ran out while a theme was being learnt.")
@@ -89,7 +92,7 @@ class Learner:
         """Not once the file has changed, or an admin has taught or forgotten the theme."""
         return self._catalog.needs(attempt.item, attempt.file).learn == attempt.waiting
 
-    async def _listen(self, attempt: Attempt, scanner: Scanner, meter: Meter) -> tuple[LearnResult, int]:
+    async def _listen(self, attempt: Attempt, scanner: Scanner, meter: Meter, cheaply: bool) -> tuple[LearnResult, int]:
         """With the byte limit, if the attempt cannot go on until that is raised; otherwise 0."""
         item, file, themes = attempt.item, attempt.file, self._catalog.series.themes(attempt.item)
         if not (episodes := await self._link.server.episodes(item.series_id)):
@@ -99,19 +102,22 @@ class Learner:
             why = "no neighbouring episode may be read" if episodes[1:] else "there is no other episode"
             return LearnResult(Learning.UNSETTLED, note=f"No theme is known yet, and {why} to learn one from."), 0
         async with self._access.allowance(file, meter) as allowance:
+            budget = min(allowance.size, max(0, self._common.rules.most_bytes - attempt.bytes_read))
             request = LearnRequest(
                 location=self._access.location(file),
                 type=attempt.waiting.type,
                 near=attempt.waiting.theme_near or 0.0,
                 siblings=(*before, *after),
                 place=len(before),
-                byte_budget=min(allowance.size, max(0, self._common.rules.most_bytes - attempt.bytes_read)),
+                byte_budget=min(budget, max(0, CHEAP_LEARNING - attempt.bytes_read)) if cheaply else budget,
                 themes=themes.all,
                 sibling_results=self._catalog.series.sibling_results(item),
                 progress=attempt.progress,
                 settled=self._catalog.states.of(item, file).result.segments,
             )
             result = await scanner.learn(request, meter, self._common.settings.scan.timeout_seconds)
+        if result.status is Learning.OUT_OF_BYTES and request.byte_budget < budget:
+            return replace(result, status=Learning.GAVE_WAY, note=TOO_DEAR), 0
         spent = result.status.unfinished and attempt.bytes_read + meter.bytes_read >= self._common.rules.most_bytes
         if result.status is Learning.OUT_OF_BYTES:
             stuck = result.progress == attempt.progress and not allowance.cut_short

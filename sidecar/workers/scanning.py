@@ -12,7 +12,7 @@ from sidecar.demand.pending import PendingDemand
 from sidecar.detect.sound.weights import NoWeights
 from sidecar.media.errors import Interrupted, MediaChanged, MediaUnavailable, ServerAway
 from sidecar.media.meter import Meter
-from sidecar.model import Candidate, FileKey, Item, MediaFile, Method, Scan, SegmentType, Status
+from sidecar.model import Candidate, FileKey, Item, MediaFile, Method, Reason, Scan, SegmentType, Status
 from sidecar.runtime.activity import Cause, Refusal, described
 from sidecar.servers.errors import ServerError
 from sidecar.servers.isolation import ABOUT_ONE_REQUEST
@@ -74,6 +74,9 @@ class Scanning:
                 activity.scan_problem = "A scan met an unforeseen error of the sidecar's own; see the log."
                 log.exception("scan_failed", **described(candidate))
             backoff.failed(key, activity.scan_problem)
+        finally:
+            if candidate.reason is Reason.BACKFILL:
+                self.admission.allowance.spend(meter.bytes_read)
         return None
 
     async def _run(self, claimed: Candidate, scanner: Scanner, meter: Meter) -> Scan | None:
@@ -87,7 +90,8 @@ class Scanning:
         elif claimed.learning and need.learn:
             # Learning that only gives way stores its own byte count.
             with self.common.activity.counting_break_offs(lambda: meter.bytes_read, (MediaUnavailable, WorkerDied)):
-                await self.learner.learn(item, file, need.learn, scanner, meter)
+                cheaply = self.admission.learns_cheaply(candidate)
+                await self.learner.learn(item, file, need.learn, scanner, meter, cheaply)
             self.admission.backoff.clear(file.key)
             self.on_learnt()
         self.admission.disks.was_read(file.key)

@@ -189,8 +189,13 @@ async def test_a_replacement_follows_a_rename(rigged):
 
 
 @pytest.mark.parametrize("renamed", [False, True])
-async def test_a_file_that_was_written_to_after_its_scan_is_not_recognised_by_its_hash(rigged, renamed):
-    rig = await start(rigged())
+async def test_a_file_that_was_written_to_after_a_scan_met_damage_is_not_recognised_by_its_hash(rigged, renamed):
+    class MeetsDamage(ScriptedScanner):
+        async def scan(self, *arguments):
+            found = await super().scan(*arguments)
+            return replace(found, types=tuple(replace(part, met_damage=True) for part in found.types))
+
+    rig = await start(rigged(), MeetsDamage)
     film = rig.library.add_film("Tide", runtime=1800, size=5)
     await play(rig, film)
     rig.library.replace_file(film, runtime=1800, size=5)

@@ -4,6 +4,7 @@ Each case in tests/formats/settings-N.json has a config file, an environment, an
 """
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,8 @@ def test_it_loads_as_it_did(case, tmp_path, monkeypatch):
     # The first release had one delay for every type.
     if (delay := then.pop("publish.start_delay_seconds", None)) is not None:
         assert [settings.publish.start_delay_seconds.get(kind, 0) for kind in SegmentType] == [delay] * len(SegmentType)
+    if not any(re.search(r"(?im)^[^#\n]*backfill", text) for text in (*case["files"].values(), *case["environment"])):
+        then["demand.backfill"] = "starts"  # the changelog announces this new default
     assert {name: now.get(name, "missing") for name in then} == then
     assert ignored_variables() == []
     assert not (settings.notify.urls or settings.types.off or settings.scan.paused_until)

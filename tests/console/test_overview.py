@@ -5,6 +5,7 @@ import re
 from sidecar.media.errors import MediaUnavailable
 from sidecar.runtime.clock import DAY
 from tests.console.scenes import api, awaiting_theme
+from tests.console.test_settings import change, den
 from tests.rig import ScriptedScanner, credits
 from tests.standin import Fault
 
@@ -111,4 +112,14 @@ async def test_backfill_shows_its_progress(rig, serve):
     client = await serve(rig, demand={"backfill": "starts"})
     await rig.tick("refresh", "backfill")
     assert (await client.get("/api/status")).json()["servers"][0]["backfill"]["total"] == 1
-    assert re.search(r"rest of the library \(starts\):\s+0 of 1\.", (await client.get("/")).text)
+    assert re.search(r"Preparing first plays:</strong>\s+0 of 1, about [\d.]+\sMB left", (await client.get("/")).text)
+
+
+async def test_the_overview_can_stop_backfill(rig, hosted):
+    rig.add_series(2)
+    client = await hosted(rig)
+    await change(rig, servers=[den(rig)])
+    await rig.tick("poll", "refresh", "backfill")
+    assert ('data-action="/api/backfill"' in (await client.get("/")).text, len(rig.waiting())) == (True, 1)
+    assert (await client.delete("/api/backfill")).is_success
+    assert ("Preparing first plays" in (await client.get("/")).text, rig.waiting()) == (False, [])

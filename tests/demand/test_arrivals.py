@@ -1,5 +1,7 @@
 """New films and first episodes are scanned as they arrive, up to a daily cap."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from sidecar.model import Reason
@@ -151,7 +153,7 @@ async def test_a_film_that_was_scanned_while_it_was_copied_needs_no_second_place
     add_films(rig, 1, "Over the cap")
     rig.library.replace_file(film, size=5 * 10**9)
     await rig.tick("feed", "changes", after=60)
-    assert rig.waiting() == arrivals([film])
+    assert rig.waiting() == [(film.id, Reason.MOVED)]
 
 
 async def test_a_scan_that_is_running_counts_against_the_cap(rig):
@@ -162,3 +164,49 @@ async def test_a_scan_that_is_running_counts_against_the_cap(rig):
         add_films(rig, 1, "Later")
         await rig.tick("feed", "changes", after=60)
         assert rig.waiting() == []
+
+
+@pytest.mark.parametrize("ahead", [-600, 3 * DAY, -3 * DAY])
+async def test_a_server_whose_clock_is_wrong_hides_no_arrival_and_invents_none(rig, ahead):
+    rig.library.clock = lambda: rig.clock.now() + ahead
+    (old,) = add_films(rig, 1, "Old")
+    rig.clock.advance(HOUR)
+    await running(rig)
+    films = add_films(rig, 1)
+    rig.library.touch(old)
+    await rig.tick("feed", "changes", after=60)
+    assert rig.waiting() == arrivals(films)
+
+    scan_all(rig)
+    await rig.stop()
+    missed = add_films(rig, 1, "Missed")
+    await rig.start()
+    await rig.tick("refresh")
+    assert rig.waiting() == arrivals(missed)
+
+
+async def test_files_that_are_dated_in_the_future_use_up_no_arrivals(rig):
+    (scanned,) = add_films(rig, 1, "Scanned")
+    for film in (misdated := add_films(rig, 3, "Misdated")):
+        film.created = datetime(2098, 1, 1, tzinfo=UTC).timestamp()
+    await running(rig)
+    await rig.found(scanned)
+    await running(rig, arrivals_per_day=2)
+    assert scan_all(rig) == []
+    films = add_films(rig, 2)
+    for film in misdated:
+        rig.library.touch(film)
+    await rig.tick("feed", "changes", after=60)
+    assert rig.waiting() == arrivals(films)
+
+
+async def test_a_transcode_holds_up_no_new_episode_and_no_arrival(rig):
+    (episode,), film = rig.add_series(1), rig.library.add_film("Tide", size=8)
+    rig.clock.advance(7 * DAY)
+    rig.audience.mark_played("ann", episode)
+    await running(rig)
+    await rig.watch(film, "bob", transcoding=True)
+    scan_all(rig)
+    tonight, (new_film,) = rig.library.add_episode(episode.series, 1, 2, size=7), add_films(rig, 1)
+    await rig.tick("feed", "changes", "backfill", after=60)
+    assert rig.waiting() == [(tonight.id, Reason.NEW_EPISODE), (new_film.id, Reason.ARRIVAL)]

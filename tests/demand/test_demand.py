@@ -79,7 +79,7 @@ async def test_a_rewatch_is_followed_through_history(rig):
     assert rig.waiting() == [(episodes[1].id, Reason.HISTORY)]
 
 
-async def test_requests_do_not_grow_with_the_library(rig):
+async def test_without_backfill_requests_do_not_grow_with_the_library(rig):
     episodes = rig.add_series(5)
     rig.audience.mark_played("ann", episodes[0])
     counts = []
@@ -88,7 +88,7 @@ async def test_requests_do_not_grow_with_the_library(rig):
             rig.add_series(10, f"Filler {n}")
         rig.clock.advance(DAY)
         rig.server.clear_requests()
-        await rig.start()
+        await rig.start(demand={"backfill": "off"})
         viewer = await rig.watch(episodes[1])
         await rig.tick("refresh", "feed", "changes", "reconcile", "hygiene", "backfill")
         counts.append(len(rig.server.requests))
@@ -147,14 +147,15 @@ async def test_sleeping_disks_stay_asleep_until_someone_watches(rig, speculate):
     assert ((episodes[1].id, Reason.NEXT_UP) in rig.waiting()) is (speculate == "always")
 
 
-async def test_speculation_yields_to_a_transcode(rig):
-    episodes = rig.add_series(4)
+async def test_only_backfill_yields_to_a_transcode(rig):
+    episodes, film = rig.add_series(4), rig.library.add_film("Tide")
     await rig.start()
+    await rig.tick("refresh", "backfill")
     viewer = await rig.watch(episodes[0], transcoding=True)
-    assert [reason for _, reason in rig.waiting()] == [Reason.NEXT_EPISODE, Reason.PLAYING]
+    assert {item_id for item_id, _ in rig.waiting()} == {episode.id for episode in episodes}
     viewer.play(episodes[0])
     await rig.tick("poll", after=10)
-    assert len(rig.waiting()) == 4
+    assert rig.waiting()[4:] == [(film.id, Reason.BACKFILL)]
 
 
 async def test_a_new_episode_of_a_followed_series_is_wanted_while_nobody_watches(rig):

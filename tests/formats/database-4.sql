@@ -21,16 +21,6 @@ CREATE TABLE audit (
             title TEXT NOT NULL
         );
 INSERT INTO "audit" VALUES(1,1790000000.0,'admin','turn preview off for the series','den','50a9e11c3a195f44da3485ffba0e455c','Harbour S01E01 - Episode 1');
-CREATE TABLE backfill (
-            server TEXT PRIMARY KEY,
-            mode TEXT NOT NULL,
-            videos_passed INTEGER NOT NULL,
-            series_passed INTEGER NOT NULL,
-            videos INTEGER NOT NULL,
-            series INTEGER NOT NULL,
-            finished_at REAL
-        );
-INSERT INTO "backfill" VALUES('den','all',3,1,8,2,NULL);
 CREATE TABLE bulk_requests (id INTEGER PRIMARY KEY, server TEXT NOT NULL, item_ids TEXT NOT NULL);
 INSERT INTO "bulk_requests" VALUES(1,'den','["4edc418a67b65af66f2bb1be9eaf4e8b", "50a9e11c3a195f44da3485ffba0e455c", "64673d921d0b48c0730243d515bd55eb"]');
 CREATE TABLE complaints (

@@ -67,6 +67,7 @@ def test_credits_that_may_lie_in_the_damage_are_unsure(tmp_path):
     [result] = detect(with_hole(path, 39, 56)).types
     assert result.status is Status.UNSURE
     assert "cannot be decoded" in result.note
+    assert (result.met_damage, detect(clip([story(40), credits_roll(14), story(10)])).met_damage) == (True, False)
 
 
 @pytest.mark.parametrize(

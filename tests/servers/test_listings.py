@@ -2,7 +2,6 @@
 
 import pytest
 
-from sidecar.model import ItemKind
 from sidecar.servers.collections import READ_AT_ONCE
 from tests.standin import Dialect
 
@@ -96,7 +95,7 @@ async def test_many_collections_are_read_a_few_at_a_time_and_the_likeliest_first
     assert len(rig.server.requests) <= READ_AT_ONCE + 4
 
 
-async def test_pages_come_newest_first_without_sources(rig, server):
+async def test_titles_come_in_order_without_sources(rig, server):
     added = []
     for name in "BAC":
         rig.clock.advance(60)
@@ -104,10 +103,9 @@ async def test_pages_come_newest_first_without_sources(rig, server):
     films, episodes = (list(reversed(column)) for column in zip(*added, strict=True))
     rig.library.add_collection("All", films[0], episodes[0].series)
 
-    first = await server.newest_videos(0, 2, ItemKind.MOVIE)
-    last = await server.newest_videos(first.next_start, 2, ItemKind.MOVIE)
-    assert (ids(first.entries + last.entries), first.total, last.next_start) == (ids(films), 3, None)
-    assert first.entries[0].added_at == rig.clock.now()
-    assert ids((await server.newest_series(0, 5)).entries) == [episode.series.id for episode in episodes]
-    assert set(ids((await server.newest_videos(0, 2)).entries)) == {films[0].id, episodes[0].id}
+    assert (await server.newest_ids("Movie", 2), await server.count("Movie")) == (ids(films[:2]), 3)
+    assert await server.newest_ids("Series", 5) == [episode.series.id for episode in episodes]
+    (first, total), (last, _) = [await server.library_titles(start, 5, with_episodes=False) for start in (0, 5)]
+    assert (len({*first, *last}), total, last[-1].added_at) == (9, 9, rig.clock.now())
+    assert [title.id for title in first + last if title.kind == "Movie"] == ids(films[::-1])
     assert rig.library.sources_listed == 0

@@ -5,7 +5,7 @@ from threading import RLock
 from typing import Unpack
 
 from sidecar.demo.standin.library import SEGMENT_TYPES, Library, Source, siblings
-from sidecar.demo.standin.plugin import Plugin
+from sidecar.demo.standin.plugin import Bridge, Plugin
 from sidecar.demo.standin.records import Chapter, Clock, Item, Segment, locked, new_id, ticks
 from tests.standin.kinds import Dialect
 
@@ -74,6 +74,20 @@ class ChangingLibrary(Library):
             for plugin in self.active_plugins():
                 plugin.file_replaced(item)
             self.restore_markers(item)
+
+    @locked
+    def touch_file(self, item: Item) -> None:
+        """Only the file's date changes. Jellyfin takes that for a new file, and dates the item by it."""
+        self.touch(item)
+        if self.is_emby:
+            return
+        self._attach(item, item.file, item.runtime, item.size)
+        item.created = self.clock()
+        item.segments.clear()
+        for plugin in self.active_plugins():
+            plugin.file_replaced(item)
+            if isinstance(plugin, Bridge) and self.dialect is Dialect.JELLYFIN_12:
+                plugin.stored.pop(item.id, None)
 
     @locked
     def rename(self, item: Item, path: str) -> None:

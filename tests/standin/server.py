@@ -61,6 +61,9 @@ class StandIn(WatchedServer):
         for kind in plugins:
             self.install(kind)
 
+    def now(self) -> float:
+        return self.library.clock()
+
     @property
     def reads(self) -> Reads:
         """The total over every file that the library has now."""

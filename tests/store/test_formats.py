@@ -28,6 +28,7 @@ ITS_OLD_CONTENT = "0c70da0985c074fda975bcc21ac71d206f43e3c97f9ec50c44c44a6c17480
 # Each of these is compared by its meaning, in a test of its own.
 RESHAPED = {"edits", "earlier_edits", "reviewed", "replaced", "published_anyway", "adopted", "adoptions", "lineage"}
 RESHAPED |= {"publications"}
+RESHAPED |= {"backfill"}  # only a place in a listing, which is now worked out from the scans
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sidecar.model import SegmentType
+from sidecar.model import Reason, SegmentType
 from sidecar.runtime.clock import DAY
 from sidecar.upkeep import feed
 from sidecar.upkeep.coverage import Coverage
@@ -57,7 +57,7 @@ def test_an_overflow_of_marks_raises_doubt():
     assert (len(marks), bool(coverage.doubt), reconciles) == (2, True, [1])
 
 
-async def test_a_replaced_file_is_withdrawn_and_scanned_again_when_wanted(rig, videos):
+async def test_a_replaced_file_is_withdrawn_and_scanned_again_though_nobody_follows_it(rig, videos):
     (episode,) = rig.add_series(videos[:1])
     rig.clock.advance(7 * DAY)
     await rig.start()
@@ -66,9 +66,7 @@ async def test_a_replaced_file_is_withdrawn_and_scanned_again_when_wanted(rig, v
     viewer.stop()
     rig.library.replace_file(episode, videos[2].path)
     await rig.tick("poll", "feed", "changes", after=60)
-    assert (rig.markers(episode), await rig.work()) == ([], 0)
-
-    await rig.watch(episode)
+    assert (rig.markers(episode), rig.waiting()) == ([], [(episode.id, Reason.MOVED)])
     await rig.work()
     assert rig.markers(episode)[-1][1] == pytest.approx(videos[2].span("credits_roll").start, abs=1)
 

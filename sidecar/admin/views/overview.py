@@ -118,7 +118,7 @@ def status(daemon: Daemon) -> Status:
 
 
 def _server(pipeline: Pipeline) -> ServerStatus:
-    seen, routes, progress = pipeline.link.last_seen, pipeline.publisher.reach, pipeline.backfill.progress()
+    seen, routes, progress = pipeline.link.last_seen, pipeline.publisher.reach, pipeline.planner.starts.progress()
     return ServerStatus(
         name=pipeline.link.name,
         up=pipeline.link.up,

@@ -5,7 +5,7 @@ from typing import Literal
 
 from sidecar.admin.views.shapes import Entry, File
 from sidecar.catalog.state import Readiness
-from sidecar.demand.backfill import Progress
+from sidecar.demand.starts import Progress
 from sidecar.health.problems import HealthProblem, Kind
 from sidecar.runtime.activity import Cause
 

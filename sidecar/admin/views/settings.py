@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from sidecar.admin.views.asking import asking
 from sidecar.app import Daemon
 from sidecar.config.settings import Hint
-from sidecar.model import ItemKind
 from sidecar.pipeline import Pipeline
 from sidecar.publish.routes.timestamps import INTRO_SKIPPER_ID
 from sidecar.runtime.activity import SCANS_CHARTED
 from sidecar.servers.emby import Emby
 from sidecar.servers.errors import ServerError
+from sidecar.servers.server import VIDEOS
 
 
 @dataclass
@@ -35,8 +35,8 @@ async def offers(daemon: Daemon) -> Offers:
 async def _add(pipeline: Pipeline, found: Offers) -> None:
     try:
         async with asking(pipeline) as server:
-            users, series = await server.users(), (await server.newest_series(0, 1)).total
-            films, videos = [(await server.newest_videos(0, 1, kind)).total for kind in (ItemKind.MOVIE, None)]
+            users = await server.users()
+            series, films, videos = [await server.count(types) for types in ("Series", "Movie", VIDEOS)]
     except ServerError:
         found.unasked.append(pipeline.link.name)
         found.present |= {Hint.EMBY, Hint.INTRO_SKIPPER}

@@ -9,7 +9,7 @@ from sidecar.admin.views.library import with_shares
 from sidecar.admin.views.search import PAGE_SIZE
 from sidecar.admin.views.shapes import File, Listing, Series
 from sidecar.app import Daemon
-from sidecar.model import ItemKind, Library
+from sidecar.model import Library
 from sidecar.pipeline import Pipeline
 
 SUGGESTIONS = 6
@@ -43,9 +43,8 @@ async def first_titles(daemon: Daemon, pipeline: Pipeline, text: str) -> list[Fi
     async with asking(pipeline) as asked:
         if text:
             series, films = await asked.search(text, SUGGESTIONS)
-            series_ids = [series_id for series_id, _ in series]
+            series_ids, film_ids = [series_id for series_id, _ in series], [film.id for film in films]
         else:
-            series_ids = [one.id for one in (await asked.newest_series(0, SUGGESTIONS)).entries]
-            films = (await asked.newest_videos(0, SUGGESTIONS, ItemKind.MOVIE)).entries
+            series_ids, film_ids = [await asked.newest_ids(types, SUGGESTIONS) for types in ("Series", "Movie")]
         episodes = [await asked.first_episode(series_id) for series_id in series_ids]
-        return summaries(daemon, [*filter(None, episodes), *await asked.items([film.id for film in films])])
+        return summaries(daemon, [*filter(None, episodes), *await asked.items(film_ids)])

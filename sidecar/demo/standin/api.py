@@ -178,6 +178,7 @@ class Api(ABC):
             ServerId=self.library.server_id,
             Id=item.id,
             Type=item.kind,
+            CommunityRating=item.rating,
             IsFolder=not item.is_video,
             MediaType="Video" if item.is_video else None,
             Container=container(item) if has_file else None,

@@ -82,6 +82,7 @@ class Item:
     size: int = 0
     runtime: float | None = None
     created: float = 0
+    rating: float | None = None
     saved: float = 0
     saves: int = 0
     file_tag: str = ""

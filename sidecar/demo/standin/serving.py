@@ -5,8 +5,11 @@ import json
 import logging
 import socket
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
+from email.utils import formatdate
 from typing import Self
 
 import uvicorn
@@ -80,11 +83,15 @@ class LoopbackServer(Shared, ABC):
         call = Call(request.method, scope["path"], request.query_params.multi_items(), request.headers, body)
         with self.lock:
             reply = self.answer(call)
+            reply = replace(reply, headers={"date": formatdate(self.now(), usegmt=True), **reply.headers})
         gone = asyncio.ensure_future(receive())
         try:
             await _send(reply, call.method == "HEAD", send, gone)
         finally:
             gone.cancel()
+
+    def now(self) -> float:
+        return time.time()
 
     def answer(self, call: Call) -> Reply:
         return self.run(call, *self.find_route(call))

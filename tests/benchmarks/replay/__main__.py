@@ -6,7 +6,7 @@ import asyncio
 from sidecar.config.settings import DemandSettings, LogSettings
 from sidecar.demand import priority
 from sidecar.runtime.logs import configure_logging
-from tests.benchmarks.replay.library import SUBTITLED
+from tests.benchmarks.replay.library import SUBTITLED, WEEK
 from tests.benchmarks.replay.rivals import scan_on_play, whole_library
 from tests.benchmarks.replay.simulation import Replay
 from tests.benchmarks.replay.viewers import make_month
@@ -15,6 +15,7 @@ SHARES = {
     "Ready: all": lambda play: True,
     "Episodes": lambda play: not play.title.is_film,
     "Next episodes": lambda play: play.kind == "next episode",
+    "After week 1": lambda play: play.start >= WEEK,
     "Films": lambda play: play.title.is_film,
 }
 COLUMNS = ("Viewers", "Policy", *SHARES, "GB read", "Times fewer", "Files", "Never watched")
@@ -25,7 +26,8 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks.replay", description=__doc__)
     parser.add_argument("--viewers", type=int, nargs="+", default=[5, 50])
     parser.add_argument("--lookahead", type=int, nargs="+", default=[DemandSettings().lookahead])
-    parser.add_argument("--backfill", nargs="+", choices=["off", "pilots", "starts"], default=["off", "starts"])
+    parser.add_argument("--backfill", nargs="+", choices=["off", "pilots", "starts"], default=["starts"])
+    parser.add_argument("--gb", type=float, default=DemandSettings().backfill_gb_per_day, help="backfill's allowance")
     parser.add_argument("--subtitled", type=float, default=SUBTITLED, help="the share of titles with a text track")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--days", type=int, default=30)
@@ -44,7 +46,8 @@ def main():
         report(viewers, "only on play", scan_on_play(month), baseline)
         for lookahead in options.lookahead:
             for backfill in options.backfill:
-                result = asyncio.run(Replay(month).run({"lookahead": lookahead, "backfill": backfill}))
+                demand = {"lookahead": lookahead, "backfill": backfill, "backfill_gb_per_day": options.gb}
+                result = asyncio.run(Replay(month).run(demand))
                 report(viewers, f"lookahead {lookahead}, backfill {backfill}", result, baseline)
                 if options.why:
                     explain(result)

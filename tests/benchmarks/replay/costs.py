@@ -1,4 +1,4 @@
-"""What a scan costs. `measure.py` gives the prices, from the detection benchmark's 44-minute 1080p episodes."""
+"""What a scan costs. The prices of credits are from `detection_cost`, and the others from `measure.py`."""
 
 from dataclasses import dataclass
 
@@ -29,17 +29,15 @@ class Price:
 
 # For a bare file, and for one with subtitles.
 PRICES = {
-    "first credits": (Price(4.8, 48, 1.6), Price(2.4, 41, 0.9)),  # with no sibling's result to say where to look
-    "later credits": (Price(4.0, 43, 1.3), Price(2.4, 41, 0.9)),
-    # Worked out, as the benchmark has no film: its files scanned as films, and the keyframes of six more minutes' roll.
-    "film credits": (Price(13.4, 151, 9.2), Price(9.7, 137, 7.7)),
-    # The intro search when no theme is known, and in an episode that the theme was learnt from.
-    "no listening": (Price(0.4, 3, 0.0), Price(0.4, 4, 0.0)),
-    "learning": (Price(84, 77, 4.3), Price(87, 89, 3.8)),  # siblings included
-    "learning that there is none": (Price(344, 272, 5.2), Price(50, 222, 0.9)),  # once in each season
-    "known theme": (Price(12.7, 19, 0.8), Price(12.8, 19, 0.8)),
+    "first credits": (Price(5.9, 72, 0.9), Price(5.0, 69, 0.8)),  # with no sibling's result to say where to look
+    "later credits": (Price(5.1, 65, 0.8), Price(5.0, 65, 0.8)),
+    "film credits": (Price(15.1, 85, 5.5),) * 2,  # a roll of a film's length, on a plain ground
+    "no listening": (Price(0.4, 3, 0.0),) * 2,  # the intro search when no theme is known
+    "learning": (Price(82.8, 76, 2.1), Price(85.5, 89, 2.0)),  # siblings included
+    "learning that there is none": (Price(342.7, 267, 1.9), Price(49.6, 255, 0.4)),  # once in each season
+    "known theme": (Price(22.7, 37, 0.5), Price(11.6, 19, 0.5)),  # also in an episode that taught the theme
     # For each of the two types. No title in the model has either, so each season is searched once.
-    "learning recaps or previews": (Price(5.9, 22, 0.7),) * 2,
+    "learning recaps or previews": (Price(5.7, 22, 0.3),) * 2,
     "no recap or preview": (Price(0.2),) * 2,
 }
 

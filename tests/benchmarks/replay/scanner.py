@@ -32,8 +32,7 @@ class PricedScanner:
             await self._spend(credits_work(title, bool(request.sibling_results)), title, meter)
             results[SegmentType.CREDITS] = _found(credits(title.runtime - 60, title.runtime))
         if SegmentType.INTRO in results:
-            taught_it = any(name in theme.fingerprint.decode().split() for theme in request.themes)
-            await self._spend("known theme" if request.themes and not taught_it else "no listening", title, meter)
+            await self._spend("known theme" if request.themes else "no listening", title, meter)
             waits = {"status": Status.UNSURE, "wants_theme": True}
             results[SegmentType.INTRO] = _found(intro(60, 100)) if request.themes else waits
         for kind in results.keys() & PLACED_BY:
@@ -47,14 +46,15 @@ class PricedScanner:
         title = self._server.title_of(request.location.target)
         work = "learning recaps or previews" if request.type in PLACED_BY else learning_work(title)
         steps = math.ceil(price(work, title).seconds)
-        for step in range(int(request.progress or 0), steps):
+        first = int(request.progress or 0)
+        for step in range(first, steps):
+            if (step + 1 - first) * price(work, title).bytes / steps > request.byte_budget:
+                return LearnResult(Learning.OUT_OF_BYTES, progress=b"%d" % step)
             if meter.stop.is_set():
                 return LearnResult(Learning.GAVE_WAY, progress=b"%d" % step)
             await self._spend(work, title, meter, 1 / steps)
         if title.has_theme and request.type is SegmentType.INTRO:
-            # A theme carries its place in the three episodes that it was learnt from.
-            teachers = " ".join(location.target for location in (request.location, *request.siblings[:2]))
-            return LearnResult(Learning.LEARNT, (Theme(SegmentType.INTRO, teachers.encode()),))
+            return LearnResult(Learning.LEARNT, (Theme(SegmentType.INTRO, b"theme"),))
         return LearnResult(Learning.NONE_SHARED)
 
     async def close(self):

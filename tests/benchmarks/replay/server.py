@@ -5,13 +5,12 @@ from dataclasses import replace
 from itertools import islice
 
 from sidecar.media.location import Location
-from sidecar.model import FileKey, Item, ItemKind, Library, Marker, MediaFile, Session, Signature, User
+from sidecar.model import FileKey, Item, ItemKind, Library, MediaFile, Session, Signature, Title, User
 from sidecar.publish.routes.bridge import PING
 from sidecar.publish.routes.discovery import JELLYFIN_BRIDGE_ID
 from sidecar.servers.jellyfin import SEGMENT_TYPES
-from sidecar.servers.pages import Page, Series
-from sidecar.servers.replies import from_ticks
 from sidecar.servers.server import Identity, Plugin
+from sidecar.servers.stamps import read_marker
 from tests.benchmarks.replay.costs import BYTES_PER_SECOND
 from tests.benchmarks.replay.library import SEASON_LENGTH
 
@@ -23,6 +22,8 @@ def item_id(title, episode):
 
 
 class Bridge:
+    date = None
+
     def __init__(self):
         self.segments = {}  # by item id
 
@@ -138,11 +139,16 @@ class MemoryServer:
     async def change_tags(self, known):
         return dict(known)
 
-    async def newest_videos(self, start, limit, kind=None):
-        return _page([item for item in self._items.values() if kind in (None, item.kind)], start, limit)
-
-    async def newest_series(self, start, limit):
-        return _page([Series(key, episodes[0].added_at) for key, episodes in self._episodes.items()], start, limit)
+    async def library_titles(self, start, limit, with_episodes):
+        """In one page. No title has a rating, so nothing tells the daemon which are popular."""
+        titles = {}
+        for item in self._items.values():
+            kind, name = ("Series", item.series_id) if item.series_id else ("Movie", item.id)
+            titles.setdefault(name, Title(name, kind, item.added_at))
+            if item.series_id:
+                season = f"{name}/{item.season}"
+                titles.setdefault(season, Title(season, "Season", item.added_at, series_id=name, season=item.season))
+        return list(titles.values()), 0
 
     async def saved_since(self, since, start, limit):
         return dict.fromkeys([item.id for item in self._new if item.added_at >= since][start : start + limit], "")
@@ -166,22 +172,14 @@ class MemoryServer:
     async def favourite_series(self, user, limit):
         return {}
 
-    async def films_and_seasons(self, start, limit):
-        return Page([], None, 0)  # only items with new dates are ever saved here
-
     async def markers(self, file):
         return [
-            Marker(SEGMENT_TYPES[row["type"]], from_ticks(row["startTicks"]), from_ticks(row["endTicks"]))
+            read_marker(SEGMENT_TYPES[row["type"]], row["startTicks"], row["endTicks"], file.signature.runtime)
             for row in self.api.segments.get(file.version_id, [])
         ]
 
     def location(self, file):
         return Location(file.version_id)
-
-
-def _page(entries, start, limit):
-    page = sorted(entries, key=lambda entry: -entry.added_at)[start : start + limit]
-    return Page(page, start + limit if len(page) == limit else None, len(entries))
 
 
 def _last_part(path):
