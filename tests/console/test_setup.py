@@ -353,3 +353,19 @@ async def test_the_header_is_one_line_on_a_phone(rig, serve, page):
         await page.set_viewport_size({"width": width, "height": 800})
         assert (await page.locator("header").bounding_box())["height"] < 60, width
         assert await page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+async def test_an_old_film_is_prepared_unasked_however_late_the_libraries_are_chosen(rig, hosted):
+    film = rig.library.add_film("Tide", runtime=1800, size=10**9)
+    rig.clock.advance(5 * 365 * 86400)
+    await hosted(rig)
+    await change(rig, servers=[den(rig, awaits_libraries=True)])
+    for after in (0, 86400):
+        await rig.tick(*rig.pipeline.jobs, after=after)
+    assert await rig.work() == 0
+
+    await press(rig, "libraries", chosen=[rig.pipeline.link.libraries[0].id])
+
+    await rig.tick(*rig.pipeline.jobs)
+    await rig.work()
+    assert rig.types(film) == ["credits"]
