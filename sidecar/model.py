@@ -92,7 +92,7 @@ class TypeResult:
     taught: bool = False  # the theme that was heard is one that an admin taught
     byte_limit: int = 0  # the limit that ended the search; 0 if other reads had used part of it, or it was enough
     subtitles_tag: str = ""  # of the subtitle files that were listed when it was searched for
-    held: tuple[Segment, ...] = ()  # these become the segments if the wanted theme is not learnt
+    provisional: tuple[Segment, ...] = ()  # these become the segments if the wanted theme is not learnt
     theirs: Spans = ()  # other providers' markers that the search was told of
     talk: Spans = ()  # inside those, and outside the file's segments
     met_damage: bool = False  # part of the file could not be decoded, as while it is still being written

@@ -8,7 +8,7 @@ from sidecar.detect.intro import find_intro
 from sidecar.detect.recaps.quotes import EarlierEpisodes
 from sidecar.detect.recaps.search import find_recap_or_preview
 from sidecar.detect.request import DETECTOR_VERSION, Detection, ScanRequest
-from sidecar.detect.season import with_chapter_held
+from sidecar.detect.season import with_provisional_chapter
 from sidecar.detect.second_opinion import with_talk
 from sidecar.detect.timeline import Timeline
 from sidecar.media.container import Media
@@ -40,7 +40,9 @@ def scan(request: ScanRequest, meter: Meter | None = None) -> Detection:
         except MediaUnavailable as error:
             error.cost = cost_of(source, *earlier.sources)
             raise
-        types = tuple(replace(with_chapter_held(part), detector_version=DETECTOR_VERSION) for part in detection.types)
+        types = tuple(
+            replace(with_provisional_chapter(part), detector_version=DETECTOR_VERSION) for part in detection.types
+        )
         return replace(detection, content_hash=identity, types=types, cost=cost_of(source, *earlier.sources))
 
 

@@ -56,12 +56,12 @@ def with_dependent_types(due: Collection[SegmentType], result: ScanResult) -> fr
     return frozenset(due) | {kind for kind in unsure if PLACED_BY.get(kind) in due}
 
 
-def with_chapter_held(result: TypeResult) -> TypeResult:
+def with_provisional_chapter(result: TypeResult) -> TypeResult:
     """An intro that rests on a chapter alone waits, since the season's theme may show that the chapter is story."""
     if not (result.type is SegmentType.INTRO and result.wants_theme and result.segments and not result.theme):
         return result
-    note = "A chapter is named like an intro. It is held back until other episodes have been searched for a theme."
-    return replace(result, status=Status.UNSURE, segments=(), held=result.segments, note=note)
+    note = "A chapter is named like an intro. It waits until other episodes have been searched for a theme."
+    return replace(result, status=Status.UNSURE, segments=(), provisional=result.segments, note=note)
 
 
 def after_searches(
@@ -83,13 +83,13 @@ def after_searches(
         if not part.wants_theme or not (search := _deciding_search(result.content_hash, of_type, has_theme)):
             return part
         if (
-            part.held
+            part.provisional
             and search.status is not Learning.NONE_SHARED
             and is_due_again(part, newest_themes.get(part.type, 0))
         ):
-            return part  # the new theme has yet to be looked for, and may show that the held segment is story
+            return part  # the new theme has yet to be looked for, and may show that the provisional segment is story
         # The scan's own doubt stands unless it was only that no theme was known.
-        if part.segments or part.held or part.theme_near or has_theme or part.type is not SegmentType.INTRO:
+        if part.segments or part.provisional or part.theme_near or has_theme or part.type is not SegmentType.INTRO:
             return without_waiting(part)
         status = Status.ABSENT if search.status is Learning.NONE_SHARED else Status.UNSURE
         return replace(part, wants_theme=False, status=status, note=_with_note(part, search.note))
@@ -105,8 +105,8 @@ def reopens_the_season(episode: int) -> bool:
 
 def without_waiting(result: TypeResult) -> TypeResult:
     """The result as it stands once no theme will come."""
-    if result.wants_theme and result.held:
-        result = replace(result, status=Status.FOUND, segments=result.held, held=(), note="")
+    if result.wants_theme and result.provisional:
+        result = replace(result, status=Status.FOUND, segments=result.provisional, provisional=(), note="")
     return replace(result, wants_theme=False)
 
 

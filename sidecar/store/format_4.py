@@ -111,6 +111,7 @@ SCRIPT = f"""
     CREATE INDEX files_by_sample ON files (server, sample, source_id) WHERE sample != '';
     DROP INDEX files_dormant;
 
+    UPDATE scans SET types = replace(types, '"held":', '"provisional":') WHERE instr(types, '"held":[{{');
     UPDATE scans SET method = 'partial' WHERE method = 'intro_only';
     UPDATE scans SET first_timestamp = runtime - duration
         WHERE first_timestamp = 0 AND duration > 0 AND runtime - duration BETWEEN 0.25 AND max(5, 0.02 * runtime)

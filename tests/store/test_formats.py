@@ -11,6 +11,7 @@ from sidecar.config.rules import Rules
 from sidecar.config.settings import Settings
 from sidecar.model import FileKey, Marker, SegmentType
 from sidecar.store.adoptions import AdoptionProgress
+from sidecar.store.browse import Browse
 from sidecar.store.database import DATABASE_NAME, Database
 from sidecar.store.decisions import Choice
 from sidecar.store.store import Store
@@ -191,6 +192,14 @@ def test_each_marker_and_edl_file_keeps_its_owner(opened, dump):
         assert (list(seen.markers), seen.changed_at) == (ours + theirs, row.get("changed_at", 0))
         assert (seen.edl_path, seen.edl_text, seen.recheck) == (row["edl_path"], row["edl_text"], True)
     assert store.seen.servers_with_markers() == ["den"]
+
+
+def test_a_segment_that_waited_for_a_theme_still_does(opened):
+    chapter = {"type": "intro", "start": 5, "end": 40, "source": "chapter", "confidence": 0.8, "evidence": "A chapter."}
+    sql = f"""UPDATE scans SET types = replace(types, '"held":[]', '"held":[{json.dumps(chapter)}]')"""
+    _, store = opened("database-3.sql", sql)
+    parts = [part for scan in Browse(store.database).recent_scans(100) for part in scan.result.types]
+    assert {(one.start, one.end) for part in parts for one in part.provisional} == {(5, 40)}
 
 
 def test_database_4_has_a_row_in_every_table_and_each_kind_of_decision(opened):

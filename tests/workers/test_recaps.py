@@ -87,13 +87,13 @@ async def test_exclusions_bind_subtitle_files_and_earlier_episodes(rigged, quoti
     assert recaps(rig, items)[1] == ([] if excluded else [21])
 
 
-async def test_a_season_with_none_is_searched_once(rigged):
+async def test_a_season_with_none_is_searched_once_and_again_only_where_it_is_reopened(rigged):
     rig = await started(rigged, types={"off": ["intro", "credits", "preview"]})
     items = rig.add_series([episode(f"e{seconds}", scene(seconds)) for seconds in range(5, 11)])
-    for item in (items[0], items[3]):
+    for item, searches in ((items[0], 1), (items[3], 2), (items[5], 2)):  # the fifth episode reopens the season
         await rig.watch(item)
         await rig.work()
-    assert rig.scanner.learnt == [RECAP]
+        assert rig.scanner.learnt == [RECAP] * searches
     assert all(rig.state(item).readiness.ready for item in items)
 
 

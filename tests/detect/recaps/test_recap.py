@@ -77,7 +77,7 @@ def test_with_the_earlier_episode_gone_black_does_not_end_it_since_that_may_lie_
         file.unlink()
     own = second(ANNOUNCED, scene(20), BLACK, scene(15), track=True)
     result = own.search(RECAP, gone).of(RECAP)
-    assert (result.status, result.segments, result.held) == (Status.UNSURE, (), ())
+    assert (result.status, result.segments, result.provisional) == (Status.UNSURE, (), ())
 
 
 def test_a_recap_may_follow_a_scene():
