@@ -270,7 +270,7 @@ class World:
         if all(self.answers(episode, one).owner != "ours" for one in KINDS):
             self.library.replace_file(episode, self.new_file(), runtime=episode.runtime + 2)
             self.note_theirs(episode)
-            await self.settle()
+            await self.rig.tick("poll", "feed", "changes", after=60)  # with no worker, which would scan the new file
             assert not any(self.served(episode, one, ours=True) for one in KINDS)
             await self.finish()
             await self.do_back_up()
