@@ -37,7 +37,7 @@ class Variant:
 
 BARE, SUBTITLED, THEMELESS, THEMELESS_SUBTITLED = VARIANTS = (
     Variant("bare", 180),
-    Variant("subtitled", 100, subtitled=True),
+    Variant("subtitled", 130, subtitled=True),
     Variant("no-theme", 400, cut=300),
     Variant("no-theme-subtitled", 60, cut=300, subtitled=True),
 )

@@ -58,9 +58,8 @@ def price_intros(kind, files, themeless):
         learn,
         [LearnRequest(themeless[0], INTRO, siblings=tuple(themeless[1:]))],
     )
-    # Two episodes teach, since a theme's own teachers are found for nothing.
+    # Two episodes teach, so that the third must be searched.
     themes = learn(LearnRequest(files[0], INTRO, siblings=(files[1],))).themes
-    priced(f"{kind}, an episode that taught the theme", scan, scans(files[:1], INTRO, themes=themes))
     hint = as_sibling(*scans(files[:1], INTRO, themes=themes))
     priced(f"{kind}, known theme", scan, scans(files[2:], INTRO, themes=themes, sibling_results=hint))
     priced(
