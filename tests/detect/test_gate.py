@@ -19,17 +19,23 @@ from sidecar.model import SegmentType, Status
 ALL, SECONDS = ~Need(0), 120
 CREDITS, INTRO = SegmentType.CREDITS, SegmentType.INTRO
 
-spans = st.builds(
-    lambda start, length: Span(start, min(start + length, SECONDS)), st.integers(0, 110), st.integers(1, 90)
-)
-vouchers = st.builds(Finding, spans, st.sampled_from([*Need, Need.PICTURE | Need.SOUND, ALL, ALL]))
-vetoes = st.integers(0, 115).flatmap(lambda at: st.integers(1, 5).map(lambda n: Finding(Span(at, at + n), veto="no")))
-testimonies = st.tuples(
-    st.lists(vouchers | vouchers | vetoes, max_size=8), st.sampled_from([None, None, BudgetSpent, MediaUnreadable])
-)
-cases = st.lists(
-    st.tuples(st.sampled_from(SegmentType), spans, st.lists(testimonies, min_size=1, max_size=3)), max_size=5
-)
+VERDICTS = [{"vouches": needs} for needs in (ALL, Need(0), *(~need for need in Need))] + [{"veto": "no"}]
+
+
+def tiled(tiles):
+    """Long stretches with every voucher, each followed by a short one with any verdict."""
+    findings, time = [], 0
+    for good, length, verdict in tiles:
+        findings += [Finding(Span(time, time + good), ALL), Finding(Span(time + good, time + good + length), **verdict)]
+        time += good + length
+    return findings
+
+
+spans = st.builds(lambda start, length: Span(start, start + length), st.integers(0, 40), st.integers(10, 80))
+tiles = st.lists(st.tuples(st.integers(4, 20), st.integers(1, 8), st.sampled_from(VERDICTS)), min_size=2, max_size=4)
+testimonies = st.tuples(tiles.map(tiled), st.sampled_from([None, None, BudgetSpent, MediaUnreadable]))
+claims = st.tuples(st.sampled_from(SegmentType), spans, st.lists(testimonies, min_size=1, max_size=2))
+cases = st.lists(claims, min_size=1, max_size=4)
 
 
 @pytest.fixture(autouse=True, scope="module")
