@@ -92,9 +92,8 @@ class _Batch:
 
     def _learn(self, number: int, waiting: TypeResult) -> None:
         report, has_theme = self.reports[number], waiting.type in self._newest_themes()
-        siblings = sorted(
-            season.ranked_siblings(number, [1] * len(self.reports), has_theme=has_theme)[: season.SIBLINGS]
-        )
+        ranked = season.ranked_siblings(number, [1] * len(self.reports), has_theme=has_theme)
+        siblings = sorted(ranked[: season.SIBLINGS])
         request = LearnRequest(
             report.location,
             waiting.type,
@@ -125,6 +124,4 @@ class _Batch:
         """Nearest first."""
         others = sorted(range(len(self.reports)), key=lambda other: (abs(other - number), -other))[1:]
         done = (self.standing(self.reports[other]) for other in others if self.kind is ItemKind.EPISODE)
-        return tuple(
-            SiblingResult(found.duration, found.segments, found.content_hash) for found in done if found.duration
-        )
+        return tuple(SiblingResult(one.duration, one.segments, one.content_hash) for one in done if one.duration)

@@ -196,7 +196,7 @@ class CreditsSearch:
         return any(span.holds(time) for span in self._followed)
 
     def _follow(self, page: Page) -> Span | None:
-        if self._is_followed(page.time):
+        if page.lies_in(self._followed):
             return None
         if not self._finder.is_promising(page):
             if page.has_unknown_script:

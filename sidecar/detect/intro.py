@@ -53,10 +53,8 @@ def _by_theme(match: ThemeMatch) -> Proposal:
         if match.span.start <= MOMENT:  # a match stops a moment short of each end
             match = replace(match, span=Span(0.0, match.span.end))
         pictures = partial(shared_pictures, match)
-    sound = (partial(clean_music, match),)
-    return Proposal(
-        match.span, "theme", *match.described("theme"), (pictures,), sound, match.left_out, match.theme.taught
-    )
+    witnesses = (pictures,), (partial(clean_music, match),)
+    return Proposal(match.span, "theme", *match.described("theme"), *witnesses, match.left_out, match.theme.taught)
 
 
 def _why_none(zone: Zone, has_theme: bool, match: ThemeMatch | None) -> tuple[Status, str]:

@@ -40,9 +40,8 @@ def scan(request: ScanRequest, meter: Meter | None = None) -> Detection:
         except MediaUnavailable as error:
             error.cost = cost_of(source, *earlier.sources)
             raise
-        types = tuple(
-            replace(with_provisional_chapter(part), detector_version=DETECTOR_VERSION) for part in detection.types
-        )
+        parts = map(with_provisional_chapter, detection.types)
+        types = tuple(replace(part, detector_version=DETECTOR_VERSION) for part in parts)
         return replace(detection, content_hash=identity, types=types, cost=cost_of(source, *earlier.sources))
 
 

@@ -89,7 +89,7 @@ def after_searches(
         ):
             return part  # the new theme has yet to be looked for, and may show that the provisional segment is story
         # The scan's own doubt stands unless it was only that no theme was known.
-        if part.segments or part.provisional or part.theme_near or has_theme or part.type is not SegmentType.INTRO:
+        if part.segments or part.provisional or has_theme or part.type is not SegmentType.INTRO:
             return without_waiting(part)
         status = Status.ABSENT if search.status is Learning.NONE_SHARED else Status.UNSURE
         return replace(part, wants_theme=False, status=status, note=_with_note(part, search.note))

@@ -28,9 +28,8 @@ class Timeline:
     def soundtracks(self) -> dict[str, Soundtrack]:
         """By language, with `sound` first. A dub may read out the titles where the original is clean."""
         tracks: dict[str, Soundtrack] = {}
-        for sound in filter(
-            None, (self.sound, *(Soundtrack.of(self.media, t.language or "") for t in self.media.audio))
-        ):
+        others = (Soundtrack.of(self.media, track.language or "") for track in self.media.audio)
+        for sound in filter(None, (self.sound, *others)):
             tracks.setdefault(sound.language, sound)
         return tracks
 

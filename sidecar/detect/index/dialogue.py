@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from functools import cache
+from operator import attrgetter
 
 from sidecar.detect.index.lines import LineKind, kind_of_line, words_of
 from sidecar.detect.index.subtitle_fit import fits_the_sound
@@ -58,7 +59,7 @@ class Dialogue:
 
     def lines_within(self, start: float, end: float) -> list[Subtitle]:
         """Those of any kind that overlap a stretch. Reads nothing."""
-        first, last = (bisect_left(self.lines, time, key=_start) for time in (start - LONGEST_SECONDS, end))
+        first, last = (bisect_left(self.lines, at, key=attrgetter("start")) for at in (start - LONGEST_SECONDS, end))
         return [line for line in self.lines[first:last] if line.end > start]
 
     def words(self, line: Subtitle) -> str:
@@ -75,7 +76,7 @@ class Dialogue:
             line = lines[len(kinds)]
             kind = self._kind(line)
             reach = SAME_LINE_SECONDS if kind is LineKind.NOT_SPEECH else SAME_SCENE_SECONDS
-            last = bisect_right(lines, line.start + reach, key=_start) - 1
+            last = bisect_right(lines, line.start + reach, key=attrgetter("start")) - 1
             kinds += [kind] * max(1, last - len(kinds) if self._kind(lines[last]) is kind else 1)
         return list(zip(lines, kinds, strict=True))
 
@@ -98,10 +99,6 @@ def _chosen(media: Media, sound: Soundtrack | None) -> Subtitles | None:
 
 def _is_complete(subtitles: Subtitles, lines: int, media: Media) -> bool:
     return not subtitles.is_forced and lines >= FEWEST_LINES_A_MINUTE * media.duration / 60
-
-
-def _start(line: Subtitle) -> float:
-    return line.start
 
 
 def _with_talk(stretch: Span, sound: Soundtrack) -> list[Span]:

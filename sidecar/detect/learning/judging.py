@@ -66,10 +66,6 @@ class Candidate:
     theme: KnownTheme
     doubt: Doubt
 
-    @property
-    def rank(self) -> tuple[int, float]:
-        return -self.doubt, self.theme.seconds
-
 
 def judge(shared: Shared, episodes: Sequence[Zone], comparison: Comparison) -> Candidate | Refusal:
     one, other = shared.one, shared.other

@@ -7,7 +7,7 @@ from itertools import combinations, takewhile
 from sidecar.detect.learning import plan
 from sidecar.detect.learning.judging import Candidate, Doubt, Refusal, judge, theme_of
 from sidecar.detect.learning.plan import Listen
-from sidecar.detect.learning.shared import Comparison, Shared
+from sidecar.detect.learning.shared import Comparison
 from sidecar.detect.request import LearnRequest, LearnResult, SiblingResult
 from sidecar.detect.sound.alignment import PROBE_SECONDS
 from sidecar.detect.sound.fingerprint import SILENCE_DB
@@ -62,9 +62,8 @@ def _shared_theme(episodes: Sequence[Zone], leads: Sequence[Listen]) -> KnownThe
     note = refusals[-1].value if refusals else "No music was found that neighbouring episodes share."
     # It takes three, since one of two may be a pilot without titles.
     is_settled = len(episodes) >= plan.SWEPT_EPISODES and not comparison.copies and Refusal.UNBACKED not in refusals
-    return LearnResult(
-        Learning.NONE_SHARED if is_settled else Learning.UNSETTLED, note=COPIES if comparison.copies else note
-    )
+    status = Learning.NONE_SHARED if is_settled else Learning.UNSETTLED
+    return LearnResult(status, note=COPIES if comparison.copies else note)
 
 
 def learn_taught(episode: Zone, taught: tuple[float, float]) -> LearnResult:
@@ -83,7 +82,8 @@ def _search(
     """Adds to `judged` until a theme leaves no doubt. Returns the best so far."""
     pairs = len(episodes) * (len(episodes) - 1) // 2
     for shared in comparison.listen(takewhile(lambda _: len(comparison.copies) < pairs, steps)):
-        if (best := _best(judged)) and all(_is_part_of(best.theme, *side) for side in _sides(shared)):
+        sides = (shared.one, shared.span), (shared.other, shared.match.span)
+        if (best := _best(judged)) and all(_is_part_of(best.theme, *side) for side in sides):
             continue
         found = [judge(shared, episodes, comparison)]
         while found:
@@ -96,7 +96,8 @@ def _search(
 
 
 def _best(judged: Iterable[Candidate | Refusal]) -> Candidate | None:
-    return max((entry for entry in judged if isinstance(entry, Candidate)), key=lambda entry: entry.rank, default=None)
+    candidates = (entry for entry in judged if isinstance(entry, Candidate))
+    return max(candidates, key=lambda entry: (-entry.doubt, entry.theme.seconds), default=None)
 
 
 def _found(kind: SegmentType, *themes: KnownTheme) -> LearnResult:
@@ -108,10 +109,6 @@ def _plays_one_of(themes: Sequence[KnownTheme], episode: Zone, results: Sequence
         return True
     match = find_known_theme(episode, themes, results)
     return match is not None and match.is_enough
-
-
-def _sides(shared: Shared) -> tuple[tuple[Zone, Span], ...]:
-    return (shared.one, shared.span), (shared.other, shared.match.span)
 
 
 def _is_part_of(theme: KnownTheme, episode: Zone, span: Span) -> bool:

@@ -14,16 +14,12 @@ FORMAT = b"P1"
 MOST_PATTERNS = 4  # the newest; each may cost a read
 
 
-def _no_sound() -> Signs:
-    return np.zeros(0, np.float32)
-
-
 @dataclass(frozen=True, eq=False)
 class Pattern:
     inner: bool  # a recap comes after the titles, or a preview before the credits
     lead: float  # seconds from the file's start or the titles to a recap, or from a preview to the end or the credits
-    music: Signs = field(default_factory=_no_sound)  # from its first moment on, for as long as episodes share it
-    closing_sting: Signs = field(default_factory=_no_sound)
+    music: Signs = field(default_factory=lambda: np.zeros(0, np.float32))  # from its start, while it is shared
+    closing_sting: Signs = field(default_factory=lambda: np.zeros(0, np.float32))
     words: str = ""  # the letters of the line or card that opens it, in whatever language
     has_card: bool = False
     runs_on: bool = False  # its length varies, and it lasts until the titles, the credits or the end

@@ -63,9 +63,8 @@ def propose(timeline: Timeline, room: Span, patterns: Sequence[Pattern], earlier
     music, pattern = _music(timeline, room, patterns, announced)
     chapters = [claim for claim in chapter_claims(timeline.media, RECAP) if claim.span.overlap(room)]
     if chapters and not announced:  # which is as good a reason to look for quotes
-        announced = Announcement(
-            max(room.start, chapters[0].span.start) - JUST_BEFORE, chapters[0].title, "chapter", False
-        )
+        begins = max(room.start, chapters[0].span.start) - JUST_BEFORE
+        announced = Announcement(begins, chapters[0].title, "chapter", False)
     quotes = _quotes(timeline, room, announced, earlier)
     starts = [announced.time] if announced else []
     starts += [music.start] if music else []
@@ -81,9 +80,8 @@ def propose(timeline: Timeline, room: Span, patterns: Sequence[Pattern], earlier
         reasons.append(("theme", f"the season's recap music plays for {music.length:.0f} s"))
         sure_until = max(sure_until, music.end) if music.length >= SHORTEST_MUSIC else sure_until
     if sure_until - start >= SHORTEST:
-        runs_on = bool(
-            music and pattern and pattern.runs_on and music.length >= len(pattern.music) / RATE - SLACK_SECONDS
-        )
+        known = len(pattern.music) / RATE - SLACK_SECONDS if pattern and pattern.runs_on else float("inf")
+        runs_on = music is not None and music.length >= known
         end, ending = _end_near(timeline, room, Span(start, min(sure_until, room.end)), patterns, runs_on=runs_on)
     elif not (music or (announced and announced.is_certain)):
         return ""

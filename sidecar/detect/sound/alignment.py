@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,13 +45,6 @@ EDGE = WINDOW // 2  # a window can pass while half of it is quiet story, so this
 LONGEST_TRACE = THEME_SECONDS.end / FRAME_SECONDS + HOP
 
 
-class Reference(Protocol):
-    @property
-    def frames(self) -> int: ...
-
-    def levels(self, first: int, last: int) -> Levels: ...
-
-
 @dataclass(frozen=True, eq=False)
 class Stored:
     whole: Levels
@@ -88,7 +80,7 @@ def levels_at(sound: Soundtrack, times: NDArray[np.floating], speed: Speed) -> L
 class Alignment:
     """A guess that `copy` plays `reference` at `speed`, with frame `anchor` at the time `at`."""
 
-    reference: Reference
+    reference: Stored | Live
     copy: Soundtrack
     speed: Speed
     anchor: int
@@ -146,9 +138,8 @@ class Alignment:
         if not run:
             return run
         frames = self.reference.frames
-        return range(
-            0 if run.start < STRIDE else run.start + EDGE, frames if run.stop > frames - STRIDE else run.stop - EDGE
-        )
+        start = 0 if run.start < STRIDE else run.start + EDGE
+        return range(start, frames if run.stop > frames - STRIDE else run.stop - EDGE)
 
     def _follow(self, direction: int, hopping: bool) -> dict[int, Agreement]:
         judged: dict[int, Agreement] = {}
@@ -272,7 +263,7 @@ class Probe:
 class Excerpt:
     """A stretch of a reference, prepared for search."""
 
-    def __init__(self, reference: Reference, run: range) -> None:
+    def __init__(self, reference: Stored | Live, run: range) -> None:
         self.reference = reference
         self.first = run.start
         self.patterns = patterns(windows(reference.levels(run.start, run.stop)))

@@ -138,9 +138,8 @@ def _pieces(probe: Probe, excerpt: Excerpt) -> list[Match]:
 def _whole_in_another_language(episode: Zone, pieces: list[Match]) -> list[Match]:
     """Where a dub's voice cuts the theme into pieces, the original may play all of it."""
     alignment, frames = pieces[0].alignment, range(pieces[0].alignment.reference.frames)
-    others = (
-        replace(alignment, copy=sound) for sound in episode.timeline.soundtracks.values() if sound is not alignment.copy
-    )
+    tracks = episode.timeline.soundtracks.values()
+    others = (replace(alignment, copy=sound) for sound in tracks if sound is not alignment.copy)
     whole = None if pieces[0].run == frames else next(filter(_has_both_ends, others), None)
     return [Match(whole, frames)] if whole else pieces
 

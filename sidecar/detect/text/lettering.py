@@ -76,7 +76,7 @@ def off_backdrop(small: Grey) -> NDArray[np.bool_]:
     """The pixels that differ from the commonest shade. None in the bars and corners count."""
     rows, columns = _inside(small.shape[0], BARS), _inside(small.shape[1], BARS)
     marked = np.zeros(small.shape, bool)
-    marked[rows, columns] = _differs_from_commonest(small[rows, columns])
+    marked[rows, columns] = np.abs((inner := small[rows, columns]).astype(np.int16) - _commonest(inner)) > FLAT_LEVELS
     return marked
 
 
@@ -160,10 +160,6 @@ def lines_on_even_ground(small: Grey) -> list[Line] | None:
             box = Line(int(columns[0]), top, int(columns[-1]) + 1, bottom)
             lines.append(box.padded(height / 5, height / 5))
     return lines or None
-
-
-def _differs_from_commonest(grey: Grey) -> NDArray[np.bool_]:
-    return np.abs(grey.astype(np.int16) - _commonest(grey)) > FLAT_LEVELS
 
 
 def _commonest(grey: Grey) -> int:

@@ -1,10 +1,12 @@
 """What one picture shows, as far as credits are concerned."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sidecar.detect.spans import Span
 from sidecar.detect.text.lettering import (
     BODY,
     Grey,
@@ -68,6 +70,9 @@ class Page:
             return False
         is_ordinary = ORDINARY_HEIGHT[0] <= self.text.line_height / self.height <= ORDINARY_HEIGHT[1]
         return is_ordinary and self.text.wording is not Wording.CREDIT
+
+    def lies_in(self, spans: Iterable[Span]) -> bool:
+        return any(span.holds(self.time) for span in spans)
 
     def is_another_card_like(self, other: "Page") -> bool:
         return bool(self.text and other.text and self.styled_like(other) and not self.text.says_the_same(other.text))

@@ -157,9 +157,8 @@ class Pages:
         usual, rates = self._media.source.size / self.duration, between[:, 2] / between[:, 1]
         extra = (rates - np.quantile(around[:, 2] / around[:, 1], 0.25)) * between[:, 1]
         # A roll takes an even rate, so a still card within it shows by taking less.
-        return bool(
-            rates.max() > min(CARDS_RATE * usual, 1.5 * rates.min()) or extra.max() > HIDDEN_SCENE_SECONDS * usual
-        )
+        is_low_and_even = rates.max() <= min(CARDS_RATE * usual, 1.5 * rates.min())
+        return not (is_low_and_even and extra.max() <= HIDDEN_SCENE_SECONDS * usual)
 
     def _look(self, time: float, grey: Grey) -> Page:
         if time not in self._pages:

@@ -45,7 +45,7 @@ class RunFinder:
         """Following is costly, and most lettering over picture is a sign: that needs a neighbour in its style."""
         if not page.text or self._role(page, [page]) is not Role.LETTERING:
             return False
-        if page.plain or page.dense or self._is_backed(page) or page.text.wording is Wording.CREDIT:
+        if page.plain or page.dense or page.lies_in(self._backed) or page.text.wording is Wording.CREDIT:
             return True
         neighbours = (self._pages.at_keyframe(time) for way in (BACK, ON) for time in self._hops(page, way)[:1])
         return any(page.is_another_card_like(other) for other in neighbours)
@@ -172,7 +172,7 @@ class RunFinder:
     def _longest_pause(self, pages: list[Page], pause: Page) -> float:
         if all(page.plain for page in pages if abs(page.time - pages[-1].time) <= 2 * HOP_SECONDS):
             return LONGEST_FADE if pause.bare else 0.0
-        return LONGEST_BACKED_PAUSE if self._is_backed(pause) else LONGEST_PAUSE
+        return LONGEST_BACKED_PAUSE if pause.lies_in(self._backed) else LONGEST_PAUSE
 
     def _role(self, page: Page, pages: list[Page], *, is_decoding: bool = False) -> Role:
         """What a page is beside the run so far. Tests of motion need more pictures, so most wait for `is_decoding`."""
@@ -189,7 +189,7 @@ class RunFinder:
         belongs = (
             page.plain
             or any(page.styled_like(recent) for recent in _recent(pages))
-            or self._is_backed(page)
+            or page.lies_in(self._backed)
             or page.text.wording is Wording.CREDIT
             or (any(recent.dense for recent in _recent(pages)) and is_rolling(page))
             or self._pages.is_logo(page)
@@ -198,14 +198,11 @@ class RunFinder:
 
     def _reads_as_story(self, page: Page, pages: list[Page]) -> bool:
         assert page.text
-        if page.has_unknown_script and len(page.text.lines) == 1 and not self._is_backed(page):
+        if page.has_unknown_script and len(page.text.lines) == 1 and not page.lies_in(self._backed):
             return not any(recent.has_unknown_script and page.styled_like(recent) for recent in _recent(pages))
         if page.text.wording is Wording.MAYBE_CREDIT:
             return not any(map(page.styled_like, _recent(pages)))
         return page.text.wording is Wording.SENTENCE
-
-    def _is_backed(self, page: Page) -> bool:
-        return any(span.holds(page.time) for span in self._backed)
 
 
 def _recent(pages: list[Page]) -> list[Page]:

@@ -25,9 +25,9 @@ def without_story_at_ends(
     lettered = [page for page in run if page.text]
     story: list[Page] = []
     for end in lettered[:1] + lettered[-1:]:
-        if not (end.plain or end.dense or _is_backed(end, backed)):
+        if not (end.plain or end.dense or end.lies_in(backed)):
             story += _captions_like(end, run, seen, pages) or _sign_like(end, lettered, pages)
-        if end.has_unknown_script and not (_is_backed(end, backed) or _is_one_of_many(end, seen)):
+        if end.has_unknown_script and not (end.lies_in(backed) or _is_one_of_many(end, seen)):
             story += [page for page in lettered if page.text and end.text and page.text.resembles(end.text)]
     story += [] if is_last else _opening_a_scene(lettered, pages)
     for page in reversed(lettered):
@@ -46,10 +46,8 @@ def _is_one_of_many(page: Page, seen: list[Page]) -> bool:
 
 def _opening_a_scene(lettered: list[Page], pages: Pages) -> list[Page]:
     """A last card or two of few words that name no job, as "Meanwhile" or a place. A series of them is names."""
-    unlike_credits = (Wording.NAME, Wording.UNCLEAR)
-    last = list(
-        takewhile(lambda p: p.text and len(p.lines) <= 2 and p.text.wording in unlike_credits, reversed(lettered))
-    )
+    jobless = (Wording.NAME, Wording.UNCLEAR)
+    last = list(takewhile(lambda one: one.text and len(one.lines) <= 2 and one.text.wording in jobless, lettered[::-1]))
     return last if last and len(list(distinct_texts(last))) < SERIES and not pages.is_rolling(last[0]) else []
 
 
@@ -109,7 +107,7 @@ def _opens_credits(run: list[Page], backed: Sequence[Span]) -> bool:
         return False
     if page.dense or text.is_surely_credit or (page.has_unknown_script and _is_one_of_many(page, run)):
         return True
-    is_backed, series = _is_backed(page, backed), 0
+    is_backed, series = page.lies_in(backed), 0
     for other in islice(distinct_texts(other for other in run if other.styled_like(page)), CARDS_COMPARED):
         series += is_backed or text.is_set_like(other)
         if series >= SERIES or (other.is_surely_credit and text.is_set_like(other)):
@@ -123,7 +121,3 @@ def distinct_texts(pages: Iterable[Page]) -> Iterator[Text]:
         if page.text and not any(map(page.text.says_the_same, texts)):
             texts.append(page.text)
             yield page.text
-
-
-def _is_backed(page: Page, backed: Sequence[Span]) -> bool:
-    return any(span.holds(page.time) for span in backed)

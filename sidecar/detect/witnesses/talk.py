@@ -54,9 +54,8 @@ def lulls(inquiry: Inquiry) -> Iterator[Finding]:
 
 
 def pieces(sound: Soundtrack, span: Span) -> Iterator[Span]:
-    count = math.ceil(
-        max(span.length / PIECE_SECONDS, min(2 * _bytes_of(span, sound) / LARGEST_FETCH, span.length / 4))
-    )
+    fetches = min(2 * _bytes_of(span, sound) / LARGEST_FETCH, span.length / 4)  # the model needs 4 s at a time
+    count = math.ceil(max(span.length / PIECE_SECONDS, fetches))
     return map(Span._make, pairwise(np.linspace(*span, count + 1).tolist()))
 
 
