@@ -271,11 +271,6 @@ class Title:
     series_id: str = ""  # this and `season` are set only for a season
     season: int | None = None
 
-    @property
-    def key(self) -> tuple[str, int | None]:
-        """What the title's videos have in common with it."""
-        return self.series_id or self.id, self.season
-
 
 @dataclass(frozen=True)
 class User:

@@ -201,6 +201,8 @@ class Pipeline:
             self.admission.disks.watching = False
             self.pending.offer()
             return {"failed": 1}
+        if sessions:
+            self.installer.played_at = self._clock.monotonic()
         playbacks = self.planner.playbacks
         next_settling = min(map(playbacks.seconds_to_settle, playbacks.settling()), default=math.inf)
         self.jobs["poll"].again_within(await self.auto_skip.skip_due(playbacks.all()))
@@ -242,7 +244,7 @@ class Pipeline:
 
     async def _reconcile(self, now: float) -> Counters:
         counters = await self._reconciler.tick(now)
-        self.planner.restore_replaced()
+        await self.planner.starts.restore_replaced()
         if self.coverage.doubt:
             self.jobs["reconcile"].again_within(DOUBT_RETRY_SECONDS)
         return counters

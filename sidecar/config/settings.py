@@ -140,7 +140,7 @@ class DemandSettings(Section):
         default="starts",
         title="Prepare first plays (backfill)",
         description='"pilots" is the first episode of each series, "starts" adds films, and "all" is every video. '
-        "Sizes are estimates, from recent scans.",
+        "Sizes are estimates for 1080p files.",
     )
     backfill_gb_per_day: float = Field(
         default=20, gt=0, title="Gigabytes a day for backfill", description="For each server. The rest waits a day."

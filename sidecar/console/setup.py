@@ -11,9 +11,8 @@ from sidecar.admin.actions import Admin
 from sidecar.admin.settings import change_settings, choose_libraries, send_test
 from sidecar.admin.unpublish import leave
 from sidecar.admin.views.asking import asking
-from sidecar.admin.views.estimate import first_play_bytes
 from sidecar.admin.views.explain import summaries
-from sidecar.admin.views.settings import offers
+from sidecar.admin.views.settings import first_play_bytes, offers
 from sidecar.admin.views.titles import first_titles
 from sidecar.admin.words import counted
 from sidecar.config.form import groups
@@ -39,13 +38,6 @@ async def patch_settings(host: TheHost, changes: Annotated[dict[str, Any], Body(
     """Saves and applies settings, by their dotted names. A server with a new address or key is tried first."""
     await change_settings(host, changes)
     return Done("Saved, and in effect.")
-
-
-@router.delete("/api/backfill")
-async def stop_backfill(host: TheHost) -> Done:
-    """Sets demand.backfill to "off"."""
-    await change_settings(host, {"demand.backfill": "off"})
-    return Done("Stopped. You can start it again under Settings.")
 
 
 @router.post("/api/alerts/test")
@@ -111,9 +103,9 @@ async def setup_page(request: Request, host: TheHost, server: str = "") -> Respo
     show = partial(page, request, template, host=host, server=server, pipeline=pipeline)
     try:
         async with asking(pipeline) as asked:
+            await pipeline.publisher.refresh_routes()  # and the libraries, so that the choice binds those shown
             if waits:
-                return show(costs=await first_play_bytes(asked))
-            await pipeline.publisher.refresh_routes()
+                return show(costs=await first_play_bytes(asked, pipeline.link.libraries))
             return show(awaits_restart=await installer.awaits_restart(), analyses=await installer.analyses())
     except ServerError as error:
         return show(problem=str(error))

@@ -1,6 +1,6 @@
 """What backfill may read on one server: so many bytes a day, and nothing from a library whose reads are slow."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
@@ -26,23 +26,21 @@ SPENT = Refusal(Cause.OVER_BUDGET, "Today's allowance is used up, so it goes on 
 class Allowance:
     def __init__(self, link: Link, common: Common, read_ends: Callable[[Item, MediaFile], Awaitable[str]]) -> None:
         self._link, self._common, self._read_ends = link, common, read_ends
-        self._day = common.budgets.day_start()
-        self._spent = common.catalog.browse.bytes_since(link.name, Reason.BACKFILL, self._day)
+        today = common.budgets.day_start()
+        self._spent = Counter({today: common.catalog.browse.bytes_since(link.name, Reason.BACKFILL, today)})
         self._were_slow: defaultdict[Library, list[bool]] = defaultdict(list)  # for each file that was timed
 
     @property
     def refusal(self) -> Refusal | None:
         limit = self._common.settings.demand.backfill_gb_per_day * 1000 * MEGABYTE
-        return SPENT if self._day == self._common.budgets.day_start() and self._spent >= limit else None
+        return SPENT if self._spent[self._common.budgets.day_start()] >= limit else None
 
     def spend(self, size: int) -> None:
-        today = self._common.budgets.day_start()
-        self._day, self._spent = today, size + (self._spent if self._day == today else 0)
+        self._spent[self._common.budgets.day_start()] += size
 
     def leaves_out(self, library: Library) -> bool:
         allowed = names_any(self._common.settings.demand.slow_libraries, library.name, library.id)
-        timed = self._were_slow.get(library, [])
-        return not allowed and 2 * sum(timed) > len(timed)
+        return not allowed and 2 * sum(self._were_slow[library]) > TIMED_FILES
 
     def slow_libraries(self) -> tuple[str, ...]:
         return tuple(library.name for library in self._link.libraries if self.leaves_out(library))
@@ -56,5 +54,5 @@ class Allowance:
                     began = self._common.clock.monotonic()
                     with suppress(MediaUnavailable):  # its scan will report that
                         await self._read_ends(one.item, one.file)
-                    self._were_slow[library].append(self._common.clock.monotonic() - began > SLOW_SECONDS)
+                        self._were_slow[library].append(self._common.clock.monotonic() - began > SLOW_SECONDS)
         return [one for one, libraries in placed if not any(map(self.leaves_out, libraries))]

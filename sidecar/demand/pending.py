@@ -1,6 +1,6 @@
 """All the demand that stands on one server. The queue holds only its strongest part, and is topped up from here."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import replace
 from heapq import nsmallest
 from itertools import islice
@@ -74,10 +74,10 @@ class PendingDemand:
         finally:
             self.offer()
 
-    def request_awake(self, wanted: Iterable[Candidate], was_saved: Callable[[Candidate], bool]) -> None:
+    def request_awake(self, wanted: Iterable[Candidate], saved_ids: Container[str]) -> None:
         """As many as there is room for. The disk of a file that the server has just saved is awake anyway."""
         added = list(islice(wanted, max(0, MOST_BACKLOG - len(self._backlog))))
-        for candidate in filter(was_saved, added):
+        for candidate in (one for one in added if one.item.id in saved_ids):
             self._admission.disks.wake(candidate.key)
         self.request(added)
 

@@ -13,7 +13,7 @@ from sidecar.common import Common
 from sidecar.demand.admission import Admission
 from sidecar.demand.history import History
 from sidecar.demand.live import LiveDemand
-from sidecar.demand.pending import MOST_BACKLOG, PendingDemand
+from sidecar.demand.pending import PendingDemand
 from sidecar.demand.playbacks import Playback, Playbacks
 from sidecar.demand.priority import Want, candidates, priority
 from sidecar.demand.readiness import ReadinessCheck
@@ -70,7 +70,6 @@ class Planner:
             self.stops.note(playback.session)
         self._disks.watching = any(not playback.session.paused for playback in self.playbacks.settled())
         self._disks.transcoding = any(session.transcoding and not session.paused for session in sessions)
-        self._keep_sequels(changes.finished, now)
 
         settled = self._counted(self.playbacks.settled())
         fetched = await self.live.look_up(self._link.server, settled)
@@ -105,7 +104,7 @@ class Planner:
         counters = {"wanted": len(wanted), "waiting": len(waiting), "in_flight": len(self._queue.in_flight())}
         head = [f"{entry.item.title} ({entry.reason}, {entry.priority})" for entry in waiting[:HEAD_LOGGED]]
         log.info("queue_refreshed", server=self._link.name, **counters, head=head)
-        self.restore_replaced()
+        await self.starts.restore_replaced()
         await self.starts.refresh(self._history.favourites(), now)
         return counters
 
@@ -131,16 +130,9 @@ class Planner:
             self._walk.note_saved(item)
         again = [item for item in items if any(self._catalog.was_known(item, file) for file in item.files)]
         wants = [*(Want(item, Reason.MOVED) for item in again), *self._new_episodes(items)]
-        self._pending.request_awake(candidates(wants, self._common.clock.now()).values(), lambda _: True)
+        self._pending.request_awake(candidates(wants, self._common.clock.now()).values(), {item.id for item in items})
         taken = {want.item.id for want in wants}
         await self.starts.notice([item for item in items if item.id not in taken])
-
-    def restore_replaced(self) -> None:
-        """For files whose change the feed did not bring, as when the sidecar was stopped."""
-        wants = [Want(record.item, Reason.MOVED) for record in self._catalog.browse.replaced(self._link.name)]
-        due = list(filter(self._admission.has_work, candidates(wants, self._common.clock.now()).values()))
-        self._disks.extend_start_up(due)
-        self._pending.request_awake(due, lambda _: False)
 
     def _new_episodes(self, items: Sequence[Item]) -> Iterable[Want]:
         taken: Counter[str] = Counter()
@@ -169,12 +161,6 @@ class Planner:
         self._last_activity = last_activity
         self._history.outdate(active | playing)
         self._rechecks.unless_recent(item for user_id in active - playing for item in self._history.wanted_by(user_id))
-
-    def _keep_sequels(self, finished: Sequence[Playback], now: float) -> None:
-        """No list names the next film of a collection, so one that a transcode held up waits in the backlog."""
-        sequels = [want for want in self.live.wants(finished) if want.reason is Reason.COLLECTION]
-        if sequels and self._pending.backlog_size < MOST_BACKLOG / 2:
-            self._pending.request(candidates(sequels, now).values())
 
     async def _count_playbacks(self, playbacks: Sequence[Playback]) -> None:
         async def confirm(playback: Playback) -> None:

@@ -45,13 +45,12 @@ class Starts:
         self._walked_at: float | None = None  # None while a walk is owed
         self._left: list[Title] = []  # for backfill, likeliest first
         self._total, self._last_mode = 0, self._mode
-        self._costs: dict[ItemKind, float] = {}
-        self._favourites: Counter[Title] = Counter()
+        self._favourites: Counter[Title] | None = None  # as last asked for
         self.shuffled: set[str] = set()  # the ids of series that have yet to be asked for
 
     def follow_settings(self) -> None:
         """After a save, which may have changed the mode or the libraries."""
-        self._walked_at = None
+        self._walked_at = self._favourites = None
         if self._mode != self._last_mode:
             self._pending.withdraw(self._waiting(Reason.BACKFILL))
             self._left, self._total, self._last_mode = [], 0, self._mode
@@ -61,25 +60,24 @@ class Starts:
         if favourites != self._favourites:
             items = await first_videos(self._link.server, [title for title, _ in favourites.most_common()])
             self._pending.withdraw(self._waiting(Reason.FAVOURITE))
-            self._ask_for(self._due(in_order(items.values(), Reason.FAVOURITE, count(PLACES, -1))))
+            self._ask_for(self._due(in_order(items, Reason.FAVOURITE, count(PLACES, -1))))
             self._favourites = favourites
         if self._walked_at is not None and (abs(now - self._walked_at) < DAY or self._disks.holds_backfill):
             return
         mode, is_first = self._mode, not self._walk.has_run
         titles = await self._walk.run(with_episodes=mode == "all")
-        wanted = [title for title in titles if title.kind in KINDS[mode] and self._is_included(title)]
+        wanted = [title for title in titles if title.kind in KINDS[mode] and await self._is_included(title)]
         asked = {self._title_id(entry.item) for entry in self._waiting(Reason.BACKFILL)}
         left = [title for title in wanted if title.id not in asked and not await self._is_done(title)]
         if mode == self._mode:  # a save may have come in between
             self._left, self._total, self._walked_at = left, len(wanted), now
-            self._costs = self._browse.mean_bytes(self._link.name, Reason.BACKFILL)
         if is_first and (cap := self._common.settings.demand.arrivals_per_day):
             # The change feed tells only of what is saved from now on.
             new = sorted(filter(self._walk.arrived_at, titles), key=self._walk.arrived_at, reverse=True)[:cap]
             openers = await season_openers(self._link.server, [one.series_id for one in new if one.series_id])
             videos = [Title(one.id) for one in openers if self._walk.arrived_at(one)]
             videos += [one for one in new if one.kind == "Movie"]
-            self._keep_newest((await first_videos(self._link.server, videos)).values())
+            self._keep_newest(await first_videos(self._link.server, videos))
 
     async def notice(self, saved: Sequence[Item]) -> None:
         """Takes items that the server has just saved, and that nobody is known to wait for."""
@@ -88,6 +86,15 @@ class Starts:
             series_ids = [item.series_id for item in new if item.series_id]
             openers = {episode.id for episode in await season_openers(self._link.server, series_ids)}
             self._keep_newest(item for item in new if not item.series_id or item.id in openers)
+
+    async def restore_replaced(self) -> None:
+        """For files whose change the feed did not bring, as when the sidecar was stopped."""
+        due: list[Candidate] = []
+        for key in self._browse.replaced(self._link.name):
+            await asyncio.sleep(0)  # a tagging tool can change a whole library
+            if len(due) < MOST_BACKLOG // 2 and (record := self._browse.get(key)):
+                due += self._due([Want(record.item, Reason.MOVED)])
+        self._ask_for(due)
 
     async def tick(self, now: float) -> Counters:
         """Backfill. It asks for the next few titles once the last are done."""
@@ -105,20 +112,19 @@ class Starts:
             del left[:STEP]  # only now, so that a failed listing loses no title
             listed += len(step)
             if asked:
-                self._costs = self._browse.mean_bytes(self._link.name, Reason.BACKFILL)
                 break
         return {"listed": listed} if listed else {}
 
     def progress(self) -> Progress | None:
-        """None while backfill is off."""
-        if self._mode == "off":
+        """None while backfill is off, and until the libraries are chosen."""
+        if self._mode == "off" or self._link.name in self._common.rules.waiting:
             return None
         slow = self._allowance.slow_libraries()
         kinds = {title.id: ItemKind.MOVIE if title.kind == "Movie" else ItemKind.EPISODE for title in self._left}
         waiting = [one.item for one in self._waiting(Reason.BACKFILL) if self._admission.has_work(one)]
         kinds |= {self._title_id(item): item.kind for item in waiting}
         costs = {ItemKind.MOVIE: FILM_BYTES, ItemKind.EPISODE: FILM_BYTES if self._mode == "all" else SERIES_BYTES}
-        costs |= {kind: round(cost) for kind, cost in self._costs.items()}
+        costs |= self._browse.mean_bytes(self._link.name, Reason.BACKFILL)
         known = self._walked_at is not None or bool(self._total)
         bytes_left = sum(map(costs.__getitem__, kinds.values())) if known else None
         done, complete = max(0, self._total - len(kinds)), known and not kinds
@@ -135,7 +141,8 @@ class Starts:
         refusal = self._admission.pause or self._allowance.refusal or self._disks.holds_backfill
         return refusal.detail if refusal else ""
 
-    def _is_included(self, title: Title) -> bool:
+    async def _is_included(self, title: Title) -> bool:
+        await asyncio.sleep(0)  # a whole library's titles would hold up the console
         library = library_of(title.path, self._link.libraries)
         return not library or (self._common.rules.wants(library) and not self._allowance.leaves_out(library))
 
@@ -153,8 +160,8 @@ class Starts:
 
     async def _backfill(self, titles: Sequence[Title], places: Iterable[int]) -> bool:
         """False if none of the titles needs a scan."""
-        titles = [title for title in titles if self._is_included(title) and not await self._is_done(title)]
-        items = (await first_videos(self._link.server, titles)).values()
+        titles = [title for title in titles if await self._is_included(title) and not await self._is_done(title)]
+        items = await first_videos(self._link.server, titles)
         slow = self._allowance.slow_libraries()
         due = await self._allowance.without_slow(self._due(in_order(items, Reason.BACKFILL, places)))
         if slow != self._allowance.slow_libraries():
@@ -176,7 +183,7 @@ class Starts:
         self._pending.withdraw(waiting)
         room = max(0, self._common.settings.demand.arrivals_per_day - len(begun))
         kept = self._due(in_order(newest[:room], Reason.ARRIVAL, count(PLACES, -1)))
-        self._pending.request_awake(kept, lambda entry: entry.item.id in new)
+        self._pending.request_awake(kept, new)
 
     def _arrivals_begun(self) -> set[str]:
         """Today's, counted from the store, so that a restart gives no second cap."""

@@ -42,7 +42,7 @@ class Walk:
             start += PAGE
         for title in titles.values():
             if title.kind in ("Movie", "Season"):
-                self._first_seen.setdefault(title.key, self._if_recent(title))
+                self._first_seen.setdefault(_key(title), self._if_recent(title))
         self.has_run = True
         # Viewers start about as many series as films, so one of a few series is likelier than one of many films.
         counts = Counter(title.kind for title in titles.values())
@@ -54,7 +54,7 @@ class Walk:
 
     def arrived_at(self, entry: Item | Title) -> float:
         """When its film or season arrived; 0 unless that was lately."""
-        at = self._first_seen.get(entry.key if isinstance(entry, Title) else _key(entry), 0.0)
+        at = self._first_seen.get(_key(entry), 0.0)
         return at if self._clock.now() - at < NEW_FOR else 0.0
 
     def date(self, entry: Item | Title) -> float:
@@ -70,12 +70,13 @@ class Walk:
         return (title.rating or USUAL_RATING) ** 2 * (1 + NEW_TITLE_BOOST * newness)
 
 
-def _key(item: Item) -> tuple[str, int | None]:
-    return (item.series_id, item.season) if item.series_id else (item.id, None)
+def _key(entry: Item | Title) -> tuple[str, int | None]:
+    """What a film or a season has in common with its videos."""
+    return (entry.series_id, entry.season) if entry.series_id else (entry.id, None)
 
 
-async def first_videos(server: MediaServer, titles: Sequence[Title]) -> dict[str, Item]:
-    """What each title begins with, with its files, by the title's id and in the titles' order."""
+async def first_videos(server: MediaServer, titles: Sequence[Title]) -> list[Item]:
+    """What each title begins with, with its files, in the titles' order."""
     found: dict[str, Item | None] = {}
 
     async def find_pilot(series_id: str) -> None:
@@ -84,7 +85,7 @@ async def first_videos(server: MediaServer, titles: Sequence[Title]) -> dict[str
     await ask_each(find_pilot, [title.id for title in titles if title.kind == "Series"])
     listed = await ask_together(server.look_up, [title.id for title in titles if title.kind != "Series"])
     found |= {item_id: item for batch in listed.replies for item_id, item in batch.items()}
-    return {title.id: item for title in titles if (item := found.get(title.id))}
+    return [item for title in titles if (item := found.get(title.id))]
 
 
 async def season_openers(server: MediaServer, series_ids: Sequence[str]) -> list[Item]:

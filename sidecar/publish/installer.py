@@ -44,7 +44,8 @@ CONSENTS = TypeAdapter(dict[str, Consent])  # by the server's own id
 class Installer:
     def __init__(self, link: Link, common: Common) -> None:
         self._link, self._clock, self._path = link, common.clock, common.settings.data_dir / CONSENTS_NAME
-        self._quiet_from = self.restarted_at = 0.0
+        self.restarted_at = 0.0
+        self.played_at = self._clock.monotonic()  # someone may have been watching just before start-up
 
     @property
     def consent(self) -> Consent:
@@ -122,8 +123,8 @@ class Installer:
         if consent.restart and not await self.awaits_restart():
             self.record(restart=False)  # someone else has restarted it
         elif consent.restart and await server.is_playing():
-            self._quiet_from = self._clock.monotonic() + QUIET_SECONDS
-        elif consent.restart and self._clock.monotonic() >= self._quiet_from and self.consent.restart:
+            self.played_at = self._clock.monotonic()
+        elif consent.restart and self._clock.monotonic() >= self.played_at + QUIET_SECONDS and self.consent.restart:
             self.record(restart=False)  # first, so that one consent never leads to two restarts
             await server.api.send("POST", "/System/Restart")
             self.restarted_at = now

@@ -205,12 +205,13 @@ class Browse(Records):
         sql = "SELECT 1 FROM theme_searches WHERE server = ? AND source_id = ? AND note = ?"
         return bool(self._database.value(sql, (*key, note)))
 
-    def replaced(self, server: str) -> list[Record]:
+    def replaced(self, server: str) -> list[FileKey]:
         """The files that have changed since they were known, and have not been read since."""
         clause = "scan_id IS NULL AND replaced AND content_hash = '' AND gone_at IS NULL AND server = ?"
-        return self._records(clause, (server,), "files_by_scan")
+        rows = self._database.rows(f"SELECT source_id FROM files INDEXED BY files_by_scan WHERE {clause}", (server,))
+        return [FileKey(server, row["source_id"]) for row in rows]
 
-    def mean_bytes(self, server: str, reason: Reason) -> dict[ItemKind, float]:
+    def mean_bytes(self, server: str, reason: Reason) -> dict[ItemKind, int]:
         """What a file has lately cost that was scanned for this reason, with its theme searches."""
         sql = """
             SELECT kind, avg(scanned + (
@@ -222,7 +223,7 @@ class Browse(Records):
                 WHERE server = ?1 AND reason = ?2 GROUP BY source_id
             ) CROSS JOIN files USING (server, source_id) GROUP BY kind
         """
-        return {ItemKind(row["kind"]): row["mean"] for row in self._database.rows(sql, (server, reason, LATELY))}
+        return {ItemKind(row["kind"]): round(row["mean"]) for row in self._database.rows(sql, (server, reason, LATELY))}
 
     def was_watched(self, item: Item) -> bool:
         """Whether someone's playback has ever led to a scan in this series."""

@@ -115,11 +115,14 @@ async def test_backfill_shows_its_progress(rig, serve):
     assert re.search(r"Preparing first plays:</strong>\s+0 of 1, about [\d.]+\sMB left", (await client.get("/")).text)
 
 
-async def test_the_overview_can_stop_backfill(rig, hosted):
+async def test_the_overview_can_stop_backfill(rig, hosted, page):
     rig.add_series(2)
     client = await hosted(rig)
     await change(rig, servers=[den(rig)])
     await rig.tick("poll", "refresh", "backfill")
-    assert ('data-action="/api/backfill"' in (await client.get("/")).text, len(rig.waiting())) == (True, 1)
-    assert (await client.delete("/api/backfill")).is_success
+    assert len(rig.waiting()) == 1
+    await page.goto(rig.url)
+    for label in ("Stop", "Stop on every server?"):
+        await page.get_by_role("button", name=label).click()
+    await page.get_by_text("Preparing first plays").wait_for(state="detached")
     assert ("Preparing first plays" in (await client.get("/")).text, rig.waiting()) == (False, [])

@@ -172,7 +172,7 @@ async def test_the_page_has_every_setting_and_the_servers_lists(rig, hosted):
     sections = {name.partition(".")[0] for name in re.findall(r'data-name="(\S+)"', page)}
     assert sections >= Settings.model_fields.keys() - set(READ_AT_START)
     assert 'value="Shows"' in page and 'value="&lt;b&gt;Ann"' in page
-    assert re.search(r"all\s*: 3 files, about 6.0 MB", page)
+    assert re.search(r"all\s*: about 135\sMB", page)
 
 
 async def test_a_test_alert_gives_the_cause_of_a_failure_and_no_secret(rig, hosted):

@@ -67,6 +67,7 @@ async def test_from_an_empty_folder_and_no_plugin_to_a_marker_on_an_old_film(rig
     await follow(button(page, "Use these libraries"))
 
     await expect(page.get_by_text("has no plugin that takes markers")).to_have_count(1)
+    rig.clock.advance(QUIET_SECONDS)
     await button(page, "Install, and restart once nobody is watching").click()
     await until(lambda: rig.server.packages.restarts)
     await expect(page.get_by_text("takes markers through Intro Skipper")).to_be_visible()
@@ -369,3 +370,33 @@ async def test_an_old_film_is_prepared_unasked_however_late_the_libraries_are_ch
     await rig.tick(*rig.pipeline.jobs)
     await rig.work()
     assert rig.types(film) == ["credits"]
+
+
+async def test_a_library_that_is_added_during_set_up_can_be_left_out(rig, hosted):
+    rig.add_series(1)
+    await hosted(rig)
+    await change(rig, servers=[den(rig, awaits_libraries=True)])
+    rig.library.add_film("Wedding", library="Private")
+    shows, _ = re.findall(r'name="chosen" value="(\w+)"', (await rig.client.get("/setup")).text)
+    assert "Preparing first plays" not in (await rig.client.get("/")).text
+
+    await press(rig, "libraries", chosen=[shows])
+
+    assert rig.daemon.settings.exclude.libraries == ["Private"]
+
+
+@pytest.mark.parametrize("sidecar_restarts", [False, True])
+async def test_the_restart_spares_a_viewer_who_is_between_two_episodes(rigged, hosted, sidecar_restarts):
+    rig = rigged(plugins=())
+    (episode,) = rig.add_series(1)
+    await set_up(rig, hosted)
+    rig.audience.connect("ann").play(episode)
+    await rig.tick("poll", after=600)
+    rig.audience.viewers.clear()
+    await press(rig, "plugin", restart=True)
+    if sidecar_restarts:
+        await restart_sidecar(rig, hosted)
+    await rig.tick("poll", "install", after=5)
+    assert rig.server.packages.restarts == 0
+    await rig.tick("poll", "install", after=QUIET_SECONDS)
+    assert rig.server.packages.restarts == 1

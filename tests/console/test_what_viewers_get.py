@@ -48,6 +48,7 @@ async def test_each_page_that_shows_a_recap_says_how_to_turn_its_button_on(rig, 
     (episode,) = rig.add_series(1)
     client = await serve(rig)
     paths = "/library", "/viewers", f"/series/den/{episode.series.id}", f"/items/den/{episode.id}"
+    paths += "/", f"/setup/den/{episode.id}"
     for kind in (SegmentType.INTRO, SegmentType.RECAP, SegmentType.PREVIEW):
         await rig.found(episode, replace(intro(100, 160), type=kind))
         await rig.watch(episode, user=kind.value)

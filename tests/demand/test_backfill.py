@@ -7,6 +7,7 @@ from sidecar.demand import walk
 from sidecar.demand.allowance import CHEAP_LEARNING, FILM_BYTES, SERIES_BYTES
 from sidecar.demand.starts import Progress
 from sidecar.detect.request import LearnResult
+from sidecar.media.errors import MediaUnavailable
 from sidecar.model import Learning, Reason, SegmentType
 from sidecar.runtime.clock import DAY, HOUR
 from sidecar.workers.access import Access
@@ -79,7 +80,7 @@ async def test_progress_counts_what_waits_as_still_to_do(rig):
     rig.pipeline.follow_settings()
     await rig.tick("refresh")  # which walks again
     scan_all(rig, most=2)
-    assert progress() == Progress("starts", 2, 5, FILM_BYTES + 2 * SERIES_BYTES, complete=False)
+    assert progress() == Progress("starts", 2, 5, BYTES + 2 * SERIES_BYTES, complete=False)
     await start(rig, backfill="off")
     assert rig.pipeline.planner.starts.progress() is None
 
@@ -289,3 +290,38 @@ async def test_an_idle_day_touches_no_file_though_first_plays_are_left(rig):
     assert not [sent.path for sent in rig.server.requests if "/Videos/" in sent.path or sent.path.endswith("/File")]
     await rig.watch(rig.library.add_film("Tonight"))
     assert Reason.BACKFILL in dict(rig.waiting()).values()
+
+
+async def test_one_read_that_woke_a_disk_leaves_no_library_out(rig, monkeypatch):
+    async def read_ends(access, item, file):
+        rig.clock.advance(8)
+
+    monkeypatch.setattr(Access, "read_hash", read_ends)
+    starts = stock(rig, 1)
+    await start(rig)
+    assert await walk_through(rig, 1) == starts
+
+
+async def test_reads_that_fail_do_not_pass_a_slow_library_as_quick(rig, monkeypatch):
+    failures = [MediaUnavailable("the mount is away")] * 3
+
+    async def read_ends(access, item, file):
+        if failures:
+            raise failures.pop()
+        rig.clock.advance(1.5)
+
+    monkeypatch.setattr(Access, "read_hash", read_ends)
+    for n in range(8):
+        rig.library.add_film(f"Far {n}", library="Cloud")
+    await start(rig)
+    assert await walk_through(rig, 1) == []
+
+
+async def test_a_favourite_is_prepared_once_a_save_lets_its_library_be_read(rig):
+    film = rig.library.add_film("Liked", library="Private")
+    rig.audience.set_favourite("ann", film)
+    await rig.start(demand={"backfill": "off"}, exclude={"libraries": ["Private"]})
+    await rig.tick("refresh")
+    await rig.daemon.configure(rig.settings.model_copy(update={"exclude": type(rig.settings.exclude)()}))
+    await rig.tick("refresh")
+    assert rig.waiting() == [(film.id, Reason.FAVOURITE)]

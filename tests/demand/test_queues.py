@@ -124,15 +124,11 @@ async def test_a_film_leads_to_the_next_of_its_collection(rig):
     assert foreseen(rig) == [(films[2].id, Reason.COLLECTION)]
 
 
-async def test_a_sequel_that_a_transcode_held_up_is_scanned_on_a_later_evening(rig):
-    first, sequel, other = (rig.library.add_film(name) for name in ("Tide", "Tide 2", "Other"))
+async def test_a_transcode_does_not_hold_up_the_sequel(rig):
+    first, sequel = (rig.library.add_film(name) for name in ("Tide", "Tide 2"))
     rig.library.add_collection("Tide", first, sequel)
     await rig.start()
-    viewer = await rig.watch(first, transcoding=True)
-    viewer.disconnect()
-    await rig.tick("poll", after=10)
-    assert foreseen(rig) == []
-    await rig.watch(other, "bob")
+    await rig.watch(first, transcoding=True)
     assert foreseen(rig) == [(sequel.id, Reason.COLLECTION)]
 
 

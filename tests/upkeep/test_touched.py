@@ -1,5 +1,6 @@
 """Jellyfin takes a file whose date has changed for a new one, and deletes its markers."""
 
+import asyncio
 import json
 
 import pytest
@@ -80,3 +81,16 @@ async def test_an_upgrade_under_a_new_name_is_scanned_though_nobody_follows_its_
     rig.library.rename(old, old.path.replace(".mkv", " 2160p.mkv"))
     await rig.tick("feed", "changes", after=60)
     assert rig.waiting() == [(old.id, Reason.MOVED)]
+
+
+async def test_other_tasks_get_their_turns_while_many_touched_files_are_taken_up(rigged):
+    rig = await rigged().start()
+    films = [rig.library.add_film(f"Film {n}", runtime=1800, size=10**9 + n) for n in range(20)]
+    for film in films:
+        await rig.found(film, credits(1700, 1800))
+        rig.daemon.catalog.content_changed(rig.key(film))
+    restoring, turns = asyncio.create_task(rig.pipeline.planner.starts.restore_replaced()), 0
+    while not restoring.done():
+        await asyncio.sleep(0)
+        turns += 1
+    assert (turns >= len(films), rig.pipeline.pending.backlog_size) == (True, len(films))

@@ -118,7 +118,7 @@ function endEditing(part) {
 }
 
 async function act(button) {
-  const { confirm, method, action, done } = button.dataset;
+  const { confirm, method, action, done, body } = button.dataset;
   if (confirm && button.textContent !== confirm) return (button.textContent = confirm);
   const form = button.closest(".type")?.querySelector("form");
   if (button.matches(".saves-first, .saves-instead") && isBeingEdited(form)) {
@@ -127,7 +127,7 @@ async function act(button) {
     button = all("[data-action]").find((drawn) => drawn.dataset.action === action); // saving draws the form again
     if (!button) return;
   }
-  await report(await call(button, method, action), done);
+  await report(await call(button, method, action, body && JSON.parse(body)), done);
 }
 
 // The server words what became of a change, since only it knows whether players got it.

@@ -23,7 +23,7 @@ class EdlFiles:
         file, path, text, seen = state.facts.file, state.facts.edl_path, state.edl_text, state.facts.seen
         if state.edl_differs:
             if seen.edl_path not in ("", path):
-                await self._remove(file)
+                await self.release(file)
             if text:
                 await self.make_way(file, path)
             # Without a list of its own, a file leaves alone that of a second record of the same video.
@@ -45,12 +45,9 @@ class EdlFiles:
                 await self.release(holder.file)
 
     async def release(self, file: MediaFile) -> None:
-        if not self._common.settings.publish.dry_run:
-            await self._remove(file)
-
-    async def _remove(self, file: MediaFile) -> None:
         """Its list stays if the video has taken it along to a new id."""
-        if (seen := self._seen.get(file.key)).edl_path:
+        may_write = self._common.catalog.states.leaving or not self._common.settings.publish.dry_run
+        if may_write and (seen := self._seen.get(file.key)).edl_path:
             if not self._is_shared(file, seen.edl_path):
                 await self._put(file, seen.edl_path, "", seen.edl_text)
             self._seen.update(file.key, edl_path="", edl_text="")
