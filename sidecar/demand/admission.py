@@ -11,7 +11,7 @@ from sidecar.demand.eligibility import Eligibility
 from sidecar.demand.growth import Growth
 from sidecar.demand.priority import learning_priority
 from sidecar.detect.season import PLACED_BY
-from sidecar.model import Candidate, Item, Reason, SegmentType
+from sidecar.model import Candidate, Item, Reason
 from sidecar.runtime.activity import Cause, Refusal
 from sidecar.servers.link import Link
 
@@ -37,10 +37,11 @@ class Admission:
 
     def need(self, candidate: Candidate) -> Need:
         """An admin's request also covers what was left to another provider. Scan now covers every type."""
-        need = self.common.catalog.needs(candidate.item, candidate.file)
+        need, browse = self.common.catalog.needs(candidate.item, candidate.file), self.common.catalog.browse
         if candidate.afresh:
             return Need(self.common.catalog.wanted_types(candidate.item, candidate.file))
-        if need.learn and self._waits_for_a_viewer(candidate, need.learn.type):
+        dear = need.learn and (need.learn.type in PLACED_BY or browse.has_search(candidate.key, TOO_DEAR))
+        if dear and self.learns_cheaply(candidate):
             return replace(need, learn=None)
         return Need(need.scan | need.covered) if need.covered and candidate.reason.by_admin else need
 
@@ -71,8 +72,8 @@ class Admission:
             return refusal
         if self.pause and candidate.reason is not Reason.ADMIN:
             return self.pause
-        if candidate.reason is Reason.BACKFILL and self.allowance.refusal:
-            return self.allowance.refusal
+        if candidate.reason is Reason.BACKFILL and (self.allowance.refusal or self.disks.transcoding):
+            return self.allowance.refusal or TRANSCODING
         if not self.link.up:
             return Refusal(Cause.SERVER_DOWN, self.link.problem)
         if refusal := self.backoff.refusal(candidate):
@@ -84,13 +85,7 @@ class Admission:
             for other in self.common.queue.in_flight()
         ):
             return THEME_PENDING
-        if candidate.reason is Reason.BACKFILL and self.disks.transcoding:
-            return TRANSCODING
         return self.disks.refusal(candidate.key) if candidate.reason.speculative else None
-
-    def _waits_for_a_viewer(self, candidate: Candidate, kind: SegmentType) -> bool:
-        browse = self.common.catalog.browse
-        return self.learns_cheaply(candidate) and (kind in PLACED_BY or browse.has_search(candidate.key, TOO_DEAR))
 
     def _same_show(self, one: Item, other: Item) -> bool:
         return self.common.catalog.series.identity(one) == self.common.catalog.series.identity(other)

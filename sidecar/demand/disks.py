@@ -46,7 +46,8 @@ class Disks:
 
     def refusal(self, key: FileKey) -> Refusal | None:
         """For a speculative scan."""
-        return None if self.may_speculate or self._is_awake(key) else ASLEEP
+        woken = self._clock.monotonic() < self._awake_until.get(key, 0.0)
+        return None if self.may_speculate or woken or (self.starting_up and key in self._start_up_files) else ASLEEP
 
     def wake(self, key: FileKey) -> None:
         """This file's disk is awake anyway."""
@@ -59,8 +60,7 @@ class Disks:
         self._first_minutes_end = self._start_up_ends
 
     def extend_start_up(self, wanted: Iterable[Candidate]) -> None:
-        if self.starting_up:
-            self._start_up_files.update(candidate.key for candidate in wanted)
+        self._start_up_files.update(candidate.key for candidate in wanted if self.starting_up)
 
     def was_read(self, key: FileKey) -> None:
         """What the file still needs may follow while its disk spins."""
@@ -70,7 +70,3 @@ class Disks:
 
     def _prolong_start_up(self) -> None:
         self._start_up_ends = self._all_asleep_at = self._clock.monotonic() + AWAKE_SECONDS
-
-    def _is_awake(self, key: FileKey) -> bool:
-        woken = self._clock.monotonic() < self._awake_until.get(key, 0.0)
-        return woken or (self.starting_up and key in self._start_up_files)

@@ -122,12 +122,11 @@ class Planner:
                     self._disks.wake(file.key)
                     self._admission.backoff.clear(file.key)
             self.update(item)
+            self._walk.note_saved(item)
         # An episode that is not stored may be new, whatever its date says, and so change what comes next.
         for series_id in {item.series_id for item in items if not any(map(self._catalog.record, item.files))} - {""}:
             self.live.outdate(series_id)
             self._history.outdate({series_id} & self._followed)
-        for item in items:
-            self._walk.note_saved(item)
         again = [item for item in items if any(self._catalog.was_known(item, file) for file in item.files)]
         wants = [*(Want(item, Reason.MOVED) for item in again), *self._new_episodes(items)]
         self._pending.request_awake(candidates(wants, self._common.clock.now()).values(), {item.id for item in items})

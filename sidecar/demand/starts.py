@@ -14,7 +14,7 @@ from sidecar.demand.backoff import SERVER_RESTS
 from sidecar.demand.pending import MOST_BACKLOG, PendingDemand
 from sidecar.demand.priority import PLACES, Want, candidates, in_order
 from sidecar.demand.walk import Walk, first_videos, season_openers
-from sidecar.model import Candidate, Item, ItemKind, Reason, Title
+from sidecar.model import Candidate, Item, Reason, Title
 from sidecar.runtime.activity import Cause
 from sidecar.runtime.clock import DAY
 from sidecar.runtime.jobs import Counters
@@ -67,8 +67,7 @@ class Starts:
         mode, is_first = self._mode, not self._walk.has_run
         titles = await self._walk.run(with_episodes=mode == "all")
         wanted = [title for title in titles if title.kind in KINDS[mode] and await self._is_included(title)]
-        asked = {self._title_id(entry.item) for entry in self._waiting(Reason.BACKFILL)}
-        left = [title for title in wanted if title.id not in asked and not await self._is_done(title)]
+        left = [title for title in wanted if not await self._is_done(title)]
         if mode == self._mode:  # a save may have come in between
             self._left, self._total, self._walked_at = left, len(wanted), now
         if is_first and (cap := self._common.settings.demand.arrivals_per_day):
@@ -105,14 +104,12 @@ class Starts:
             await ask_each(self._add_series, list(shuffled))
         if any(map(self._is_under_way, self._waiting(Reason.BACKFILL))):
             return {}
-        left, listed = self._left, 0
-        while left and listed < STEP * STEPS_A_TICK and self._pending.backlog_size < MOST_BACKLOG // 2:
+        left, listed, asked = self._left, 0, False
+        while left and not asked and listed < STEP * STEPS_A_TICK and self._pending.backlog_size < MOST_BACKLOG // 2:
             step = left[:STEP]
             asked = await self._backfill(step, count(STEP, -1))
             del left[:STEP]  # only now, so that a failed listing loses no title
             listed += len(step)
-            if asked:
-                break
         return {"listed": listed} if listed else {}
 
     def progress(self) -> Progress | None:
@@ -120,22 +117,18 @@ class Starts:
         if self._mode == "off" or self._link.name in self._common.rules.waiting:
             return None
         slow = self._allowance.slow_libraries()
-        kinds = {title.id: ItemKind.MOVIE if title.kind == "Movie" else ItemKind.EPISODE for title in self._left}
-        waiting = [one.item for one in self._waiting(Reason.BACKFILL) if self._admission.has_work(one)]
-        kinds |= {self._title_id(item): item.kind for item in waiting}
-        costs = {ItemKind.MOVIE: FILM_BYTES, ItemKind.EPISODE: FILM_BYTES if self._mode == "all" else SERIES_BYTES}
-        costs |= self._browse.mean_bytes(self._link.name, Reason.BACKFILL)
+        costs = {title.id: SERIES_BYTES if title.kind == "Series" else FILM_BYTES for title in self._left}
+        for one in filter(self._admission.has_work, self._waiting(Reason.BACKFILL)):
+            is_series = one.item.series_id and self._mode != "all"
+            costs |= {one.item.series_id: SERIES_BYTES} if is_series else {one.item.id: FILM_BYTES}
         known = self._walked_at is not None or bool(self._total)
-        bytes_left = sum(map(costs.__getitem__, kinds.values())) if known else None
-        done, complete = max(0, self._total - len(kinds)), known and not kinds
+        bytes_left = sum(costs.values()) if known else None
+        done, complete = max(0, self._total - len(costs)), known and not costs
         return Progress(self._mode, done, self._total, bytes_left, complete, "" if complete else self._hold(), slow)
 
     @property
     def _mode(self) -> str:
         return self._common.settings.demand.backfill
-
-    def _title_id(self, item: Item) -> str:
-        return item.id if self._mode == "all" else item.series_id or item.id
 
     def _hold(self) -> str:
         refusal = self._admission.pause or self._allowance.refusal or self._disks.holds_backfill

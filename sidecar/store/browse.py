@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from sidecar.model import FileKey, Item, ItemKind, MediaFile, Reason, Record, Scan
+from sidecar.model import FileKey, Item, MediaFile, Reason, Record, Scan
 from sidecar.store.files import Records
 from sidecar.store.rows import BY_KEY, file_of, scan_of
 from sidecar.store.seen import HAS_OURS
@@ -210,20 +210,6 @@ class Browse(Records):
         clause = "scan_id IS NULL AND replaced AND content_hash = '' AND gone_at IS NULL AND server = ?"
         rows = self._database.rows(f"SELECT source_id FROM files INDEXED BY files_by_scan WHERE {clause}", (server,))
         return [FileKey(server, row["source_id"]) for row in rows]
-
-    def mean_bytes(self, server: str, reason: Reason) -> dict[ItemKind, int]:
-        """What a file has lately cost that was scanned for this reason, with its theme searches."""
-        sql = """
-            SELECT kind, avg(scanned + (
-                SELECT total(bytes_read) FROM theme_searches WHERE server = ?1 AND source_id = files.source_id
-            )) AS mean
-            FROM (
-                SELECT server, source_id, sum(bytes_read) AS scanned
-                FROM (SELECT server, source_id, reason, bytes_read FROM scans ORDER BY id DESC LIMIT ?3)
-                WHERE server = ?1 AND reason = ?2 GROUP BY source_id
-            ) CROSS JOIN files USING (server, source_id) GROUP BY kind
-        """
-        return {ItemKind(row["kind"]): round(row["mean"]) for row in self._database.rows(sql, (server, reason, LATELY))}
 
     def was_watched(self, item: Item) -> bool:
         """Whether someone's playback has ever led to a scan in this series."""

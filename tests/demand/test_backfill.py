@@ -11,7 +11,7 @@ from sidecar.media.errors import MediaUnavailable
 from sidecar.model import Learning, Reason, SegmentType
 from sidecar.runtime.clock import DAY, HOUR
 from sidecar.workers.access import Access
-from tests.demand.scans import BYTES, scan_all
+from tests.demand.scans import scan_all
 from tests.rig import ScriptedScanner
 from tests.standin import Dialect, Fault
 
@@ -65,7 +65,7 @@ async def test_a_restart_goes_on_from_the_first_unfinished_step(rig, small_steps
     scanned += scan_all(rig, most=1)
 
     await start(rig)
-    left = 2 * BYTES + 5 * SERIES_BYTES
+    left = 2 * FILM_BYTES + 5 * SERIES_BYTES
     assert rig.pipeline.planner.starts.progress() == Progress("starts", 7, 14, left, complete=False)
     assert scanned + await walk_through(rig) == starts
 
@@ -80,7 +80,7 @@ async def test_progress_counts_what_waits_as_still_to_do(rig):
     rig.pipeline.follow_settings()
     await rig.tick("refresh")  # which walks again
     scan_all(rig, most=2)
-    assert progress() == Progress("starts", 2, 5, BYTES + 2 * SERIES_BYTES, complete=False)
+    assert progress() == Progress("starts", 2, 5, FILM_BYTES + 2 * SERIES_BYTES, complete=False)
     await start(rig, backfill="off")
     assert rig.pipeline.planner.starts.progress() is None
 
