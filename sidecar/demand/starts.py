@@ -67,7 +67,8 @@ class Starts:
         mode, is_first = self._mode, not self._walk.has_run
         titles = await self._walk.run(with_episodes=mode == "all")
         wanted = [title for title in titles if title.kind in KINDS[mode] and await self._is_included(title)]
-        left = [title for title in wanted if not await self._is_done(title)]
+        asked = {title_id for one in self._waiting(Reason.BACKFILL) for title_id in (one.item.id, one.item.series_id)}
+        left = [title for title in wanted if title.id not in asked and not await self._is_done(title)]
         if mode == self._mode:  # a save may have come in between
             self._left, self._total, self._walked_at = left, len(wanted), now
         if is_first and (cap := self._common.settings.demand.arrivals_per_day):
