@@ -290,8 +290,10 @@ async def test_leaving_says_what_goes_and_nothing_comes_back(rigged, hosted, tmp
     losses = re.findall(r">(\d \w+ \w+)<", (await rig.client.get("/settings/leave")).text)
     assert losses == ["1 intro marker", "2 credits markers", "2 EDL files"]
 
-    await rig.client.post("/api/leave", json={})
-    assert "being taken away" in await change(rig, 422, publish__dry_run=False)
+    with rig.server.lock:  # the server cannot answer, so leaving cannot end yet
+        await rig.client.post("/api/leave", json={})
+        refusal = await rig.client.patch("/api/settings", json={"publish.dry_run": False})
+    assert (refusal.status_code, "being taken away" in refusal.text) == (422, True)
     assert await rig.host.leaving == []
     await rig.tick("changes", "reconcile")
     await restart_sidecar(rig, hosted)
